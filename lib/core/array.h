@@ -1,0 +1,20 @@
+/* Growing an array that the caller keeps as a pointer and a capacity. */
+#ifndef QB_ARRAY_H
+#define QB_ARRAY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* `items` is the address of the array's pointer. */
+bool qb_array_grow(void *items, size_t *capacity, size_t needed,
+                   size_t item_size);
+
+/*
+ * Makes room for `needed` items, at least doubling. False, with nothing
+ * changed, if memory runs out. `items` and `capacity` are lvalues.
+ */
+#define qb_reserve(items, capacity, needed) \
+    ((needed) <= (capacity) ||              \
+     qb_array_grow(&(items), &(capacity), (needed), sizeof *(items)))
+
+#endif

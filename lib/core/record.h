@@ -1,0 +1,36 @@
+/* Size-tagged records on their way across the ABI. */
+#ifndef QB_RECORD_H
+#define QB_RECORD_H
+
+#include <qbid/base.h>
+
+/*
+ * Checks the host's record for NULL and for a `size` below `least`, its size
+ * in the release that introduced it. Call it for an output before any change.
+ */
+qbid_status_t qb_record_check(const void *theirs, size_t least,
+                              const char *what, qbid_error_t *err);
+
+/* Checks as above, then copies what both sides know and zeroes the rest. */
+qbid_status_t qb_record_read(void *ours, size_t size, const void *theirs,
+                             size_t least, const char *what, qbid_error_t *err);
+
+/* Fills a checked record of the host's, which keeps its own `size`. */
+void qb_record_write(void *theirs, const void *ours, size_t size);
+
+/* An optional double of a record that has a `present` mask. */
+typedef struct qb_record_field {
+    const char *name;
+    size_t offset;
+    uint32_t bit;
+    bool may_be_negative;
+} qb_record_field_t;
+
+/* Refuses a field that is not finite, is negative, or is set without its bit.
+ */
+qbid_status_t qb_record_check_fields(const void *ours, uint32_t present,
+                                     const qb_record_field_t *fields,
+                                     size_t count, const char *what,
+                                     qbid_error_t *err);
+
+#endif

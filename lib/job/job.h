@@ -1,0 +1,56 @@
+/* A job's fields, for the modules above. */
+#ifndef QB_JOB_H
+#define QB_JOB_H
+
+#include <qbid/job.h>
+
+#define QB_JOB_NUMBERS (QBID_JOB_TASKS + 1)
+#define QB_JOB_TEXTS (QBID_JOB_STRATEGY + 1)
+
+typedef struct qb_job_text {
+    char *bytes;
+    size_t length, capacity;
+} qb_job_text_t;
+
+struct qbid_job {
+    uint32_t present, unlimited; /* A bit for each number. */
+    double numbers[QB_JOB_NUMBERS];
+    qb_job_text_t texts[QB_JOB_TEXTS];
+    char **dependencies;
+    size_t dependency_count, dependency_capacity;
+};
+
+static inline bool qb_job_has(const qbid_job_t *job, qbid_job_number_t field)
+{
+    return job->present >> field & 1;
+}
+
+static inline double qb_job_number(const qbid_job_t *job,
+                                   qbid_job_number_t field, double fallback)
+{
+    return qb_job_has(job, field) ? job->numbers[field] : fallback;
+}
+
+static inline const char *qb_job_text(const qbid_job_t *job,
+                                      qbid_job_text_t field)
+{
+    return job->texts[field].length ? job->texts[field].bytes : "";
+}
+
+/* The seconds that a job declares when it bids; 0 if it has none. */
+static inline double qb_job_duration(const qbid_job_t *job)
+{
+    return qb_job_number(job, QBID_JOB_DURATION,
+                         qb_job_number(job, QBID_JOB_WALL_TIME, 0));
+}
+
+/* qbid_job_set_text() for bytes that need no closing NUL. */
+qbid_status_t qb_job_set_bytes(qbid_job_t *job, qbid_job_text_t field,
+                               const char *bytes, size_t length,
+                               qbid_error_t *err);
+
+/* Names as messages and policies spell them, such as "wall_time". */
+const char *qb_job_number_name(qbid_job_number_t field);
+const char *qb_job_text_name(qbid_job_text_t field);
+
+#endif

@@ -1,0 +1,14 @@
+/* Taking an outcome from the host. */
+#ifndef QB_OUTCOME_H
+#define QB_OUTCOME_H
+
+#include <qbid/outcome.h>
+
+/*
+ * Copies and checks an outcome. Where two of start, end and run time are
+ * present, it works out the third.
+ */
+qbid_status_t qb_outcome_read(qbid_outcome_t *ours,
+                              const qbid_outcome_t *theirs, qbid_error_t *err);
+
+#endif
