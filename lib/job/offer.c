@@ -1,0 +1,99 @@
+#include "job/offer.h"
+
+#include "core/error.h"
+#include "core/record.h"
+
+#define FIELD(type, name, bit, may_be_negative) \
+    {#name, offsetof(type, name), bit, may_be_negative}
+
+static const qb_record_field_t bid_fields[] = {
+    FIELD(qbid_bid_t, duration, QBID_BID_DURATION, false),
+    FIELD(qbid_bid_t, validity, QBID_BID_VALIDITY, false),
+};
+
+static const qb_record_field_t offer_fields[] = {
+    FIELD(qbid_offer_t, start, QBID_OFFER_START, true),
+    FIELD(qbid_offer_t, completion, QBID_OFFER_COMPLETION, true),
+    FIELD(qbid_offer_t, payment, QBID_OFFER_PAYMENT, false),
+    FIELD(qbid_offer_t, price, QBID_OFFER_PRICE, false),
+};
+
+static const qb_record_field_t event_fields[] = {
+    FIELD(qbid_event_t, time, QBID_EVENT_TIME, true),
+    FIELD(qbid_event_t, best_bid, QBID_EVENT_BEST_BID, false),
+    FIELD(qbid_event_t, best_ask, QBID_EVENT_BEST_ASK, false),
+};
+
+static const qb_record_field_t context_fields[] = {
+    FIELD(qbid_context_t, now, QBID_CONTEXT_NOW, true),
+    FIELD(qbid_context_t, jobs, QBID_CONTEXT_JOBS, false),
+    FIELD(qbid_context_t, machines, QBID_CONTEXT_MACHINES, false),
+    FIELD(qbid_context_t, price, QBID_CONTEXT_PRICE, false),
+    FIELD(qbid_context_t, quoted_cost, QBID_CONTEXT_QUOTED_COST, false),
+    FIELD(qbid_context_t, best_bid, QBID_CONTEXT_BEST_BID, false),
+    FIELD(qbid_context_t, best_ask, QBID_CONTEXT_BEST_ASK, false),
+    FIELD(qbid_context_t, period_left, QBID_CONTEXT_PERIOD_LEFT, false),
+    FIELD(qbid_context_t, chances, QBID_CONTEXT_CHANCES, false),
+};
+
+qbid_status_t qb_bid_read(qbid_bid_t *ours, const qbid_bid_t *theirs,
+                          qbid_error_t *err)
+{
+    QB_TRY(
+        qb_record_read(ours, sizeof *ours, theirs, sizeof *ours, "bid", err));
+    QB_TRY(qb_check_not_negative(ours->price, "bid: price", err));
+    QB_TRY(qb_record_check_fields(ours, ours->present, bid_fields,
+                                  QB_COUNT(bid_fields), "bid", err));
+    if (ours->present & QBID_BID_DURATION)
+        QB_TRY(qb_check_positive(ours->duration, "bid: duration", err));
+    if (ours->present & QBID_BID_VALIDITY)
+        QB_TRY(qb_check_positive(ours->validity, "bid: validity", err));
+    return QBID_OK;
+}
+
+qbid_status_t qb_offer_read(qbid_offer_t *ours, const qbid_offer_t *theirs,
+                            qbid_error_t *err)
+{
+    const uint32_t both = QBID_OFFER_START | QBID_OFFER_COMPLETION;
+
+    QB_TRY(
+        qb_record_read(ours, sizeof *ours, theirs, sizeof *ours, "offer", err));
+    QB_TRY(qb_record_check_fields(ours, ours->present, offer_fields,
+                                  QB_COUNT(offer_fields), "offer", err));
+    if ((ours->present & both) == both && ours->completion < ours->start)
+        return qb_fail(err, QBID_ERR_INVALID,
+                       "offer: completion %g is before start %g",
+                       ours->completion, ours->start);
+    return QBID_OK;
+}
+
+qbid_status_t qb_event_read(qbid_event_t *ours, const qbid_event_t *theirs,
+                            qbid_error_t *err)
+{
+    QB_TRY(
+        qb_record_read(ours, sizeof *ours, theirs, sizeof *ours, "event", err));
+    if (ours->kind < QBID_EVENT_BID || ours->kind > QBID_EVENT_PERIOD)
+        return qb_fail(err, QBID_ERR_INVALID, "event: unknown kind %d",
+                       (int)ours->kind);
+    QB_TRY(qb_check_not_negative(ours->price, "event: price", err));
+    return qb_record_check_fields(ours, ours->present, event_fields,
+                                  QB_COUNT(event_fields), "event", err);
+}
+
+qbid_status_t qb_context_read(qbid_context_t *ours,
+                              const qbid_context_t *theirs, qbid_error_t *err)
+{
+    if (!theirs) {
+        *ours = (qbid_context_t){.size = sizeof *ours};
+        return QBID_OK;
+    }
+    QB_TRY(qb_record_read(ours, sizeof *ours, theirs, sizeof *ours, "context",
+                          err));
+    QB_TRY(qb_record_check_fields(ours, ours->present, context_fields,
+                                  QB_COUNT(context_fields), "context", err));
+    if (ours->period_left > 1)
+        return qb_fail(err, QBID_ERR_INVALID,
+                       "context: period_left is %g, above 1",
+                       ours->period_left);
+    return QBID_OK;
+}
