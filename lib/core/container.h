@@ -36,6 +36,6 @@ qbid_status_t qb_state_clone(const qb_state_type_t *type, const void *handle,
 
 /* Checks the first bytes of state that is `size` bytes long in all. */
 qbid_status_t qb_state_check_header(const void *header, uint64_t size,
-                                    qbid_state_info_t *info, qbid_error_t *err);
+                                    qbid_error_t *err);
 
 #endif

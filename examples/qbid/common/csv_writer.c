@@ -1,0 +1,68 @@
+#include "common/csv_writer.h"
+
+#include "common/output_file.h"
+
+#include <csv.h>
+#include <float.h>
+#include <glib.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+csv_writer_t csv_open(const char *path, const char *header)
+{
+    csv_writer_t csv = {.file = output_open(path), .path = path};
+    fprintf(csv.file, "%s\n", header);
+    return csv;
+}
+
+void csv_close(csv_writer_t *csv)
+{
+    output_close(csv->file, csv->path);
+}
+
+static void begin_field(csv_writer_t *csv)
+{
+    if (csv->in_row)
+        putc(',', csv->file);
+    csv->in_row = true;
+}
+
+void csv_text(csv_writer_t *csv, const char *text)
+{
+    begin_field(csv);
+    char *guarded = *text && strchr("=+-@\t\r'", *text)
+                        ? g_strconcat("'", text, NULL)
+                        : NULL;
+    const char *field = guarded ? guarded : text;
+    /* Some spreadsheets also split at semicolons and tabs, or trim spaces. */
+    if (strpbrk(field, "\",;\t\r\n "))
+        csv_fwrite(csv->file, field, strlen(field));
+    else
+        fputs(field, csv->file);
+    g_free(guarded);
+}
+
+void csv_number(csv_writer_t *csv, double value)
+{
+    begin_field(csv);
+    if (isnan(value))
+        return;
+    if (fabs(value) < 0x1p53 && value == floor(value)) {
+        fprintf(csv->file, "%lld", (long long)value);
+        return;
+    }
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+        snprintf(text, sizeof text, "%.*g", digits, value);
+        if (strtod(text, NULL) == value)
+            break;
+    }
+    fputs(text, csv->file);
+}
+
+void csv_end_row(csv_writer_t *csv)
+{
+    putc('\n', csv->file);
+    csv->in_row = false;
+}

@@ -1,0 +1,10 @@
+command_sources += files(
+  'arguments.c',
+  'csv_writer.c',
+  'errors.c',
+  'output_file.c',
+  'progress.c',
+  'results.c',
+  'state_lock.c',
+  'values.c',
+)

@@ -1,0 +1,49 @@
+#include "commands.h"
+#include "common/arguments.h"
+#include "common/output_file.h"
+
+#include <locale.h>
+#include <string.h>
+
+static const subcommand_t commands[] = {
+    /* profile */
+
+    /* predict */
+
+    /* replay */
+
+    /* market */
+
+    /* lab */
+
+    /* value */
+
+    /* policy */
+
+    /* log */
+
+    /* jsdl */
+
+    /* state */
+
+    {0},
+};
+
+int main(int argc, char **argv)
+{
+    /* Arguments and help are UTF-8; numbers keep their decimal point. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+    g_set_prgname("qbid");
+    output_protect(argc, argv);
+
+    int status = EXIT_SUCCESS;
+    if (argc == 2 && strcmp(argv[1], "--version") == 0)
+        printf("qbid %s\n", qbid_version());
+    else
+        status = run_subcommand(
+            commands,
+            "Forecast run times, bid for resources and plan a batch queue.",
+            argc, argv);
+    output_close(stdout, "standard output");
+    return status;
+}

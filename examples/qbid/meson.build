@@ -1,0 +1,13 @@
+command_sources = files('main.c')
+foreach part : ['common', 'log', 'report', 'profile', 'predict', 'state', 'market', 'lab', 'value', 'replay', 'jsdl', 'policy']
+  if fs.exists(part / 'meson.build')
+    subdir(part)
+  endif
+endforeach
+
+qbid_command = executable(
+  'qbid',
+  command_sources,
+  dependencies: [qbid_dep, glib, jansson, libcsv, libm, threads],
+  install: true,
+)

@@ -1,0 +1,81 @@
+#include "core/record.h"
+
+#include "core/error.h"
+
+#include <math.h>
+#include <string.h>
+
+/* No record will grow this large, so a larger size was never set. */
+#define LARGEST_RECORD 4096
+
+static size_t size_of(const void *record)
+{
+    uint32_t size;
+    memcpy(&size, record, sizeof size);
+    return size;
+}
+
+qbid_status_t qb_record_check(const void *theirs, size_t least,
+                              const char *what, qbid_error_t *err)
+{
+    if (!theirs)
+        return qb_fail(err, QBID_ERR_INVALID, "%s is NULL", what);
+    if (size_of(theirs) < least || size_of(theirs) > LARGEST_RECORD)
+        return qb_fail(err, QBID_ERR_INVALID,
+                       "%s: size is %zu; set it to the record's sizeof", what,
+                       size_of(theirs));
+    return QBID_OK;
+}
+
+qbid_status_t qb_record_read(void *ours, size_t size, const void *theirs,
+                             size_t least, const char *what, qbid_error_t *err)
+{
+    QB_TRY(qb_record_check(theirs, least, what, err));
+    size_t shared = size_of(theirs) < size ? size_of(theirs) : size;
+    memcpy(ours, theirs, shared);
+    memset((char *)ours + shared, 0, size - shared);
+    uint32_t own_size = (uint32_t)size;
+    memcpy(ours, &own_size, sizeof own_size);
+    return QBID_OK;
+}
+
+void qb_record_write(void *theirs, const void *ours, size_t size)
+{
+    size_t their_size = size_of(theirs), tag = sizeof(uint32_t);
+    size_t shared = their_size < size ? their_size : size;
+    memcpy((char *)theirs + tag, (const char *)ours + tag, shared - tag);
+    memset((char *)theirs + shared, 0, their_size - shared);
+}
+
+static qbid_status_t refuse_field(const qb_record_field_t *field, double value,
+                                  const char *what, qbid_error_t *err)
+{
+    qbid_error_t cause;
+    qbid_status_t status =
+        field->may_be_negative
+            ? qb_check_finite(value, field->name, &cause)
+            : qb_check_not_negative(value, field->name, &cause);
+    if (status != QBID_OK)
+        return qb_fail(err, status, "%s: %s", what, cause.message);
+    return qb_fail(err, QBID_ERR_INVALID,
+                   "%s: %s is set, but its bit is not in `present`", what,
+                   field->name);
+}
+
+qbid_status_t qb_record_check_fields(const void *ours, uint32_t present,
+                                     const qb_record_field_t *fields,
+                                     size_t count, const char *what,
+                                     qbid_error_t *err)
+{
+    for (const qb_record_field_t *field = fields; count--; field++) {
+        double value;
+        memcpy(&value, (const char *)ours + field->offset, sizeof value);
+        bool sound = present & field->bit
+                         ? fabs(value) <= QB_MAX_MAGNITUDE &&
+                               (field->may_be_negative || value >= 0)
+                         : value == 0;
+        if (!sound)
+            return refuse_field(field, value, what, err);
+    }
+    return QBID_OK;
+}

@@ -1,0 +1,28 @@
+#include "core/ticket.h"
+
+#include "core/error.h"
+
+#include <inttypes.h>
+
+qbid_status_t qb_ticket_set_epoch(qbid_ticket_t *last, uint32_t epoch,
+                                  qbid_error_t *err)
+{
+    uint32_t current = (uint32_t)(*last >> 32);
+    if (epoch <= current)
+        return qb_fail(err, QBID_ERR_INVALID,
+                       "epoch %" PRIu32
+                       " is not above the current one, %" PRIu32,
+                       epoch, current);
+    *last = (uint64_t)epoch << 32;
+    return QBID_OK;
+}
+
+void qb_ticket_explain(qbid_ticket_t last, qbid_ticket_t ticket,
+                       qbid_error_t *err)
+{
+    bool issued = ticket && ticket <= last;
+    qb_error_set(err, QBID_ERR_NOT_FOUND, (qb_place_t){NULL, 0, 0},
+                 "ticket %" PRIu64 " %s", ticket,
+                 issued ? "is already used or has expired"
+                        : "was never issued");
+}

@@ -1,0 +1,248 @@
+#include "job/job.h"
+
+#include "core/array.h"
+#include "core/text.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MOST_DEPENDENCIES 100000
+/* Slurm's largest array has 4,000,001 tasks. */
+#define MOST_TASKS 16777216
+
+static const struct {
+    const char *name;
+    qbid_status_t (*check)(double value, const char *what, qbid_error_t *err);
+} numbers[QB_JOB_NUMBERS] = {
+    [QBID_JOB_CPUS] = {"cpus", qb_check_positive},
+    [QBID_JOB_NODES] = {"nodes", qb_check_positive},
+    [QBID_JOB_GPUS] = {"gpus", qb_check_not_negative},
+    [QBID_JOB_MEMORY] = {"memory", qb_check_not_negative},
+    [QBID_JOB_DISK] = {"disk", qb_check_not_negative},
+    [QBID_JOB_POWER] = {"power", qb_check_not_negative},
+    [QBID_JOB_WALL_TIME] = {"wall_time", qb_check_positive},
+    [QBID_JOB_CPU_TIME] = {"cpu_time", qb_check_positive},
+    [QBID_JOB_DURATION] = {"duration", qb_check_positive},
+    [QBID_JOB_VALUATION] = {"valuation", qb_check_positive},
+    [QBID_JOB_MAX_BID] = {"max_bid", qb_check_positive},
+    [QBID_JOB_BID_VALIDITY] = {"bid_validity", qb_check_positive},
+    [QBID_JOB_DEADLINE] = {"deadline", qb_check_finite},
+    [QBID_JOB_TASKS] = {"tasks", qb_check_positive},
+};
+
+static const char *const text_names[QB_JOB_TEXTS] = {
+    [QBID_JOB_ID] = "id",
+    [QBID_JOB_USER] = "user",
+    [QBID_JOB_GROUP] = "group",
+    [QBID_JOB_PROJECT] = "project",
+    [QBID_JOB_QUEUE] = "queue",
+    [QBID_JOB_NAME] = "name",
+    [QBID_JOB_EXECUTABLE] = "executable",
+    [QBID_JOB_QOS] = "qos",
+    [QBID_JOB_STRATEGY] = "strategy",
+};
+
+static bool is_number(qbid_job_number_t field)
+{
+    return (unsigned)field < QB_JOB_NUMBERS;
+}
+
+static bool is_text(qbid_job_text_t field)
+{
+    return (unsigned)field < QB_JOB_TEXTS;
+}
+
+const char *qb_job_number_name(qbid_job_number_t field)
+{
+    return numbers[field].name;
+}
+
+const char *qb_job_text_name(qbid_job_text_t field)
+{
+    return text_names[field];
+}
+
+qbid_status_t qbid_job_new(qbid_job_t **out, qbid_error_t *err)
+{
+    if (!out)
+        return qb_fail_null(err);
+    qbid_job_t *job = calloc(1, sizeof *job);
+    if (!job)
+        return qb_fail_memory(err);
+    *out = job;
+    return QBID_OK;
+}
+
+static qbid_status_t copy_fields(qbid_job_t *copy, const qbid_job_t *job,
+                                 qbid_error_t *err)
+{
+    copy->present = job->present;
+    copy->unlimited = job->unlimited;
+    memcpy(copy->numbers, job->numbers, sizeof copy->numbers);
+    for (qbid_job_text_t field = 0; field < QB_JOB_TEXTS; field++)
+        QB_TRY(qbid_job_set_text(copy, field, qb_job_text(job, field), err));
+    for (size_t i = 0; i < job->dependency_count; i++)
+        QB_TRY(qbid_job_add_dependency(copy, job->dependencies[i], err));
+    return QBID_OK;
+}
+
+qbid_status_t qbid_job_clone(const qbid_job_t *job, qbid_job_t **out,
+                             qbid_error_t *err)
+{
+    if (!job || !out)
+        return qb_fail_null(err);
+    qbid_job_t *copy = NULL;
+    QB_TRY(qbid_job_new(&copy, err));
+    qbid_status_t status = copy_fields(copy, job, err);
+    if (status != QBID_OK) {
+        qbid_job_free(copy);
+        return status;
+    }
+    *out = copy;
+    return QBID_OK;
+}
+
+void qbid_job_reset(qbid_job_t *job)
+{
+    if (!job)
+        return;
+    job->present = job->unlimited = 0;
+    for (size_t i = 0; i < QB_JOB_TEXTS; i++)
+        job->texts[i].length = 0;
+    while (job->dependency_count)
+        free(job->dependencies[--job->dependency_count]);
+}
+
+void qbid_job_free(qbid_job_t *job)
+{
+    if (!job)
+        return;
+    qbid_job_reset(job);
+    for (size_t i = 0; i < QB_JOB_TEXTS; i++)
+        free(job->texts[i].bytes);
+    free(job->dependencies);
+    free(job);
+}
+
+qbid_status_t qbid_job_set_number(qbid_job_t *job, qbid_job_number_t field,
+                                  double value, qbid_error_t *err)
+{
+    if (!job)
+        return qb_fail_null(err);
+    if (!is_number(field))
+        return qb_fail(err, QBID_ERR_INVALID, "a job has no number %d",
+                       (int)field);
+    QB_TRY(numbers[field].check(value, numbers[field].name, err));
+    if (field == QBID_JOB_TASKS &&
+        (value != floor(value) || value > MOST_TASKS))
+        return qb_fail(err, QBID_ERR_INVALID,
+                       "tasks: %.15g is not a whole number up to %d", value,
+                       MOST_TASKS);
+    job->numbers[field] = value;
+    job->present |= 1U << field;
+    job->unlimited &= ~(1U << field);
+    return QBID_OK;
+}
+
+void qbid_job_unset_number(qbid_job_t *job, qbid_job_number_t field)
+{
+    if (job && is_number(field)) {
+        job->present &= ~(1U << field);
+        job->unlimited &= ~(1U << field);
+    }
+}
+
+double qbid_job_number(const qbid_job_t *job, qbid_job_number_t field,
+                       double fallback)
+{
+    return job && is_number(field) ? qb_job_number(job, field, fallback)
+                                   : fallback;
+}
+
+qbid_status_t qbid_job_set_unlimited(qbid_job_t *job, qbid_job_number_t field,
+                                     qbid_error_t *err)
+{
+    if (!job)
+        return qb_fail_null(err);
+    if (field != QBID_JOB_WALL_TIME && field != QBID_JOB_CPU_TIME)
+        return qb_fail(err, QBID_ERR_INVALID,
+                       "only wall_time and cpu_time can be unlimited");
+    job->present &= ~(1U << field);
+    job->unlimited |= 1U << field;
+    return QBID_OK;
+}
+
+bool qbid_job_is_unlimited(const qbid_job_t *job, qbid_job_number_t field)
+{
+    return job && is_number(field) && (job->unlimited >> field & 1);
+}
+
+static qbid_status_t check_length(size_t length, const char *what,
+                                  qbid_error_t *err)
+{
+    if (length > QBID_MAX_TEXT)
+        return qb_fail(err, QBID_ERR_LIMIT, "%s is longer than %d bytes", what,
+                       QBID_MAX_TEXT);
+    return QBID_OK;
+}
+
+qbid_status_t qb_job_set_bytes(qbid_job_t *job, qbid_job_text_t field,
+                               const char *bytes, size_t length,
+                               qbid_error_t *err)
+{
+    QB_TRY(check_length(length, text_names[field], err));
+    qb_job_text_t *text = &job->texts[field];
+    if (length) {
+        if (!qb_reserve(text->bytes, text->capacity, length + 1))
+            return qb_fail_memory(err);
+        /* The host may pass a part of the text that it was lent. */
+        memmove(text->bytes, bytes, length);
+        text->bytes[length] = '\0';
+    }
+    text->length = length;
+    return QBID_OK;
+}
+
+qbid_status_t qbid_job_set_text(qbid_job_t *job, qbid_job_text_t field,
+                                const char *text, qbid_error_t *err)
+{
+    if (!job)
+        return qb_fail_null(err);
+    if (!is_text(field))
+        return qb_fail(err, QBID_ERR_INVALID, "a job has no text %d",
+                       (int)field);
+    return qb_job_set_bytes(job, field, text, text ? strlen(text) : 0, err);
+}
+
+const char *qbid_job_text(const qbid_job_t *job, qbid_job_text_t field)
+{
+    return job && is_text(field) ? qb_job_text(job, field) : "";
+}
+
+qbid_status_t qbid_job_add_dependency(qbid_job_t *job, const char *id,
+                                      qbid_error_t *err)
+{
+    if (!job || !id)
+        return qb_fail_null(err);
+    if (!*id)
+        return qb_fail(err, QBID_ERR_INVALID, "a dependency's id is empty");
+    QB_TRY(check_length(strlen(id), "a dependency's id", err));
+    if (job->dependency_count == MOST_DEPENDENCIES)
+        return qb_fail(err, QBID_ERR_LIMIT, "more than %d dependencies",
+                       MOST_DEPENDENCIES);
+    if (!qb_reserve(job->dependencies, job->dependency_capacity,
+                    job->dependency_count + 1))
+        return qb_fail_memory(err);
+    char *copy = qb_copy_text(id, strlen(id));
+    if (!copy)
+        return qb_fail_memory(err);
+    job->dependencies[job->dependency_count++] = copy;
+    return QBID_OK;
+}
+
+const char *qbid_job_dependency(const qbid_job_t *job, size_t index)
+{
+    return job && index < job->dependency_count ? job->dependencies[index]
+                                                : NULL;
+}

@@ -1,0 +1,5 @@
+library_sources += files(
+  'job.c',
+  'offer.c',
+  'outcome.c',
+)

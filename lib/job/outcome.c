@@ -1,0 +1,74 @@
+#include "job/outcome.h"
+
+#include "core/error.h"
+#include "core/record.h"
+
+#define FIELD(name, bit, may_be_negative)                          \
+    {                                                              \
+#name, offsetof(qbid_outcome_t, name), QBID_OUTCOME_##bit, \
+            may_be_negative                                        \
+    }
+
+static const qb_record_field_t fields[] = {
+    FIELD(submit, SUBMIT, true),
+    FIELD(start, START, true),
+    FIELD(end, END, true),
+    FIELD(run_time, RUN_TIME, false),
+    FIELD(cpu_time, CPU_TIME, false),
+    FIELD(cpus, CPUS, false),
+    FIELD(memory, MEMORY, false),
+    FIELD(paid, PAID, true),
+};
+
+const char *qbid_ending_name(qbid_ending_t ending)
+{
+    static const char *const names[] = {
+        [QBID_COMPLETED] = "completed",     [QBID_FAILED] = "failed",
+        [QBID_TIMED_OUT] = "timeout",       [QBID_CANCELLED] = "cancelled",
+        [QBID_INTERRUPTED] = "interrupted", [QBID_EXPIRED] = "expired",
+        [QBID_UNFINISHED] = "unfinished",   [QBID_ENDED] = "ended",
+    };
+    return (unsigned)ending < QB_COUNT(names) ? names[ending] : NULL;
+}
+
+static void complete_times(qbid_outcome_t *outcome)
+{
+    const uint32_t all =
+        QBID_OUTCOME_START | QBID_OUTCOME_END | QBID_OUTCOME_RUN_TIME;
+    switch (all & ~outcome->present) {
+    case QBID_OUTCOME_START:
+        outcome->start = outcome->end - outcome->run_time;
+        break;
+    case QBID_OUTCOME_END:
+        outcome->end = outcome->start + outcome->run_time;
+        break;
+    case QBID_OUTCOME_RUN_TIME:
+        outcome->run_time = outcome->end - outcome->start;
+        break;
+    default:
+        return;
+    }
+    outcome->present |= all;
+}
+
+qbid_status_t qb_outcome_read(qbid_outcome_t *ours,
+                              const qbid_outcome_t *theirs, qbid_error_t *err)
+{
+    QB_TRY(qb_record_read(ours, sizeof *ours, theirs, sizeof *ours, "outcome",
+                          err));
+    QB_TRY(qb_record_check_fields(ours, ours->present, fields, QB_COUNT(fields),
+                                  "outcome", err));
+    if (!qbid_ending_name((qbid_ending_t)ours->ending))
+        return qb_fail(err, QBID_ERR_INVALID, "outcome: %d is not an ending",
+                       (int)ours->ending);
+    if (ours->provider && !(ours->present & QBID_OUTCOME_PROVIDER))
+        return qb_fail(
+            err, QBID_ERR_INVALID,
+            "outcome: provider is set, but its bit is not in `present`");
+    complete_times(ours);
+    if ((ours->present & QBID_OUTCOME_RUN_TIME) && ours->end < ours->start)
+        return qb_fail(err, QBID_ERR_INVALID,
+                       "outcome: negative duration, from %.15g to %.15g",
+                       ours->start, ours->end);
+    return QBID_OK;
+}

@@ -1,0 +1,32 @@
+fs = import('fs')
+library_sources = []
+foreach module : ['core', 'job', 'forecast', 'evolve', 'trace', 'policy', 'profile', 'bid', 'market', 'plan']
+  if fs.exists(module / 'meson.build')
+    subdir(module)
+  endif
+endforeach
+
+private_headers = include_directories('.')
+library_dependencies = [libm, threads, libxml2, pcre2, zlib, jansson, libcsv]
+version_script = meson.current_source_dir() / 'libqbid.map'
+
+libqbid = library(
+  'qbid',
+  library_sources,
+  c_args: [
+    '-DQB_HAVE_CSV=@0@'.format(libcsv.found().to_int()),
+    '-DQB_HAVE_JSON=@0@'.format(jansson.found().to_int()),
+    '-fno-semantic-interposition',
+  ],
+  include_directories: [public_headers, private_headers],
+  dependencies: library_dependencies,
+  gnu_symbol_visibility: 'hidden',
+  link_args: ['-Wl,--version-script=' + version_script, '-Wl,-Bsymbolic-functions'],
+  link_depends: version_script,
+  version: meson.project_version(),
+  soversion: 1,
+  install: true,
+)
+
+qbid_dep = declare_dependency(link_with: libqbid, include_directories: public_headers)
+meson.override_dependency('qbid', qbid_dep)

@@ -1,0 +1,55 @@
+project(
+  'libqbid',
+  'c',
+  version: '1.0.0',
+  license: 'MIT',
+  meson_version: '>= 0.61',
+  default_options: [
+    'c_std=c11',
+    'warning_level=3',
+    'buildtype=debugoptimized',
+    'default_library=both',
+  ],
+)
+
+cc = meson.get_compiler('c')
+
+# Fused multiply-adds would make results differ between machines.
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-D_FILE_OFFSET_BITS=64',
+  '-ffp-contract=off',
+  '-fno-math-errno',
+  cc.get_supported_arguments(
+    '-Wshadow',
+    '-Wstrict-prototypes',
+    '-Wmissing-prototypes',
+    '-Wformat-security',
+    '-Wundef',
+    '-Wvla',
+    '-Wno-missing-field-initializers',
+    '-Wno-psabi',
+  ),
+  language: 'c',
+)
+
+libm = cc.find_library('m', required: false)
+threads = dependency('threads')
+libxml2 = dependency('libxml-2.0', include_type: 'system')
+pcre2 = dependency('libpcre2-8')
+zlib = dependency('zlib')
+jansson = dependency('jansson', required: get_option('json'))
+libcsv = cc.find_library('csv', has_headers: 'csv.h', required: get_option('csv'))
+
+subdir('include')
+subdir('lib')
+subdir('pkgconfig')
+
+# A project that embeds this one wants the library alone.
+if not meson.is_subproject()
+  subdir('examples')
+  check = dependency('check', required: get_option('tests'))
+  if check.found()
+    subdir('tests')
+  endif
+endif

@@ -1,0 +1,14 @@
+foreach name : [
+  'main',
+]
+  test(
+    name,
+    python,
+    args: ['-m', 'unittest', 'test_' + name],
+    workdir: meson.current_source_dir(),
+    depends: qbid_command,
+    suite: 'command',
+    env: test_env,
+    timeout: 900,
+  )
+endforeach
