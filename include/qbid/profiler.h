@@ -173,9 +173,8 @@ QBID_API qbid_status_t qbid_profiler_start(qbid_profiler_t *profiler,
  * A job with no run time above 0 teaches nothing, nor does one that was
  * learned before. If the ticket has expired, qbid_profiler_learn() still works.
  *
- * @return QBID_OK, QBID_ERR_INVALID, QBID_ERR_NOMEM, QBID_ERR_NOT_FOUND for a
- *         used or expired ticket, or QBID_ERR_REFUSED for a task's second
- *         outcome.
+ * @return QBID_OK, QBID_ERR_INVALID, QBID_ERR_NOT_FOUND for a used or expired
+ *         ticket, or QBID_ERR_REFUSED for a task's second outcome.
  */
 QBID_API qbid_status_t qbid_profiler_finish(qbid_profiler_t *profiler,
                                             qbid_ticket_t ticket,

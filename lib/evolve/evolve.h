@@ -50,7 +50,7 @@ size_t qb_population_samples(const qb_population_t *population);
 
 /*
  * Remembers a sample and evolves, without allocating. Inputs are clamped to
- * [-1, 1]. Targets lie in [0, 1]; a negative one is unknown and is ignored.
+ * [-1, 1], and targets to [0, 1].
  */
 void qb_population_learn(qb_evolver_t *evolver, qb_population_t *population,
                          qbid_random_t *random, const float *inputs,

@@ -1,0 +1,140 @@
+/* Making and configuring a profiler. */
+#include "profile/profiler.h"
+
+#include "core/error.h"
+#include "core/numeric.h"
+#include "core/ticket.h"
+
+#include <stdlib.h>
+
+#define SETTING(field) offsetof(qb_profiler_settings_t, field)
+
+const qb_option_t qb_profiler_schema[] = {
+    {"seed", QB_OPTION_SEED, SETTING(seed), 1, 0, 0,
+     "Seeds the model's random numbers.", NULL},
+    {"max-users", QB_OPTION_COUNT, SETTING(max_users), 20000, 1, 1e7,
+     "Users to remember. The longest idle goes first.", NULL},
+    {"max-jobs", QB_OPTION_COUNT, SETTING(max_jobs), 100000, 1, 1e8,
+     "Tickets in flight. The user who has most loses the longest idle one.",
+     NULL},
+    {"ticket-lifetime", QB_OPTION_NUMBER, SETTING(ticket_lifetime),
+     90 * QB_SECONDS_PER_DAY, 1, 1e12,
+     "Seconds without news after which a ticket expires.", NULL},
+    {"window", QB_OPTION_COUNT, SETTING(window), 32768, 1, 1 << 21,
+     "How many of the jobs that ended last are recognised if they come again.",
+     NULL},
+    {0}};
+
+qbid_status_t qbid_profiler_option(const char *model, size_t index,
+                                   qbid_option_info_t *info, qbid_error_t *err)
+{
+    const qb_model_t *found = NULL;
+    QB_TRY(qb_model_find(model, &found, err));
+    const qb_option_t *const schemas[] = {qb_profiler_schema, qb_kernel_schema,
+                                          found->schema};
+    return qb_options_describe(schemas, QB_COUNT(schemas), index, info, err);
+}
+
+/* calloc(0) may give NULL, which would look like a failure. */
+static void *allocate_block(size_t size)
+{
+    return calloc(1, size ? size : 1);
+}
+
+qbid_profiler_t *qb_profiler_allocate(const qb_model_t *model)
+{
+    qbid_profiler_t *profiler = calloc(1, sizeof *profiler);
+    if (!profiler)
+        return NULL;
+    profiler->model = model;
+    profiler->model_settings = allocate_block(model->settings_size);
+    if (profiler->model_settings)
+        return profiler;
+    free(profiler);
+    return NULL;
+}
+
+qbid_status_t qb_profiler_prepare(qbid_profiler_t *profiler, qbid_error_t *err)
+{
+    qb_model_setup_t setup = {profiler->model_settings, profiler->settings.seed,
+                              profiler->kernel};
+    QB_TRY(profiler->model->create(&setup, &profiler->shared, &profiler->sizes,
+                                   err));
+    qb_roster_init(&profiler->roster, profiler->sizes.user,
+                   profiler->sizes.ticket);
+    profiler->stranger = allocate_block(profiler->sizes.user);
+    if (!profiler->stranger ||
+        !qb_ledger_init(&profiler->ledger, profiler->settings.window))
+        return qb_fail_memory(err);
+    return QBID_OK;
+}
+
+static qbid_status_t configure(qbid_profiler_t *profiler,
+                               const qbid_options_t *options, qbid_error_t *err)
+{
+    int kernel = QB_KERNEL_AUTO;
+    const qb_settings_t parts[] = {
+        {qb_profiler_schema, &profiler->settings},
+        {qb_kernel_schema, &kernel},
+        {profiler->model->schema, profiler->model_settings}};
+    QB_TRY(qb_options_apply(options, parts, QB_COUNT(parts), err));
+    QB_TRY(qb_kernel_choose(kernel, &profiler->kernel, err));
+    return qb_profiler_prepare(profiler, err);
+}
+
+qbid_status_t qbid_profiler_new(const char *model,
+                                const qbid_options_t *options,
+                                qbid_profiler_t **out, qbid_error_t *err)
+{
+    if (!out)
+        return qb_fail_null(err);
+    const qb_model_t *found = NULL;
+    QB_TRY(qb_model_find(model, &found, err));
+    qbid_profiler_t *profiler = qb_profiler_allocate(found);
+    if (!profiler)
+        return qb_fail_memory(err);
+    qbid_status_t status = configure(profiler, options, err);
+    if (status == QBID_OK)
+        *out = profiler;
+    else
+        qbid_profiler_free(profiler);
+    return status;
+}
+
+void qbid_profiler_free(qbid_profiler_t *profiler)
+{
+    if (!profiler)
+        return;
+    if (profiler->shared)
+        profiler->model->release(profiler->shared);
+    qb_roster_release(&profiler->roster);
+    qb_ledger_release(&profiler->ledger);
+    free(profiler->stranger);
+    free(profiler->model_settings);
+    free(profiler);
+}
+
+const char *qbid_profiler_model(const qbid_profiler_t *profiler)
+{
+    return profiler ? profiler->model->name : NULL;
+}
+
+const char *qbid_profiler_kernel(const qbid_profiler_t *profiler)
+{
+    return profiler ? qb_kernel_name(profiler->kernel) : NULL;
+}
+
+void qbid_profiler_set_time_zone(qbid_profiler_t *profiler,
+                                 qbid_time_zone_fn zone, void *data)
+{
+    if (profiler)
+        profiler->zone = (qb_zone_t){zone, data};
+}
+
+qbid_status_t qbid_profiler_set_epoch(qbid_profiler_t *profiler, uint32_t epoch,
+                                      qbid_error_t *err)
+{
+    if (!profiler)
+        return qb_fail_null(err);
+    return qb_ticket_set_epoch(&profiler->last_ticket, epoch, err);
+}

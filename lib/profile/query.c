@@ -1,0 +1,103 @@
+/* Asking about a job, which changes nothing. */
+#include "core/error.h"
+#include "core/hash.h"
+#include "job/job.h"
+#include "profile/profiler.h"
+
+#include <string.h>
+
+qb_query_t qb_query_make(const qbid_profiler_t *profiler, const qbid_job_t *job,
+                         double now)
+{
+    return (qb_query_t){.job = job,
+                        .now = now,
+                        .local = qb_zone_local(&profiler->zone, now),
+                        .request = qb_job_number(job, QBID_JOB_WALL_TIME, 0),
+                        .cpus = qb_job_number(job, QBID_JOB_CPUS, 1),
+                        .tasks = 1};
+}
+
+qbid_status_t qb_query_count_tasks(qb_query_t *query, qbid_error_t *err)
+{
+    double tasks = qb_job_number(query->job, QBID_JOB_TASKS, 1);
+    if (tasks > QBID_MAX_TASKS)
+        return qb_fail(err, QBID_ERR_LIMIT,
+                       "an array of %.0f tasks is past the limit of %d", tasks,
+                       QBID_MAX_TASKS);
+    query->tasks = tasks < 1 ? 1 : (uint32_t)tasks;
+    return QBID_OK;
+}
+
+uint64_t qb_user_key(const qbid_job_t *job)
+{
+    return qb_hash_text(qb_job_text(job, QBID_JOB_USER));
+}
+
+/* Makes the query, and finds the model's block for the job's user. */
+static qbid_status_t ask(const qbid_profiler_t *profiler, const qbid_job_t *job,
+                         double now, qb_query_t *query, const void **block,
+                         qbid_error_t *err)
+{
+    QB_TRY(qb_check_finite(now, "now", err));
+    *query = qb_query_make(profiler, job, now);
+    const qb_user_t *user = qb_roster_user(&profiler->roster, qb_user_key(job));
+    query->in_flight = user ? user->open : 0;
+    *block = user ? (const void *)user->model : profiler->stranger;
+    return qb_query_count_tasks(query, err);
+}
+
+qbid_status_t qbid_profiler_predict(const qbid_profiler_t *profiler,
+                                    const qbid_job_t *job, double now,
+                                    qbid_forecast_t *forecast,
+                                    qbid_error_t *err)
+{
+    if (!profiler || !job || !forecast)
+        return qb_fail_null(err);
+    qb_query_t query;
+    const void *user = NULL;
+    QB_TRY(ask(profiler, job, now, &query, &user, err));
+    profiler->model->predict(profiler->shared, user, &query, forecast);
+    return QBID_OK;
+}
+
+/* An insertion sort, which keeps the model's order among equals. */
+static void sort_by_weight(qbid_evidence_t *evidence, size_t count)
+{
+    for (size_t i = 1; i < count; i++) {
+        qbid_evidence_t moved = evidence[i];
+        size_t hole = i;
+        for (; hole > 0 && evidence[hole - 1].weight < moved.weight; hole--)
+            evidence[hole] = evidence[hole - 1];
+        evidence[hole] = moved;
+    }
+}
+
+qbid_status_t qbid_profiler_evidence(const qbid_profiler_t *profiler,
+                                     const qbid_job_t *job, double now,
+                                     qbid_evidence_t *evidence, size_t stride,
+                                     size_t capacity, size_t *count,
+                                     qbid_error_t *err)
+{
+    if (!profiler || !job || !evidence || !count)
+        return qb_fail_null(err);
+    if (stride < sizeof *evidence)
+        return qb_fail(err, QBID_ERR_INVALID,
+                       "evidence: a stride of %zu is below the record's %zu",
+                       stride, sizeof *evidence);
+    qb_query_t query;
+    const void *user = NULL;
+    QB_TRY(ask(profiler, job, now, &query, &user, err));
+
+    qbid_evidence_t ours[QBID_MAX_EVIDENCE] = {{0}};
+    size_t found = 0;
+    if (profiler->model->evidence)
+        found = profiler->model->evidence(profiler->shared, user, &query, ours);
+    sort_by_weight(ours, found);
+    *count = found < capacity ? found : capacity;
+    memset(evidence, 0, *count * stride);
+    for (size_t i = 0; i < *count; i++) {
+        ours[i].size = (uint32_t)stride;
+        memcpy((char *)evidence + i * stride, &ours[i], sizeof ours[i]);
+    }
+    return QBID_OK;
+}
