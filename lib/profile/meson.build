@@ -1,0 +1,18 @@
+library_sources += files(
+  'evolved.c',
+  'flight.c',
+  'last2.c',
+  'ledger.c',
+  'models.c',
+  'persist.c',
+  'point.c',
+  'profiler.c',
+  'query.c',
+  'ranking.c',
+  'records.c',
+  'report.c',
+  'request.c',
+  'roster.c',
+  'tally.c',
+  'tickets.c',
+)
