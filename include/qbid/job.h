@@ -3,7 +3,8 @@
  * A job as it is known before it runs: who asks, for what, on which terms.
  *
  * Every field is optional. A call that takes a job copies what it needs, so
- * one handle can describe one job after another without allocating.
+ * one handle can describe one job after another without allocating. Ranges,
+ * lists and staging are in details.h.
  */
 #ifndef QBID_JOB_H
 #define QBID_JOB_H
@@ -20,7 +21,10 @@ extern "C" {
 /** A job's description. */
 typedef struct qbid_job qbid_job_t;
 
-/** A job's numbers. */
+/**
+ * A job's numbers. Those up to QBID_JOB_TASKS are the plain ones, which
+ * profilers, policies and markets read. The others are whole numbers.
+ */
 typedef enum qbid_job_number {
     QBID_JOB_CPUS = 0,      /**< Processors in all, above 0. */
     QBID_JOB_NODES = 1,     /**< Machines, above 0. */
@@ -41,7 +45,27 @@ typedef enum qbid_job_number {
     QBID_JOB_MAX_BID = 10,
     QBID_JOB_BID_VALIDITY = 11, /**< Seconds for which a bid stands, above 0. */
     QBID_JOB_DEADLINE = 12,     /**< When it should be done. */
-    QBID_JOB_TASKS = 13         /**< Tasks, if it is an array. Default: 1. */
+    QBID_JOB_TASKS = 13,        /**< Tasks, if it is an array. Default: 1. */
+
+    /** 1 if it shares its nodes with no other job, 0 if it may. */
+    QBID_JOB_EXCLUSIVE = 100,
+    /** Processes of a parallel program; 0 is one for each processor. */
+    QBID_JOB_PROCESSES = 101,
+    QBID_JOB_PROCESSES_PER_NODE = 102, /**< Those on each node, above 0. */
+    /** Threads of each process; 0 is one for each processor of its node. */
+    QBID_JOB_THREADS = 103,
+    QBID_JOB_FILE_SIZE_LIMIT = 104,      /**< Bytes of a file. */
+    QBID_JOB_CORE_DUMP_LIMIT = 105,      /**< Bytes of a core dump. */
+    QBID_JOB_DATA_SEGMENT_LIMIT = 106,   /**< Bytes of a data segment. */
+    QBID_JOB_LOCKED_MEMORY_LIMIT = 107,  /**< Bytes locked in memory. */
+    QBID_JOB_MEMORY_LIMIT = 108,         /**< Bytes of physical memory. */
+    QBID_JOB_OPEN_FILES_LIMIT = 109,     /**< Open descriptors. */
+    QBID_JOB_PIPE_SIZE_LIMIT = 110,      /**< Bytes of a pipe. */
+    QBID_JOB_STACK_SIZE_LIMIT = 111,     /**< Bytes of a stack. */
+    QBID_JOB_CPU_TIME_LIMIT = 112,       /**< Processor seconds. */
+    QBID_JOB_PROCESS_LIMIT = 113,        /**< Processes that it may start. */
+    QBID_JOB_VIRTUAL_MEMORY_LIMIT = 114, /**< Bytes of virtual memory. */
+    QBID_JOB_THREAD_LIMIT = 115          /**< Threads that it may start. */
 } qbid_job_number_t;
 
 /** A job's texts. */
@@ -54,7 +78,26 @@ typedef enum qbid_job_text {
     QBID_JOB_NAME = 5,       /**< The name that its owner gave it. */
     QBID_JOB_EXECUTABLE = 6, /**< The program that it runs. */
     QBID_JOB_QOS = 7,        /**< Its quality of service. */
-    QBID_JOB_STRATEGY = 8 /**< The bidding strategy that its owner prefers. */
+    QBID_JOB_STRATEGY = 8, /**< The bidding strategy that its owner prefers. */
+
+    QBID_JOB_DESCRIPTION = 100,             /**< Free text about the job. */
+    QBID_JOB_APPLICATION = 101,             /**< Its application's name. */
+    QBID_JOB_APPLICATION_VERSION = 102,     /**< That application's version. */
+    QBID_JOB_APPLICATION_DESCRIPTION = 103, /**< Free text about it. */
+    QBID_JOB_OS = 104,           /**< The system that it needs: "LINUX". */
+    QBID_JOB_OS_VERSION = 105,   /**< That system's version. */
+    QBID_JOB_ARCHITECTURE = 106, /**< The processors that it needs: "x86_64". */
+    QBID_JOB_PARALLELISM = 107,  /**< The URI of its kind of MPI or the like. */
+    QBID_JOB_INPUT = 108,        /**< The file for its standard input. */
+    QBID_JOB_OUTPUT = 109,       /**< The file for its standard output. */
+    QBID_JOB_ERROR = 110,        /**< The file for its standard error. */
+    QBID_JOB_DIRECTORY = 111,    /**< Its working directory. */
+    /** The name of the file system that the executable is in. */
+    QBID_JOB_EXECUTABLE_FILE_SYSTEM = 112,
+    QBID_JOB_INPUT_FILE_SYSTEM = 113,    /**< The same for its input. */
+    QBID_JOB_OUTPUT_FILE_SYSTEM = 114,   /**< The same for its output. */
+    QBID_JOB_ERROR_FILE_SYSTEM = 115,    /**< The same for its error file. */
+    QBID_JOB_DIRECTORY_FILE_SYSTEM = 116 /**< The same for its directory. */
 } qbid_job_text_t;
 
 /**
@@ -83,14 +126,14 @@ QBID_API void qbid_job_reset(qbid_job_t *job);
 /**
  * Set a number.
  *
- * @return QBID_OK, or QBID_ERR_INVALID for a value that is not finite or is
- *         out of the field's range.
+ * @return QBID_OK, QBID_ERR_INVALID for a value that is not finite or is out
+ *         of the field's range, or QBID_ERR_NOMEM if it is not a plain one.
  */
 QBID_API qbid_status_t qbid_job_set_number(qbid_job_t *job,
                                            qbid_job_number_t field,
                                            double value, qbid_error_t *err);
 
-/** Unset a number. */
+/** Unset a number. One that other fields imply takes their value. */
 QBID_API void qbid_job_unset_number(qbid_job_t *job, qbid_job_number_t field);
 
 /** A number, or @p fallback if it is unset or unlimited. */

@@ -6,8 +6,10 @@
 #define QBID_H
 
 #include <qbid/base.h>
+#include <qbid/details.h>
 #include <qbid/forecast.h>
 #include <qbid/job.h>
+#include <qbid/jsdl.h>
 #include <qbid/market.h>
 #include <qbid/offer.h>
 #include <qbid/options.h>

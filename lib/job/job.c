@@ -2,6 +2,7 @@
 
 #include "core/array.h"
 #include "core/text.h"
+#include "job/details.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -53,6 +54,17 @@ static bool is_text(qbid_job_text_t field)
     return (unsigned)field < QB_JOB_TEXTS;
 }
 
+static bool is_detail_number(qbid_job_number_t field)
+{
+    return field >= QB_FIRST_DETAIL && field <= QBID_JOB_THREAD_LIMIT;
+}
+
+static bool is_detail_text(qbid_job_text_t field)
+{
+    return field >= QBID_JOB_DESCRIPTION &&
+           field <= QBID_JOB_DIRECTORY_FILE_SYSTEM;
+}
+
 const char *qb_job_number_name(qbid_job_number_t field)
 {
     return numbers[field].name;
@@ -84,7 +96,7 @@ static qbid_status_t copy_fields(qbid_job_t *copy, const qbid_job_t *job,
         QB_TRY(qbid_job_set_text(copy, field, qb_job_text(job, field), err));
     for (size_t i = 0; i < job->dependency_count; i++)
         QB_TRY(qbid_job_add_dependency(copy, job->dependencies[i], err));
-    return QBID_OK;
+    return qb_details_copy(copy, job, err);
 }
 
 qbid_status_t qbid_job_clone(const qbid_job_t *job, qbid_job_t **out,
@@ -112,6 +124,10 @@ void qbid_job_reset(qbid_job_t *job)
         job->texts[i].length = 0;
     while (job->dependency_count)
         free(job->dependencies[--job->dependency_count]);
+    if (job->details) {
+        qb_details_free(job->details);
+        job->details = NULL;
+    }
 }
 
 void qbid_job_free(qbid_job_t *job)
@@ -125,14 +141,24 @@ void qbid_job_free(qbid_job_t *job)
     free(job);
 }
 
+static qbid_status_t set_detail_number(qbid_job_t *job, qbid_job_number_t field,
+                                       double value, qbid_error_t *err)
+{
+    if (!is_detail_number(field))
+        return qb_fail(err, QBID_ERR_INVALID, "a job has no number %d",
+                       (int)field);
+    QB_TRY(qb_job_put_number(job, field, value, err));
+    qb_job_derive(job);
+    return QBID_OK;
+}
+
 qbid_status_t qbid_job_set_number(qbid_job_t *job, qbid_job_number_t field,
                                   double value, qbid_error_t *err)
 {
     if (!job)
         return qb_fail_null(err);
     if (!is_number(field))
-        return qb_fail(err, QBID_ERR_INVALID, "a job has no number %d",
-                       (int)field);
+        return set_detail_number(job, field, value, err);
     QB_TRY(numbers[field].check(value, numbers[field].name, err));
     if (field == QBID_JOB_TASKS &&
         (value != floor(value) || value > MOST_TASKS))
@@ -142,6 +168,8 @@ qbid_status_t qbid_job_set_number(qbid_job_t *job, qbid_job_number_t field,
     job->numbers[field] = value;
     job->present |= 1U << field;
     job->unlimited &= ~(1U << field);
+    if (job->details)
+        qb_job_overrule(job, field);
     return QBID_OK;
 }
 
@@ -150,14 +178,22 @@ void qbid_job_unset_number(qbid_job_t *job, qbid_job_number_t field)
     if (job && is_number(field)) {
         job->present &= ~(1U << field);
         job->unlimited &= ~(1U << field);
+        if (job->details)
+            qb_job_overrule(job, field);
+    } else if (job && is_detail_number(field)) {
+        qb_details_unset_number(job, field);
+        qb_job_derive(job);
     }
 }
 
 double qbid_job_number(const qbid_job_t *job, qbid_job_number_t field,
                        double fallback)
 {
-    return job && is_number(field) ? qb_job_number(job, field, fallback)
-                                   : fallback;
+    if (job && is_number(field))
+        return qb_job_number(job, field, fallback);
+    double value =
+        job && is_detail_number(field) ? qb_job_any_number(job, field) : NAN;
+    return isnan(value) ? fallback : value;
 }
 
 qbid_status_t qbid_job_set_unlimited(qbid_job_t *job, qbid_job_number_t field,
@@ -170,6 +206,8 @@ qbid_status_t qbid_job_set_unlimited(qbid_job_t *job, qbid_job_number_t field,
                        "only wall_time and cpu_time can be unlimited");
     job->present &= ~(1U << field);
     job->unlimited |= 1U << field;
+    if (job->details)
+        qb_job_overrule(job, field);
     return QBID_OK;
 }
 
@@ -178,20 +216,11 @@ bool qbid_job_is_unlimited(const qbid_job_t *job, qbid_job_number_t field)
     return job && is_number(field) && (job->unlimited >> field & 1);
 }
 
-static qbid_status_t check_length(size_t length, const char *what,
-                                  qbid_error_t *err)
-{
-    if (length > QBID_MAX_TEXT)
-        return qb_fail(err, QBID_ERR_LIMIT, "%s is longer than %d bytes", what,
-                       QBID_MAX_TEXT);
-    return QBID_OK;
-}
-
 qbid_status_t qb_job_set_bytes(qbid_job_t *job, qbid_job_text_t field,
                                const char *bytes, size_t length,
                                qbid_error_t *err)
 {
-    QB_TRY(check_length(length, text_names[field], err));
+    QB_TRY(qb_check_text_length(length, text_names[field], err));
     qb_job_text_t *text = &job->texts[field];
     if (length) {
         if (!qb_reserve(text->bytes, text->capacity, length + 1))
@@ -209,6 +238,8 @@ qbid_status_t qbid_job_set_text(qbid_job_t *job, qbid_job_text_t field,
 {
     if (!job)
         return qb_fail_null(err);
+    if (is_detail_text(field))
+        return qb_job_put_text(job, field, text, err);
     if (!is_text(field))
         return qb_fail(err, QBID_ERR_INVALID, "a job has no text %d",
                        (int)field);
@@ -217,7 +248,9 @@ qbid_status_t qbid_job_set_text(qbid_job_t *job, qbid_job_text_t field,
 
 const char *qbid_job_text(const qbid_job_t *job, qbid_job_text_t field)
 {
-    return job && is_text(field) ? qb_job_text(job, field) : "";
+    if (job && is_text(field))
+        return qb_job_text(job, field);
+    return job && is_detail_text(field) ? qb_job_any_text(job, field) : "";
 }
 
 qbid_status_t qbid_job_add_dependency(qbid_job_t *job, const char *id,
@@ -227,7 +260,7 @@ qbid_status_t qbid_job_add_dependency(qbid_job_t *job, const char *id,
         return qb_fail_null(err);
     if (!*id)
         return qb_fail(err, QBID_ERR_INVALID, "a dependency's id is empty");
-    QB_TRY(check_length(strlen(id), "a dependency's id", err));
+    QB_TRY(qb_check_text_length(strlen(id), "a dependency's id", err));
     if (job->dependency_count == MOST_DEPENDENCIES)
         return qb_fail(err, QBID_ERR_LIMIT, "more than %d dependencies",
                        MOST_DEPENDENCIES);

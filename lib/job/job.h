@@ -1,4 +1,4 @@
-/* A job's fields, for the modules above. */
+/* A job's plain fields, for the modules above. */
 #ifndef QB_JOB_H
 #define QB_JOB_H
 
@@ -18,6 +18,7 @@ struct qbid_job {
     qb_job_text_t texts[QB_JOB_TEXTS];
     char **dependencies;
     size_t dependency_count, dependency_capacity;
+    struct qb_details *details; /* The fields that are not plain, or NULL. */
 };
 
 static inline bool qb_job_has(const qbid_job_t *job, qbid_job_number_t field)

@@ -1,5 +1,12 @@
 library_sources += files(
+  'derive.c',
+  'details.c',
   'job.c',
+  'lists.c',
+  'match.c',
   'offer.c',
   'outcome.c',
+  'range.c',
+  'resource.c',
+  'words.c',
 )
