@@ -10,18 +10,13 @@
 /* Leaves most of a message for its cause. */
 #define LONGEST_PATH 160
 
-static bool continues_character(char byte)
-{
-    return ((unsigned char)byte & 0xc0) == 0x80;
-}
-
 static size_t write_path(char *buffer, size_t size, const char *path)
 {
     size_t length = strlen(path);
     if (length <= LONGEST_PATH)
         return qb_format(buffer, size, "%s:", path);
     const char *tail = path + length - LONGEST_PATH;
-    while (continues_character(*tail))
+    while (qb_continues_character(*tail))
         tail++;
     return qb_format(buffer, size, "...%s:", tail);
 }
@@ -43,7 +38,7 @@ static size_t write_place(char *buffer, size_t size, qb_place_t place)
 /* A message that was cut off must not end inside a UTF-8 character. */
 static void drop_last_character(char *message, size_t length)
 {
-    while (length > 1 && continues_character(message[length - 1]))
+    while (length > 1 && qb_continues_character(message[length - 1]))
         length--;
     message[length - 1] = '\0';
 }

@@ -10,6 +10,14 @@
 #define LONGEST_NUMBER 400
 #define EXACT_DIGITS 15
 
+size_t qb_count_characters(const char *text, size_t length)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < length; i++)
+        count += !qb_continues_character(text[i]);
+    return count;
+}
+
 bool qb_is_word(const char *text, size_t length, const char *word)
 {
     for (size_t i = 0; i < length; i++)

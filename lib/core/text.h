@@ -24,6 +24,14 @@ static inline char qb_lower(char c)
     return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
 }
 
+static inline bool qb_continues_character(char byte)
+{
+    return ((unsigned char)byte & 0xc0) == 0x80;
+}
+
+/* The number of UTF-8 characters in `length` bytes. */
+size_t qb_count_characters(const char *text, size_t length);
+
 /* Whether `length` bytes of text spell `word`, in any ASCII letter case. */
 bool qb_is_word(const char *text, size_t length, const char *word);
 

@@ -9,6 +9,10 @@
 
 void add_tests(TCase *tests);
 
+/* Runs a test once for each element of an array, whose index it gets as _i. */
+#define add_cases(tests, test, cases) \
+    tcase_add_loop_test(tests, test, 0, sizeof(cases) / sizeof *(cases))
+
 /* Pass &error to a call inside the assertions below. */
 extern qbid_error_t error;
 

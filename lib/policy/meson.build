@@ -1,0 +1,12 @@
+library_sources += files(
+  'decide.c',
+  'lexer.c',
+  'machine.c',
+  'names.c',
+  'parse_expression.c',
+  'parse_operand.c',
+  'parse_rule.c',
+  'parser.c',
+  'pattern.c',
+  'policy.c',
+)

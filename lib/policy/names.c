@@ -1,0 +1,162 @@
+#include "policy/names.h"
+
+#include "core/numeric.h"
+#include "core/text.h"
+
+#include <math.h>
+
+/* Bounded slowdown does not count a run as shorter than this. */
+#define SHORTEST_RUN 10.0
+/* Monday is 1, and 1 January 1970 was a Thursday. */
+#define FIRST_WEEKDAY 4
+
+typedef enum variable {
+    DURATION,
+    MAX_BID,
+    TASKS,
+    NOW,
+    HOUR,
+    WEEKDAY,
+    USER_JOBS,
+    PRICE,
+    WAIT,
+    RUN_TIME,
+    FLOW_TIME,
+    SLOWDOWN,
+    LATENESS,
+    PAYMENT
+} variable_t;
+
+static const struct {
+    const char *name;
+    bool is_time;
+} variables[] = {
+    [DURATION] = {"duration", true},
+    [MAX_BID] = {"max_bid", false},
+    [TASKS] = {"tasks", false},
+    [NOW] = {"now", true},
+    [HOUR] = {"hour", false},
+    [WEEKDAY] = {"weekday", false},
+    [USER_JOBS] = {"user_jobs", false},
+    [PRICE] = {"price", false},
+    [WAIT] = {"wait", true},
+    [RUN_TIME] = {"run_time", true},
+    [FLOW_TIME] = {"flow_time", true},
+    [SLOWDOWN] = {"slowdown", false},
+    [LATENESS] = {"lateness", true},
+    [PAYMENT] = {"payment", false},
+};
+
+static bool is_time_field(qbid_job_number_t field)
+{
+    return field == QBID_JOB_WALL_TIME || field == QBID_JOB_CPU_TIME ||
+           field == QBID_JOB_BID_VALIDITY || field == QBID_JOB_DEADLINE;
+}
+
+bool qb_name_find(const char *text, size_t length, qb_name_t *name)
+{
+    /* Variables first: some add a default to the job's field of that name. */
+    for (uint32_t i = 0; i < QB_COUNT(variables); i++)
+        if (qb_is_word(text, length, variables[i].name)) {
+            *name = (qb_name_t){QB_NAME_VARIABLE, i, variables[i].is_time,
+                                i >= PRICE};
+            return true;
+        }
+    for (qbid_job_number_t field = 0; field < QB_JOB_NUMBERS; field++)
+        if (qb_is_word(text, length, qb_job_number_name(field))) {
+            *name = (qb_name_t){QB_NAME_JOB_NUMBER, field, is_time_field(field),
+                                false};
+            return true;
+        }
+    for (qbid_job_text_t field = 0; field < QB_JOB_TEXTS; field++)
+        if (qb_is_word(text, length, qb_job_text_name(field))) {
+            *name = (qb_name_t){QB_NAME_TEXT, field, false, false};
+            return true;
+        }
+    return false;
+}
+
+static double fact(const qbid_facts_t *facts, uint32_t bit, double value)
+{
+    return facts->present & bit ? value : NAN;
+}
+
+static double local_days(const qbid_facts_t *facts)
+{
+    return floor((facts->now + facts->utc_offset) / QB_SECONDS_PER_DAY);
+}
+
+static double hour_of_day(const qbid_facts_t *facts)
+{
+    double seconds =
+        facts->now + facts->utc_offset - local_days(facts) * QB_SECONDS_PER_DAY;
+    return floor(seconds / QB_SECONDS_PER_HOUR);
+}
+
+static double weekday(const qbid_facts_t *facts)
+{
+    double since_monday = local_days(facts) + FIRST_WEEKDAY - 1;
+    return since_monday - 7 * floor(since_monday / 7) + 1;
+}
+
+static double flow_time(const qbid_facts_t *facts)
+{
+    return fact(facts, QBID_FACT_WAIT, facts->wait) +
+           fact(facts, QBID_FACT_RUN_TIME, facts->run_time);
+}
+
+/* Unlike qb_max(), this keeps an unknown value unknown. */
+static double at_least(double value, double least)
+{
+    return value < least ? least : value;
+}
+
+static double lateness(const qbid_job_t *job, const qbid_facts_t *facts)
+{
+    if (!qb_job_has(job, QBID_JOB_DEADLINE))
+        return 0;
+    return at_least(fact(facts, QBID_FACT_NOW, facts->now) -
+                        job->numbers[QBID_JOB_DEADLINE],
+                    0);
+}
+
+double qb_variable_value(uint32_t index, const qbid_job_t *job,
+                         const qbid_facts_t *facts)
+{
+    switch ((variable_t)index) {
+    case DURATION:
+        return qb_job_number(job, QBID_JOB_DURATION,
+                             qb_rule_number(job, QBID_JOB_WALL_TIME));
+    case MAX_BID:
+        return qb_job_number(job, QBID_JOB_MAX_BID,
+                             qb_rule_number(job, QBID_JOB_VALUATION));
+    case TASKS:
+        return qb_job_number(job, QBID_JOB_TASKS, 1);
+    case NOW:
+        return fact(facts, QBID_FACT_NOW, facts->now);
+    case HOUR:
+        return fact(facts, QBID_FACT_NOW, hour_of_day(facts));
+    case WEEKDAY:
+        return fact(facts, QBID_FACT_NOW, weekday(facts));
+    case USER_JOBS:
+        return fact(facts, QBID_FACT_USER_JOBS, facts->user_jobs);
+    case PRICE:
+        return facts->present & QBID_FACT_PRICE
+                   ? facts->price
+                   : qb_rule_number(job, QBID_JOB_VALUATION);
+    case WAIT:
+        return fact(facts, QBID_FACT_WAIT, facts->wait);
+    case RUN_TIME:
+        return fact(facts, QBID_FACT_RUN_TIME, facts->run_time);
+    case FLOW_TIME:
+        return flow_time(facts);
+    case SLOWDOWN:
+        return at_least(
+            flow_time(facts) / qb_max(facts->run_time, SHORTEST_RUN), 1);
+    case LATENESS:
+        return lateness(job, facts);
+    case PAYMENT:
+        break;
+    }
+    return facts->payment;
+}

@@ -1,0 +1,1 @@
+suites += {'policy': ['rules', 'mistakes', 'allocation']}
