@@ -3,6 +3,7 @@ bench_env = test_env
 bench_dependencies = [qbid_dep, library_dependencies]
 
 foreach name : [
+  'policy',
 ]
   program = executable('bench-' + name, name + '.c', dependencies: bench_dependencies, build_by_default: false)
   benchmark(name, program, env: bench_env, timeout: 0)
