@@ -165,7 +165,35 @@ qbid_status_t qb_options_apply(const qbid_options_t *options,
     return QBID_OK;
 }
 
-static void describe(const qb_option_t *option, qbid_option_info_t *theirs)
+/* Counts `index` down past the schema's options, unless it is among them. */
+static const qb_option_t *option_at(const qb_option_t *schema, size_t *index)
+{
+    for (const qb_option_t *option = schema; option && option->name; option++) {
+        if (!*index)
+            return option;
+        --*index;
+    }
+    return NULL;
+}
+
+static qbid_status_t describe(const qb_option_t *option, const void *field,
+                              qbid_option_info_t *theirs, qbid_error_t *err)
+{
+    QB_TRY(qb_record_check(theirs, sizeof *theirs, "option info", err));
+    char buffer[QB_NUMBER_SIZE];
+    qbid_option_info_t info = {.size = sizeof info};
+    qb_format(info.name, sizeof info.name, "%s", option->name);
+    qb_format(info.help, sizeof info.help, "%s", option->help);
+    qb_format(info.fallback, sizeof info.fallback, "%s",
+              spell(option, field, buffer));
+    describe_values(option, info.values, sizeof info.values);
+    qb_record_write(theirs, &info, sizeof info);
+    return QBID_OK;
+}
+
+qbid_status_t qb_options_describe(const qb_option_t *const *schemas,
+                                  size_t count, size_t index,
+                                  qbid_option_info_t *info, qbid_error_t *err)
 {
     union {
         double number;
@@ -174,30 +202,26 @@ static void describe(const qb_option_t *option, qbid_option_info_t *theirs)
         bool on;
         int choice;
     } fallback = {0};
-    char buffer[QB_NUMBER_SIZE];
-    store(option, &fallback, option->fallback);
-
-    qbid_option_info_t info = {.size = sizeof info};
-    qb_format(info.name, sizeof info.name, "%s", option->name);
-    qb_format(info.help, sizeof info.help, "%s", option->help);
-    qb_format(info.fallback, sizeof info.fallback, "%s",
-              spell(option, &fallback, buffer));
-    describe_values(option, info.values, sizeof info.values);
-    qb_record_write(theirs, &info, sizeof info);
+    for (size_t i = 0; i < count; i++) {
+        const qb_option_t *option = option_at(schemas[i], &index);
+        if (option) {
+            store(option, &fallback, option->fallback);
+            return describe(option, &fallback, info, err);
+        }
+    }
+    return QBID_DONE;
 }
 
-qbid_status_t qb_options_describe(const qb_option_t *const *schemas,
-                                  size_t count, size_t index,
-                                  qbid_option_info_t *info, qbid_error_t *err)
+qbid_status_t qb_settings_describe(const qb_settings_t *parts, size_t count,
+                                   size_t index, qbid_option_info_t *info,
+                                   qbid_error_t *err)
 {
-    QB_TRY(qb_record_check(info, sizeof *info, "option info", err));
-    for (size_t i = 0; i < count; i++)
-        for (const qb_option_t *option = schemas[i]; option && option->name;
-             option++)
-            if (index-- == 0) {
-                describe(option, info);
-                return QBID_OK;
-            }
+    for (size_t i = 0; i < count; i++) {
+        const qb_option_t *option = option_at(parts[i].schema, &index);
+        if (option)
+            return describe(option, field_of(option, parts[i].values), info,
+                            err);
+    }
     return QBID_DONE;
 }
 

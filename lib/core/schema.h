@@ -47,6 +47,11 @@ qbid_status_t qb_options_describe(const qb_option_t *const *schemas,
                                   size_t count, size_t index,
                                   qbid_option_info_t *info, qbid_error_t *err);
 
+/* The same, but with the value in force where the default would be. */
+qbid_status_t qb_settings_describe(const qb_settings_t *parts, size_t count,
+                                   size_t index, qbid_option_info_t *info,
+                                   qbid_error_t *err);
+
 /* Settings are saved by name, so that a later release can add one. */
 void qb_put_settings(qb_writer_t *writer, const qb_option_t *schema,
                      const void *values);

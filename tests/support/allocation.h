@@ -15,12 +15,16 @@
  */
 void fail_each_allocation(void (*scenario)(void));
 
+/* Allocations fail only from here to must_retry(): Check's own must not. */
+void begin_attempt(void);
+
 /* Whether a call met the failing allocation, which it must then report. */
 bool must_retry(qbid_status_t status, const char *call);
 
 /* Makes the call again if memory ran out. It must give QBID_OK or QBID_DONE. */
-#define PERSIST(call) \
-    do {              \
+#define PERSIST(call)    \
+    do {                 \
+        begin_attempt(); \
     } while (must_retry(call, #call))
 
 /* How many allocations were made so far, to show that a call makes none. */
