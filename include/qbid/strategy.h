@@ -24,12 +24,11 @@
 #include <qbid/offer.h>
 #include <qbid/options.h>
 #include <qbid/outcome.h>
+#include <qbid/policy.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-struct qbid_policy;
 
 /** A buyer or a seller. */
 typedef struct qbid_strategy qbid_strategy_t;
@@ -59,7 +58,7 @@ typedef struct qbid_strategy_info {
     uint64_t learned; /**< Outcomes that it has learned from. */
     uint64_t tickets; /**< Tickets that are open. */
     uint64_t expired; /**< Tickets that were dropped to stay in bounds. */
-    uint64_t bytes;   /**< Memory in use, without the policy's. */
+    uint64_t bytes;   /**< Memory for its models and tickets. */
     /** Money left, open bids included; INFINITY if there is no budget. */
     double budget;
     double committed; /**< The part of the budget that open bids hold. */
@@ -111,7 +110,8 @@ QBID_API qbid_status_t qbid_strategy_option(const char *name, size_t index,
  * @param name    "adaptive" (also for NULL), "truth", "q", "zip", "zic", "gd",
  *                "mgd", "gdx", "kaplan" or "aa".
  * @param options May be NULL. Every strategy takes "side" (buyer or seller),
- *                "seed", "min-price", "max-price", "tick" and "max-tickets".
+ *                "seed", "min-price", "max-price", "tick", "patience" and
+ *                "max-tickets".
  * @param out     Receives the strategy. Release it with qbid_strategy_free().
  * @return QBID_OK, QBID_ERR_INVALID or QBID_ERR_NOMEM.
  */
@@ -140,9 +140,18 @@ QBID_API void qbid_strategy_free(qbid_strategy_t *strategy);
  * @param policy Copied, and saved with the strategy. NULL removes it.
  * @return QBID_OK, QBID_ERR_INVALID or QBID_ERR_NOMEM.
  */
-QBID_API qbid_status_t
-qbid_strategy_set_policy(qbid_strategy_t *strategy,
-                         const struct qbid_policy *policy, qbid_error_t *err);
+QBID_API qbid_status_t qbid_strategy_set_policy(qbid_strategy_t *strategy,
+                                                const qbid_policy_t *policy,
+                                                qbid_error_t *err);
+
+/**
+ * Give the policy's rules the local time. It is cloned, but not saved.
+ *
+ * @param zone NULL for UTC, the default.
+ * @param data Passed to @p zone. It stays the host's.
+ */
+QBID_API void qbid_strategy_set_time_zone(qbid_strategy_t *strategy,
+                                          qbid_time_zone_fn zone, void *data);
 
 /**
  * Set the money that a buyer has left. An open bid holds its price for the
@@ -243,15 +252,25 @@ QBID_API qbid_status_t qbid_strategy_observe(qbid_strategy_t *strategy,
                                              bool active, qbid_error_t *err);
 
 /**
+ * Show an event to many strategies, several times faster than one by one.
+ *
+ * @param active For each, whether it still has something to trade.
+ * @return QBID_OK or QBID_ERR_INVALID.
+ */
+QBID_API qbid_status_t qbid_strategy_broadcast(
+    qbid_strategy_t *const *strategies, const bool *active, size_t count,
+    const qbid_event_t *event, qbid_error_t *err);
+
+/**
  * Settle a ticket and learn from it. An array takes one outcome for each task.
  *
  * A cancelled or interrupted job is paid for but teaches nothing. An expired
  * one counts as if it had to wait as long again and then pay its highest bid.
  *
  * @param outcome Needs the end, and the submit time unless the bid's context
- *                had the time; a seller's also needs the run time. `paid` is
- *                what the buyer paid, also for a seller. Default: the chosen
- *                offer's payment, or else the price for the time that it ran.
+ *                had the time. `paid` is what the buyer paid, also for a
+ *                seller, whose idle time counts from its ask. Default: the
+ *                chosen offer's payment, or the price for the time that it ran.
  * @return QBID_OK, QBID_ERR_NOT_FOUND for a used ticket or task,
  *         QBID_ERR_INVALID, QBID_ERR_LIMIT or QBID_ERR_NOMEM.
  */

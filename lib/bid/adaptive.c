@@ -1,0 +1,192 @@
+/*
+ * The adaptive strategy: a contextual bandit over multiples of the valuation
+ * for each of the policy's classes, and a reputation for each provider.
+ */
+#include "bid/experience.h"
+#include "bid/keyed.h"
+#include "bid/reputation.h"
+#include "core/error.h"
+#include "core/hash.h"
+
+#include <stdlib.h>
+
+typedef struct adaptive {
+    double exploration;
+    uint32_t max_classes;
+    qb_table_t classes; /* Of class_t, under a deal's group. */
+    qb_reputations_t reputations;
+} adaptive_t;
+
+/* Too large to lie in a table that doubles. */
+typedef struct job_class {
+    qb_experience_t *experience;
+} class_t;
+
+static const qb_option_t schema[] = {
+    {"exploration", QB_OPTION_NUMBER, offsetof(adaptive_t, exploration), 1.5, 0,
+     10, "how readily it tries a price that it is unsure of", NULL},
+    {"max-classes", QB_OPTION_COUNT, offsetof(adaptive_t, max_classes), 64, 1,
+     65536,
+     "the most of a policy's classes to keep, at 30 KB each; the longest idle "
+     "go first",
+     NULL},
+    {0},
+};
+
+static qbid_status_t start(qbid_strategy_t *self, qbid_error_t *err)
+{
+    adaptive_t *adaptive = self->state;
+    (void)err;
+    qb_table_init(&adaptive->classes, sizeof(class_t));
+    qb_reputations_init(&adaptive->reputations);
+    return QBID_OK;
+}
+
+static void release(qbid_strategy_t *self)
+{
+    adaptive_t *adaptive = self->state;
+    for (class_t *one = qb_table_oldest(&adaptive->classes); one;
+         one = qb_table_next(&adaptive->classes, one))
+        free(one->experience);
+    qb_table_release(&adaptive->classes);
+    qb_table_release(&adaptive->reputations.table);
+}
+
+static size_t extra_bytes(const qbid_strategy_t *self)
+{
+    const adaptive_t *adaptive = self->state;
+    return qb_table_bytes(&adaptive->classes) +
+           adaptive->classes.count * sizeof(qb_experience_t) +
+           qb_table_bytes(&adaptive->reputations.table);
+}
+
+static qbid_status_t prepare(qbid_strategy_t *self, qb_deal_t *deal,
+                             qbid_error_t *err)
+{
+    adaptive_t *adaptive = self->state;
+    qb_table_t *classes = &adaptive->classes;
+    class_t *known = qb_table_find(classes, deal->group);
+    if (known) {
+        qb_table_touch(classes, known);
+        return QBID_OK;
+    }
+    class_t fresh = {0};
+    if (classes->count >= adaptive->max_classes)
+        fresh = *(class_t *)qb_table_oldest(classes);
+    else if (qb_table_reserve(classes, 1))
+        fresh.experience = malloc(sizeof *fresh.experience);
+    if (!fresh.experience)
+        return qb_fail_memory(err);
+    qb_experience_init(fresh.experience, qb_sells(self));
+    *(class_t *)qb_keyed_use(classes, deal->group, adaptive->max_classes) =
+        fresh;
+    return QBID_OK;
+}
+
+/* NULL if the class has made way for another since the deal was opened. */
+static qb_experience_t *experience_of(const adaptive_t *adaptive,
+                                      const qb_deal_t *deal)
+{
+    const class_t *known = qb_table_find(&adaptive->classes, deal->group);
+    return known ? known->experience : NULL;
+}
+
+static double price(qbid_strategy_t *self, qb_deal_t *deal,
+                    const qbid_context_t *context)
+{
+    const adaptive_t *adaptive = self->state;
+    qb_experience_t *experience = experience_of(adaptive, deal);
+    (void)context;
+    if (!experience)
+        return deal->decision.valuation;
+    return qb_experience_price(experience, self, deal, adaptive->exploration);
+}
+
+/* A tier's wait depends on the load; a timed offer has allowed for it. */
+static uint64_t reputation_key(const qb_deal_t *deal, uint64_t provider,
+                               bool is_timed)
+{
+    if (is_timed)
+        return provider;
+    double load = qb_context_load(&deal->context);
+    uint64_t level = (uint64_t)(load >= 1) + (load >= 2);
+    return qb_hash_add(qb_hash_add(deal->group, provider), level);
+}
+
+static double rate_offer(const qbid_strategy_t *self, const qb_deal_t *deal,
+                         const qbid_offer_t *offer, double utility)
+{
+    const adaptive_t *adaptive = self->state;
+    bool is_timed = qb_offer_is_timed(offer);
+    double shortfall = qb_reputation_shortfall(
+        &adaptive->reputations, reputation_key(deal, offer->provider, is_timed),
+        is_timed);
+    return utility - shortfall * deal->decision.valuation;
+}
+
+static qbid_status_t learn(qbid_strategy_t *self, const qb_deal_t *deal,
+                           const qb_result_t *result, qbid_error_t *err)
+{
+    adaptive_t *adaptive = self->state;
+    if (deal->has_offer &&
+        !qb_reputation_learn(
+            &adaptive->reputations,
+            reputation_key(deal, deal->provider, deal->offer_is_timed),
+            deal->offer_is_timed,
+            (deal->offer_utility - result->utility) / deal->decision.valuation))
+        return qb_fail_memory(err);
+    qb_experience_t *experience = experience_of(adaptive, deal);
+    if (experience)
+        qb_experience_learn(experience, self, deal, result);
+    return QBID_OK;
+}
+
+static void write_class(const void *record, qb_writer_t *writer)
+{
+    const class_t *one = record;
+    qb_experience_write(one->experience, writer);
+}
+
+static qbid_status_t read_class(void *record, void *data, qb_reader_t *reader,
+                                qbid_error_t *err)
+{
+    class_t *one = record;
+    (void)data;
+    one->experience = malloc(sizeof *one->experience);
+    if (!one->experience)
+        return qb_fail_memory(err);
+    qb_experience_read(one->experience, reader);
+    return QBID_OK;
+}
+
+static void write_adaptive(const qbid_strategy_t *self, qb_writer_t *writer)
+{
+    const adaptive_t *adaptive = self->state;
+    qb_keyed_write(&adaptive->classes, write_class, writer);
+    qb_reputations_write(&adaptive->reputations, writer);
+}
+
+static qbid_status_t read_adaptive(qbid_strategy_t *self, qb_reader_t *reader,
+                                   qbid_error_t *err)
+{
+    adaptive_t *adaptive = self->state;
+    QB_TRY(qb_keyed_read(&adaptive->classes, adaptive->max_classes, read_class,
+                         NULL, reader, err));
+    return qb_reputations_read(&adaptive->reputations, reader, err);
+}
+
+const qb_strategy_kind_t qb_adaptive_kind = {
+    .name = "adaptive",
+    .size = sizeof(adaptive_t),
+    .schema = schema,
+    .keeps_price = true,
+    .start = start,
+    .release = release,
+    .extra_bytes = extra_bytes,
+    .write = write_adaptive,
+    .read = read_adaptive,
+    .prepare = prepare,
+    .price = price,
+    .rate_offer = rate_offer,
+    .learn = learn,
+};

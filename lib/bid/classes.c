@@ -1,0 +1,186 @@
+#include "bid/classes.h"
+
+#include "bid/keyed.h"
+#include "bid/terms.h"
+#include "core/hash.h"
+#include "core/text.h"
+#include "job/job.h"
+
+/* The logarithms of hours and of money per hour. */
+typedef struct point {
+    double duration, valuation;
+} point_t;
+
+static const qbid_job_number_t requirements[] = {QBID_JOB_CPUS, QBID_JOB_NODES,
+                                                 QBID_JOB_GPUS, QBID_JOB_MEMORY,
+                                                 QBID_JOB_DISK};
+
+static double power_of_two_below(double value)
+{
+    int exponent = 0;
+    return frexp(value, &exponent) > 0 ? ldexp(0.5, exponent) : 0;
+}
+
+static uint64_t hash_requirements(const qbid_job_t *job, bool is_exact)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; job && i < QB_COUNT(requirements); i++) {
+        double value = qb_job_number(job, requirements[i], 0);
+        if (value > 0)
+            hash = qb_hash_number(qb_hash_add(hash, i),
+                                  is_exact ? value : power_of_two_below(value));
+    }
+    return hash;
+}
+
+static uint64_t class_of(uint64_t needs, double duration, double valuation)
+{
+    return qb_hash_number(qb_hash_number(needs, duration), valuation);
+}
+
+uint64_t qb_logarithmic_class(const qb_deal_t *deal)
+{
+    return class_of(hash_requirements(deal->subject, false),
+                    power_of_two_below(qb_deal_hours(deal)),
+                    power_of_two_below(deal->decision.valuation));
+}
+
+uint64_t qb_exact_class(const qb_deal_t *deal)
+{
+    return class_of(hash_requirements(deal->subject, true),
+                    round(qb_deal_hours(deal)),
+                    round(deal->decision.valuation));
+}
+
+static point_t point_of(const qb_deal_t *deal)
+{
+    double hours = qb_deal_hours(deal);
+    return (point_t){hours > 0 ? qb_log(hours) : 0,
+                     qb_log(deal->decision.valuation)};
+}
+
+/*
+ * The centres lie on a grid whose cells are one tolerance wide. A cell holds at
+ * most one, as a second would be within reach of the first, and a job's
+ * candidates are in the nine cells around it.
+ */
+bool qb_tolerance_class(qb_centres_t *centres, const qb_deal_t *deal,
+                        uint64_t *job_class)
+{
+    uint64_t needs = hash_requirements(deal->subject, true);
+    point_t job = point_of(deal);
+    double row = floor(job.duration / centres->width);
+    double column = floor(job.valuation / centres->width);
+    point_t *nearest = NULL;
+    double least = INFINITY;
+    for (int down = -1; down <= 1; down++) {
+        for (int across = -1; across <= 1; across++) {
+            point_t *centre = qb_table_find(
+                &centres->table, class_of(needs, row + down, column + across));
+            if (!centre)
+                continue;
+            double distance = qb_max(fabs(centre->duration - job.duration),
+                                     fabs(centre->valuation - job.valuation));
+            bool is_near = distance <= centres->width || (!down && !across);
+            if (is_near && distance < least) {
+                nearest = centre;
+                least = distance;
+            }
+        }
+    }
+    if (!nearest) {
+        nearest = qb_keyed_use(&centres->table, class_of(needs, row, column),
+                               centres->most);
+        if (!nearest)
+            return false;
+        *nearest = job;
+    }
+    qb_table_touch(&centres->table, nearest);
+    *job_class = qb_table_key(nearest);
+    return true;
+}
+
+static void name_class(const char *prefix, double hours, double valuation,
+                       double cpus, char *text, size_t size)
+{
+    size_t used = qb_format(text, size, "%s", prefix);
+    if (cpus > 1)
+        used += qb_format(text + used, size - used, "%g CPUs, ", cpus);
+    if (!isnan(hours))
+        used += qb_format(text + used, size - used, "%.4g h at ", hours);
+    qb_format(text + used, size - used, "%.4g per hour", valuation);
+}
+
+/* NAN for a seller's deal. */
+static double hours_if_any(const qb_deal_t *deal, double hours)
+{
+    return deal->decision.duration > 0 ? hours : NAN;
+}
+
+void qb_name_logarithmic_class(const qb_deal_t *deal, char *text, size_t size)
+{
+    double cpus = power_of_two_below(deal->cpus);
+    double hours = power_of_two_below(qb_deal_hours(deal));
+    double valuation = power_of_two_below(deal->decision.valuation);
+    size_t used = 0;
+    if (cpus > 1)
+        used = qb_format(text, size, "%g-%g CPUs, ", cpus, 2 * cpus - 1);
+    if (hours > 0)
+        used += qb_format(text + used, size - used, "%.4g-%.4g h at ", hours,
+                          2 * hours);
+    qb_format(text + used, size - used, "%.4g-%.4g per hour", valuation,
+              2 * valuation);
+}
+
+void qb_name_exact_class(const qb_deal_t *deal, char *text, size_t size)
+{
+    name_class("", hours_if_any(deal, round(qb_deal_hours(deal))),
+               round(deal->decision.valuation), deal->cpus, text, size);
+}
+
+void qb_name_tolerance_class(const qb_centres_t *centres, const qb_deal_t *deal,
+                             char *text, size_t size)
+{
+    const point_t *kept =
+        qb_table_find(&centres->table, deal->decision.job_class);
+    point_t centre = kept ? *kept : point_of(deal);
+    name_class("about ", hours_if_any(deal, qb_exp(centre.duration)),
+               qb_exp(centre.valuation), deal->cpus, text, size);
+}
+
+void qb_centres_init(qb_centres_t *centres, double tolerance, size_t most)
+{
+    qb_table_init(&centres->table, sizeof(point_t));
+    centres->width = qb_log(1 + tolerance);
+    centres->most = most;
+}
+
+static void write_centre(const void *record, qb_writer_t *writer)
+{
+    const point_t *centre = record;
+    qb_put_f64(writer, centre->duration);
+    qb_put_f64(writer, centre->valuation);
+}
+
+static qbid_status_t read_centre(void *record, void *data, qb_reader_t *reader,
+                                 qbid_error_t *err)
+{
+    point_t *centre = record;
+    (void)data;
+    (void)err;
+    centre->duration = qb_get_f64(reader);
+    centre->valuation = qb_get_f64(reader);
+    return QBID_OK;
+}
+
+void qb_centres_write(const qb_centres_t *centres, qb_writer_t *writer)
+{
+    qb_keyed_write(&centres->table, write_centre, writer);
+}
+
+qbid_status_t qb_centres_read(qb_centres_t *centres, qb_reader_t *reader,
+                              qbid_error_t *err)
+{
+    return qb_keyed_read(&centres->table, centres->most, read_centre, NULL,
+                         reader, err);
+}

@@ -1,0 +1,143 @@
+/* What a strategy implements, and what the handle around it provides. */
+#ifndef QB_BID_KIND_H
+#define QB_BID_KIND_H
+
+#include "bid/deal.h"
+#include "core/schema.h"
+#include "core/table.h"
+#include "core/zone.h"
+
+#include <math.h>
+
+/* What a price function returns to stay out of the market for now. */
+#define QB_ABSTAIN (-1.0)
+
+/* What came of a deal, for one task. */
+typedef struct qb_result {
+    double utility;
+    /*
+     * For a buyer: the utility lost against starting at once for nothing, plus
+     * the valuation of the declared duration. Without a policy, -utility.
+     */
+    double cost;
+    double flow_time; /* Seconds from submission to the end. */
+    double paid;
+} qb_result_t;
+
+/*
+ * Only `name`, `size` and `price` are required. The state starts zeroed, with
+ * the settings filled in. A function that fails must have changed nothing.
+ */
+typedef struct qb_strategy_kind {
+    const char *name;
+    size_t size; /* Of the state. */
+    const qb_option_t *schema;
+    const qb_option_t *part_schema; /* Of a component within the state. */
+    size_t part_offset;
+    /* Whether it chooses a price once, rather than following the market. */
+    bool keeps_price;
+
+    qbid_status_t (*start)(qbid_strategy_t *self, qbid_error_t *err);
+    void (*release)(qbid_strategy_t *self);
+    size_t (*extra_bytes)(const qbid_strategy_t *self);
+    void (*write)(const qbid_strategy_t *self, qb_writer_t *writer);
+    qbid_status_t (*read)(qbid_strategy_t *self, qb_reader_t *reader,
+                          qbid_error_t *err);
+
+    /* The last step of a new deal that may fail; it may change the class. */
+    qbid_status_t (*prepare)(qbid_strategy_t *self, qb_deal_t *deal,
+                             qbid_error_t *err);
+    /* The handle rounds the result and keeps it within the deal's terms. */
+    double (*price)(qbid_strategy_t *self, qb_deal_t *deal,
+                    const qbid_context_t *context);
+    void (*name_class)(const qbid_strategy_t *self, const qb_deal_t *deal,
+                       char *text, size_t size);
+
+    /* The highest rating wins, and of equals the highest utility. */
+    double (*rate_offer)(const qbid_strategy_t *self, const qb_deal_t *deal,
+                         const qbid_offer_t *offer, double utility);
+    qbid_status_t (*take_offer)(qbid_strategy_t *self, uint64_t provider,
+                                qbid_error_t *err);
+
+    void (*observe)(qbid_strategy_t *self, const qbid_event_t *event,
+                    bool active);
+    qbid_status_t (*learn)(qbid_strategy_t *self, const qb_deal_t *deal,
+                           const qb_result_t *result, qbid_error_t *err);
+} qb_strategy_kind_t;
+
+enum {
+    QB_BUYER,
+    QB_SELLER
+};
+
+typedef struct qb_strategy_settings {
+    int side;
+    uint64_t seed;
+    double min_price, max_price, tick, patience;
+    uint32_t max_tickets;
+} qb_strategy_settings_t;
+
+struct qbid_strategy {
+    const qb_strategy_kind_t *kind;
+    void *state;
+    /*
+     * 1 for a buyer and -1 for a seller. A price times the sign rises as it
+     * concedes, so one rule serves both sides.
+     */
+    double sign;
+    /* The price of no profit on the latest deal; 0 before the first. */
+    double limit;
+    bool listens;
+    qb_strategy_settings_t settings;
+    qbid_random_t random;
+    qbid_policy_t *policy;
+    qb_zone_t zone;
+
+    qb_table_t deals;
+    qbid_ticket_t last_ticket;
+    qb_job_pool_t jobs;
+
+    double budget, committed;
+    double recent_profit, recent_hours; /* A seller's, fading. */
+    uint64_t bids, learned, expired;
+};
+
+extern const qb_option_t qb_strategy_schema[];
+extern const qb_strategy_kind_t qb_aa_kind, qb_adaptive_kind, qb_custom_kind,
+    qb_gd_kind, qb_gdx_kind, qb_kaplan_kind, qb_mgd_kind, qb_q_kind,
+    qb_truth_kind, qb_zic_kind, qb_zip_kind;
+
+/* NULL if there is no such built-in strategy. */
+const qb_strategy_kind_t *qb_strategy_find_kind(const char *name);
+
+/* A handle with neither settings nor a started state. NULL if no memory. */
+qbid_strategy_t *qb_strategy_allocate(const qb_strategy_kind_t *kind);
+
+/* Starts a handle whose settings are filled in. */
+qbid_status_t qb_strategy_start(qbid_strategy_t *self, qbid_error_t *err);
+
+qbid_status_t qb_strategy_create(const qb_strategy_kind_t *kind,
+                                 const qbid_options_t *options,
+                                 qbid_strategy_t **out, qbid_error_t *err);
+
+static inline bool qb_sells(const qbid_strategy_t *self)
+{
+    return self->settings.side == QB_SELLER;
+}
+
+static inline bool qb_offer_is_timed(const qbid_offer_t *offer)
+{
+    return (offer->present & (QBID_OFFER_START | QBID_OFFER_COMPLETION)) != 0;
+}
+
+/* Rounds to the tick: down for a direction of 1 and up for -1. */
+static inline double qb_round_price(const qbid_strategy_t *self, double price,
+                                    double direction)
+{
+    const double slack = 1e-9; /* 0.3 / 0.1 is a little under 3. */
+    double tick = self->settings.tick;
+    double ticks = tick > 0 ? direction * price / tick : INFINITY;
+    return isfinite(ticks) ? fabs(floor(ticks + slack) * tick) : price;
+}
+
+#endif

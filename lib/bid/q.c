@@ -1,0 +1,209 @@
+/*
+ * Borissov and Wirström's Q-Strategy. A state is a job's class, and an action
+ * is the bid in percent of the valuation, or the cost in percent of the ask.
+ */
+#include "bid/classes.h"
+#include "bid/keyed.h"
+#include "bid/qtable.h"
+#include "bid/terms.h"
+#include "core/error.h"
+#include "core/random.h"
+
+#define PERCENT 100
+#define MAX_CEILING 40
+#define MAX_PROVIDERS 65536
+
+enum {
+    LOGARITHMIC,
+    EXACT,
+    TOLERANCE
+};
+
+typedef struct q {
+    double epsilon, scale, ceiling, tolerance;
+    int classes;
+    qbid_qtable_t table;
+    qb_centres_t centres;
+    qb_table_t providers; /* Those that it has used. */
+} q_t;
+
+static const char *const class_names[] = {"logarithmic", "exact", "tolerance",
+                                          NULL};
+
+static const qb_option_t schema[] = {
+    {"epsilon", QB_OPTION_NUMBER, offsetof(q_t, epsilon), 0.1, 0, 1,
+     "the chance to explore, for a bid and for an offer", NULL},
+    {"scale", QB_OPTION_NUMBER, offsetof(q_t, scale), 0.5, 0.01, 1,
+     "explore bids from this share of the valuation, or asks up to the cost "
+     "divided by it",
+     NULL},
+    {"ceiling", QB_OPTION_NUMBER, offsetof(q_t, ceiling), 1, 1, MAX_CEILING,
+     "explore bids up to this multiple of the valuation, where the job's "
+     "highest bid allows",
+     NULL},
+    {"classes", QB_OPTION_CHOICE, offsetof(q_t, classes), LOGARITHMIC, 0, 0,
+     "which jobs share experience, unless a policy says", class_names},
+    {"tolerance", QB_OPTION_NUMBER, offsetof(q_t, tolerance), 0.5, 0.001, 1000,
+     "with classes=tolerance, the share by which durations and valuations may "
+     "differ from those of a class's first job",
+     NULL},
+    {0},
+};
+
+static qbid_status_t start(qbid_strategy_t *self, qbid_error_t *err)
+{
+    q_t *q = self->state;
+    (void)err;
+    qb_qtable_init(&q->table);
+    qb_centres_init(&q->centres, q->tolerance, q->table.settings.max_states);
+    qb_table_init(&q->providers, 0);
+    return QBID_OK;
+}
+
+static void release(qbid_strategy_t *self)
+{
+    q_t *q = self->state;
+    qb_qtable_release(&q->table);
+    qb_table_release(&q->centres.table);
+    qb_table_release(&q->providers);
+}
+
+static size_t extra_bytes(const qbid_strategy_t *self)
+{
+    const q_t *q = self->state;
+    return qb_qtable_bytes(&q->table) + qb_table_bytes(&q->centres.table) +
+           qb_table_bytes(&q->providers);
+}
+
+static qbid_status_t prepare(qbid_strategy_t *self, qb_deal_t *deal,
+                             qbid_error_t *err)
+{
+    q_t *q = self->state;
+    uint64_t *job_class = &deal->decision.job_class;
+    if (!deal->group && q->classes == EXACT)
+        *job_class = qb_exact_class(deal);
+    if (!deal->group && q->classes == TOLERANCE &&
+        !qb_tolerance_class(&q->centres, deal, job_class))
+        return qb_fail_memory(err);
+
+    qb_deal_t *previous = qb_table_find(&self->deals, self->last_ticket);
+    if (previous && !previous->has_next_class) {
+        previous->next_class = *job_class;
+        previous->has_next_class = true;
+    }
+    return QBID_OK;
+}
+
+static void name_class(const qbid_strategy_t *self, const qb_deal_t *deal,
+                       char *text, size_t size)
+{
+    const q_t *q = self->state;
+    if (q->classes == EXACT)
+        qb_name_exact_class(deal, text, size);
+    else if (q->classes == TOLERANCE)
+        qb_name_tolerance_class(&q->centres, deal, text, size);
+    else
+        qb_name_logarithmic_class(deal, text, size);
+}
+
+/* The first algorithm. */
+static double price(qbid_strategy_t *self, qb_deal_t *deal,
+                    const qbid_context_t *context)
+{
+    const q_t *q = self->state;
+    qbid_decision_t *decision = &deal->decision;
+    uint32_t action = PERCENT;
+    (void)context;
+    decision->explored = qb_random_uniform(&self->random) < q->epsilon;
+    deal->explores_offers = qb_random_uniform(&self->random) < q->epsilon;
+    if (decision->explored) {
+        double top = qb_sells(self) ? 1
+                                    : qb_clamp(deal->cap / decision->valuation,
+                                               q->scale, q->ceiling);
+        double share =
+            q->scale + qb_random_uniform(&self->random) * (top - q->scale);
+        action = (uint32_t)round(PERCENT * share);
+    } else {
+        qb_qtable_best(&q->table, decision->job_class, &action);
+    }
+    double share = (double)action / PERCENT;
+    return qb_sells(self) ? decision->valuation / share
+                          : decision->valuation * share;
+}
+
+/* The second algorithm. Where all providers are known, they all tie. */
+static double rate_offer(const qbid_strategy_t *self, const qb_deal_t *deal,
+                         const qbid_offer_t *offer, double utility)
+{
+    const q_t *q = self->state;
+    (void)utility;
+    return deal->explores_offers &&
+           !qb_table_find(&q->providers, offer->provider);
+}
+
+static qbid_status_t take_offer(qbid_strategy_t *self, uint64_t provider,
+                                qbid_error_t *err)
+{
+    q_t *q = self->state;
+    return qb_keyed_use(&q->providers, provider, MAX_PROVIDERS)
+               ? QBID_OK
+               : qb_fail_memory(err);
+}
+
+static qbid_status_t learn(qbid_strategy_t *self, const qb_deal_t *deal,
+                           const qb_result_t *result, qbid_error_t *err)
+{
+    q_t *q = self->state;
+    const qbid_decision_t *decision = &deal->decision;
+    double share = qb_sells(self) ? decision->valuation / decision->price
+                                  : decision->price / decision->valuation;
+    uint32_t action =
+        (uint32_t)round(PERCENT * qb_clamp(share, 0, MAX_CEILING));
+
+    /* In a wide class, an action would look good for having met small jobs. */
+    double reward = result->utility;
+    if (q->classes != EXACT || deal->group)
+        reward /=
+            decision->valuation * (qb_sells(self) ? 1 : qb_deal_hours(deal));
+    return qbid_qtable_update(
+        &q->table, decision->job_class, action,
+        qb_clamp(reward, -QB_MAX_MAGNITUDE, QB_MAX_MAGNITUDE),
+        deal->has_next_class ? &deal->next_class : NULL, err);
+}
+
+static void write_q(const qbid_strategy_t *self, qb_writer_t *writer)
+{
+    const q_t *q = self->state;
+    qb_qtable_write(&q->table, writer);
+    qb_centres_write(&q->centres, writer);
+    qb_keyed_write(&q->providers, NULL, writer);
+}
+
+static qbid_status_t read_q(qbid_strategy_t *self, qb_reader_t *reader,
+                            qbid_error_t *err)
+{
+    q_t *q = self->state;
+    QB_TRY(qb_qtable_read(&q->table, reader, err));
+    QB_TRY(qb_centres_read(&q->centres, reader, err));
+    return qb_keyed_read(&q->providers, MAX_PROVIDERS, NULL, NULL, reader, err);
+}
+
+const qb_strategy_kind_t qb_q_kind = {
+    .name = "q",
+    .size = sizeof(q_t),
+    .schema = schema,
+    .part_schema = qb_qtable_schema,
+    .part_offset = offsetof(q_t, table.settings),
+    .keeps_price = true,
+    .start = start,
+    .release = release,
+    .extra_bytes = extra_bytes,
+    .write = write_q,
+    .read = read_q,
+    .prepare = prepare,
+    .price = price,
+    .name_class = name_class,
+    .rate_offer = rate_offer,
+    .take_offer = take_offer,
+    .learn = learn,
+};

@@ -1,0 +1,196 @@
+/* Bidding, asking and following the market. */
+#include "bid/classes.h"
+#include "bid/ledger.h"
+#include "bid/terms.h"
+#include "bid/update.h"
+#include "core/record.h"
+#include "job/offer.h"
+
+/* The highest price that the deal's cap, the market and the budget allow. */
+static double highest_price(const qbid_strategy_t *self, const qb_deal_t *deal)
+{
+    double highest = deal->cap;
+    if (self->settings.max_price > 0)
+        highest = qb_min(highest, self->settings.max_price);
+    if (isfinite(self->budget))
+        highest = qb_min(highest,
+                         qb_ledger_allowance(self, deal) / qb_deal_hours(deal));
+    return highest;
+}
+
+static qbid_status_t set_range(const qbid_strategy_t *self, qb_deal_t *deal,
+                               qbid_error_t *err)
+{
+    qbid_decision_t *decision = &deal->decision;
+    decision->highest = highest_price(self, deal);
+    if (self->budget <= self->committed)
+        return qb_fail(err, QBID_ERR_REFUSED,
+                       "the budget is spent: %g is left, and open bids hold %g",
+                       self->budget, self->committed);
+    if (decision->lowest > decision->highest)
+        return qb_fail(err, QBID_ERR_REFUSED,
+                       "no price is possible: it must be at least %g and at "
+                       "most %g",
+                       decision->lowest, decision->highest);
+    return QBID_OK;
+}
+
+/* Asks the strategy for a price. False if it abstains. */
+static bool choose_price(qbid_strategy_t *self, qb_deal_t *deal,
+                         const qbid_context_t *context)
+{
+    qbid_decision_t *decision = &deal->decision;
+    self->limit = qb_sells(self) ? decision->valuation
+                                 : qb_min(decision->valuation, deal->cap);
+    double price = self->kind->price(self, deal, context);
+    bool takes_part = price >= 0;
+    if (!takes_part)
+        price = qb_sells(self) ? decision->highest : decision->lowest;
+    price = qb_clamp(price, decision->lowest, decision->highest);
+    decision->price = qb_clamp(qb_round_price(self, price, self->sign),
+                               decision->lowest, decision->highest);
+    if (decision->ticket && !deal->has_offer)
+        qb_ledger_hold(self, deal, decision->price * qb_deal_hours(deal));
+    return takes_part;
+}
+
+static void give_bid(const qb_deal_t *deal, qbid_bid_t *bid)
+{
+    qbid_bid_t ours = {
+        .present = (deal->decision.duration > 0 ? QBID_BID_DURATION : 0) |
+                   (deal->validity > 0 ? QBID_BID_VALIDITY : 0),
+        .price = deal->decision.price,
+        .duration = deal->decision.duration,
+        .validity = deal->validity,
+    };
+    qb_record_write(bid, &ours, sizeof ours);
+}
+
+/* Every step that may fail, so that the deal can then be opened for sure. */
+static qbid_status_t prepare(qbid_strategy_t *self, qb_deal_t *deal,
+                             bool needs_ticket, qbid_error_t *err)
+{
+    QB_TRY(set_range(self, deal, err));
+    if (needs_ticket) {
+        QB_TRY(qb_ledger_reserve(self, err));
+        if (deal->subject && qbid_policy_rules(self->policy, QBID_POLICY_SCORE))
+            QB_TRY(qb_deal_keep_job(deal, deal->subject, &self->jobs, err));
+    }
+    return self->kind->prepare ? self->kind->prepare(self, deal, err) : QBID_OK;
+}
+
+static qbid_status_t open_deal(qbid_strategy_t *self, qb_deal_t *deal,
+                               qbid_bid_t *bid, qbid_ticket_t *ticket,
+                               qbid_error_t *err)
+{
+    deal->decision.size = sizeof deal->decision;
+    qbid_status_t status = prepare(self, deal, ticket != NULL, err);
+    if (status != QBID_OK) {
+        qb_deal_release(deal, &self->jobs);
+        return status;
+    }
+    if (ticket) {
+        deal = qb_ledger_open(self, deal);
+        *ticket = deal->decision.ticket;
+    }
+    bool takes_part = choose_price(self, deal, &deal->context);
+    deal->subject = NULL;
+    self->bids++;
+    give_bid(deal, bid);
+    return takes_part ? QBID_OK : QBID_DONE;
+}
+
+qbid_status_t qbid_strategy_bid(qbid_strategy_t *strategy,
+                                const qbid_job_t *job,
+                                const qbid_context_t *context, qbid_bid_t *bid,
+                                qbid_ticket_t *ticket, qbid_error_t *err)
+{
+    if (!strategy || !job)
+        return qb_fail_null(err);
+    qb_deal_t deal = {.subject = job};
+    QB_TRY(qb_require_buyer(strategy, "bid; it asks", err));
+    QB_TRY(qb_record_check(bid, sizeof *bid, "bid", err));
+    QB_TRY(qb_context_read(&deal.context, context, err));
+    QB_TRY(qb_terms_set(strategy, &deal, err));
+    return open_deal(strategy, &deal, bid, ticket, err);
+}
+
+qbid_status_t qbid_strategy_ask(qbid_strategy_t *strategy, double cost,
+                                const qbid_context_t *context, qbid_bid_t *ask,
+                                qbid_ticket_t *ticket, qbid_error_t *err)
+{
+    if (!strategy)
+        return qb_fail_null(err);
+    if (!qb_sells(strategy))
+        return qb_fail(err, QBID_ERR_INVALID,
+                       "a buyer cannot ask; set the option side=seller");
+    qb_deal_t deal = {.cap = QB_MAX_MAGNITUDE, .tasks = 1, .tasks_left = 1};
+    QB_TRY(qb_check_positive(cost, "cost", err));
+    QB_TRY(qb_record_check(ask, sizeof *ask, "ask", err));
+    QB_TRY(qb_context_read(&deal.context, context, err));
+    deal.decision.valuation = cost;
+    deal.decision.lowest = qb_max(cost, strategy->settings.min_price);
+    deal.decision.job_class = qb_logarithmic_class(&deal);
+    return open_deal(strategy, &deal, ask, ticket, err);
+}
+
+static bool has_lost_patience(const qbid_strategy_t *self,
+                              const qb_deal_t *deal,
+                              const qbid_context_t *context)
+{
+    return qb_sells(self) && (context->present & QBID_CONTEXT_NOW) &&
+           context->now - qb_deal_time(deal) > self->settings.patience;
+}
+
+qbid_status_t qbid_strategy_revise(qbid_strategy_t *strategy,
+                                   qbid_ticket_t ticket,
+                                   const qbid_context_t *context,
+                                   qbid_bid_t *bid, qbid_error_t *err)
+{
+    qb_deal_t *deal = NULL;
+    qbid_context_t market;
+    QB_TRY(qb_ledger_find(strategy, ticket, &deal, err));
+    QB_TRY(qb_record_check(bid, sizeof *bid, "bid", err));
+    QB_TRY(qb_context_read(&market, context, err));
+
+    bool takes_part = true;
+    if (!strategy->kind->keeps_price) {
+        deal->decision.highest =
+            qb_max(highest_price(strategy, deal), deal->decision.lowest);
+        takes_part = choose_price(strategy, deal, &market);
+    } else if (has_lost_patience(strategy, deal, &market)) {
+        QB_TRY(qb_learn_sale(strategy, deal, 0, market.now - qb_deal_time(deal),
+                             err));
+        deal->context = market;
+        takes_part = choose_price(strategy, deal, &market);
+    }
+    give_bid(deal, bid);
+    return takes_part ? QBID_OK : QBID_DONE;
+}
+
+qbid_status_t qbid_strategy_broadcast(qbid_strategy_t *const *strategies,
+                                      const bool *active, size_t count,
+                                      const qbid_event_t *event,
+                                      qbid_error_t *err)
+{
+    qbid_event_t ours;
+    QB_TRY(qb_event_read(&ours, event, err));
+    if (count && (!strategies || !active))
+        return qb_fail_null(err);
+    for (size_t i = 0; i < count; i++)
+        if (!strategies[i])
+            return qb_fail(err, QBID_ERR_INVALID, "strategy %zu is NULL", i);
+    for (size_t i = 0; i < count; i++)
+        if (strategies[i]->listens)
+            strategies[i]->kind->observe(strategies[i], &ours, active[i]);
+    return QBID_OK;
+}
+
+qbid_status_t qbid_strategy_observe(qbid_strategy_t *strategy,
+                                    const qbid_event_t *event, bool active,
+                                    qbid_error_t *err)
+{
+    if (!strategy)
+        return qb_fail_null(err);
+    return qbid_strategy_broadcast(&strategy, &active, 1, event, err);
+}

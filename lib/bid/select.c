@@ -1,0 +1,154 @@
+/* Choosing among offers. */
+#include "bid/ledger.h"
+#include "bid/terms.h"
+#include "job/offer.h"
+
+/* So that a payment worked out from the bid is not refused over rounding. */
+#define SLACK (1 + 1e-12)
+
+typedef struct offers {
+    const char *first;
+    size_t count, stride;
+} offers_t;
+
+typedef struct candidate {
+    size_t index;
+    uint64_t provider;
+    bool is_timed;
+    double payment, utility, rating;
+} candidate_t;
+
+static qbid_status_t read_offer(offers_t offers, size_t index,
+                                qbid_offer_t *offer, qbid_error_t *err)
+{
+    const void *theirs = offers.first + index * offers.stride;
+    return qb_offer_read(offer, theirs, err);
+}
+
+/* NAN for an offer without times. */
+static double completion_of(const qb_deal_t *deal, const qbid_offer_t *offer)
+{
+    if (offer->present & QBID_OFFER_COMPLETION)
+        return offer->completion;
+    return qb_offer_is_timed(offer) ? offer->start + deal->decision.duration
+                                    : NAN;
+}
+
+/* The time of the bid or, failing that, the earliest start on offer. */
+static qbid_status_t find_origin(const qb_deal_t *deal, offers_t offers,
+                                 double *origin, qbid_error_t *err)
+{
+    *origin = qb_deal_time(deal);
+    if (!isnan(*origin))
+        return QBID_OK;
+    for (size_t i = 0; i < offers.count; i++) {
+        qbid_offer_t offer;
+        QB_TRY(read_offer(offers, i, &offer, err));
+        *origin = fmin(*origin,
+                       completion_of(deal, &offer) - deal->decision.duration);
+    }
+    return QBID_OK;
+}
+
+static double payment_of(const qb_deal_t *deal, const qbid_offer_t *offer)
+{
+    return offer->present & QBID_OFFER_PAYMENT
+               ? offer->payment
+               : offer->price * qb_deal_hours(deal);
+}
+
+/*
+ * A timed offer's payment may compensate other jobs, so only its price is held
+ * to the highest bid. A tier's payment is nothing but its price.
+ */
+static bool is_within_cap(const qb_deal_t *deal, const qbid_offer_t *offer)
+{
+    double cap = deal->cap * SLACK;
+    return offer->price <= cap &&
+           (qb_offer_is_timed(offer) ||
+            payment_of(deal, offer) <= cap * qb_deal_hours(deal));
+}
+
+static qbid_status_t appraise(const qbid_strategy_t *self,
+                              const qb_deal_t *deal, const qbid_offer_t *offer,
+                              double origin, candidate_t *candidate,
+                              qbid_error_t *err)
+{
+    double duration = deal->decision.duration;
+    candidate->provider = offer->provider;
+    candidate->is_timed = qb_offer_is_timed(offer);
+    qb_course_t course = {duration, duration, candidate->payment,
+                          origin + duration};
+    if (candidate->is_timed) {
+        course.end = completion_of(deal, offer);
+        course.flow_time = course.end - origin;
+    }
+    QB_TRY(qb_terms_utility(self, deal, course, &candidate->utility, err));
+    if (self->kind->rate_offer) {
+        double rating =
+            self->kind->rate_offer(self, deal, offer, candidate->utility);
+        candidate->rating = isnan(rating) ? -INFINITY : rating;
+    }
+    return QBID_OK;
+}
+
+static qbid_status_t find_best(const qbid_strategy_t *self,
+                               const qb_deal_t *deal, offers_t offers,
+                               candidate_t *best, qbid_error_t *err)
+{
+    double allowance = qb_ledger_allowance(self, deal);
+    double origin = 0;
+    size_t affordable = 0;
+    size_t too_dear = 0;
+    QB_TRY(find_origin(deal, offers, &origin, err));
+    for (size_t i = 0; i < offers.count; i++) {
+        qbid_offer_t offer;
+        QB_TRY(read_offer(offers, i, &offer, err));
+        candidate_t next = {.index = i, .payment = payment_of(deal, &offer)};
+        bool fits = is_within_cap(deal, &offer);
+        too_dear += !fits;
+        if (!fits || next.payment > qb_max(allowance, 0) * SLACK)
+            continue;
+        QB_TRY(appraise(self, deal, &offer, origin, &next, err));
+        if (!affordable++ || next.rating > best->rating ||
+            (next.rating == best->rating && next.utility > best->utility))
+            *best = next;
+    }
+    if (!affordable)
+        return qb_fail(err, QBID_ERR_REFUSED,
+                       "no offer to take: of %zu, %zu are above the highest "
+                       "bid of %g per hour and %zu are beyond the budget",
+                       offers.count, too_dear, deal->cap,
+                       offers.count - too_dear);
+    return QBID_OK;
+}
+
+qbid_status_t qbid_strategy_select_offer(qbid_strategy_t *strategy,
+                                         qbid_ticket_t ticket,
+                                         const qbid_offer_t *offers,
+                                         size_t count, size_t stride,
+                                         size_t *chosen, qbid_error_t *err)
+{
+    if (!chosen || (count && !offers))
+        return qb_fail_null(err);
+    if (stride < sizeof *offers)
+        return qb_fail(err, QBID_ERR_INVALID,
+                       "stride is %zu; pass the sizeof an offer", stride);
+    qb_deal_t *deal = NULL;
+    candidate_t best = {0};
+    QB_TRY(qb_ledger_find(strategy, ticket, &deal, err));
+    QB_TRY(qb_require_buyer(strategy, "select an offer", err));
+    QB_TRY(find_best(strategy, deal,
+                     (offers_t){(const char *)offers, count, stride}, &best,
+                     err));
+    if (strategy->kind->take_offer)
+        QB_TRY(strategy->kind->take_offer(strategy, best.provider, err));
+
+    deal->has_offer = true;
+    deal->offer_is_timed = best.is_timed;
+    deal->provider = best.provider;
+    deal->offer_utility = best.utility;
+    qb_ledger_hold(strategy, deal, best.payment);
+    *chosen = best.index;
+    return QBID_OK;
+}

@@ -1,0 +1,251 @@
+/* Making, setting up and describing a strategy. */
+#include "bid/classes.h"
+#include "bid/ledger.h"
+#include "core/record.h"
+#include "core/text.h"
+#include "core/ticket.h"
+#include "job/job.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The first is the default. */
+static const qb_strategy_kind_t *const kinds[] = {
+    &qb_adaptive_kind, &qb_truth_kind, &qb_q_kind,   &qb_zip_kind,
+    &qb_zic_kind,      &qb_gd_kind,    &qb_mgd_kind, &qb_gdx_kind,
+    &qb_kaplan_kind,   &qb_aa_kind,
+};
+
+static const char *const sides[] = {"buyer", "seller", NULL};
+
+#define SETTING(field) offsetof(qb_strategy_settings_t, field)
+
+const qb_option_t qb_strategy_schema[] = {
+    {"side", QB_OPTION_CHOICE, SETTING(side), QB_BUYER, 0, 0,
+     "whether it bids for jobs or asks for a machine", sides},
+    {"seed", QB_OPTION_SEED, SETTING(seed), 1, 0, 0,
+     "starts its random numbers; give each agent its own", NULL},
+    {"min-price", QB_OPTION_NUMBER, SETTING(min_price), 0, 0, QB_MAX_MAGNITUDE,
+     "the market's lowest price per hour", NULL},
+    {"max-price", QB_OPTION_NUMBER, SETTING(max_price), 0, 0, QB_MAX_MAGNITUDE,
+     "the market's highest price per hour, or 0 if it has none", NULL},
+    {"tick", QB_OPTION_NUMBER, SETTING(tick), 0, 0, QB_MAX_MAGNITUDE,
+     "the step between prices, or 0; bids round down and asks up", NULL},
+    {"patience", QB_OPTION_NUMBER, SETTING(patience), 3600, 0, QB_MAX_MAGNITUDE,
+     "seconds after which a learning seller gives up an ask", NULL},
+    {"max-tickets", QB_OPTION_COUNT, SETTING(max_tickets), 100000, 1, 1e8,
+     "the most open tickets; the oldest expire first", NULL},
+    {0},
+};
+
+const qb_strategy_kind_t *qb_strategy_find_kind(const char *name)
+{
+    for (size_t i = 0; i < QB_COUNT(kinds); i++)
+        if (!name || qb_is_word(name, strlen(name), kinds[i]->name))
+            return kinds[i];
+    return NULL;
+}
+
+static qbid_status_t refuse_name(const char *name, qbid_error_t *err)
+{
+    char known[sizeof err->message / 2];
+    size_t used = 0;
+    for (size_t i = 0; i < QB_COUNT(kinds); i++)
+        used += qb_format(known + used, sizeof known - used, "%s%s",
+                          i ? ", " : "", kinds[i]->name);
+    return qb_fail(err, QBID_ERR_INVALID,
+                   "unknown strategy '%.100s'; there are %s", name, known);
+}
+
+qbid_strategy_t *qb_strategy_allocate(const qb_strategy_kind_t *kind)
+{
+    qbid_strategy_t *self = calloc(1, sizeof *self + kind->size);
+    if (self) {
+        self->kind = kind;
+        self->state = self + 1;
+        self->listens = kind->observe != NULL;
+        self->budget = INFINITY;
+        qb_table_init(&self->deals, sizeof(qb_deal_t));
+    }
+    return self;
+}
+
+qbid_status_t qb_strategy_start(qbid_strategy_t *self, qbid_error_t *err)
+{
+    const qb_strategy_settings_t *settings = &self->settings;
+    if (settings->max_price > 0 && settings->min_price > settings->max_price)
+        return qb_fail(err, QBID_ERR_INVALID,
+                       "option 'min-price': %g is above max-price, which is %g",
+                       settings->min_price, settings->max_price);
+    self->sign = qb_sells(self) ? -1 : 1;
+    qbid_random_seed(&self->random, settings->seed, 0);
+    return self->kind->start ? self->kind->start(self, err) : QBID_OK;
+}
+
+qbid_status_t qb_strategy_create(const qb_strategy_kind_t *kind,
+                                 const qbid_options_t *options,
+                                 qbid_strategy_t **out, qbid_error_t *err)
+{
+    qbid_strategy_t *self = qb_strategy_allocate(kind);
+    if (!self)
+        return qb_fail_memory(err);
+    const qb_settings_t parts[] = {
+        {kind->schema, self->state},
+        {kind->part_schema, (char *)self->state + kind->part_offset},
+        {qb_strategy_schema, &self->settings},
+    };
+    qbid_status_t status =
+        qb_options_apply(options, parts, QB_COUNT(parts), err);
+    if (status == QBID_OK)
+        status = qb_strategy_start(self, err);
+    if (status == QBID_OK)
+        *out = self;
+    else
+        qbid_strategy_free(self);
+    return status;
+}
+
+const char *qbid_strategy_name(size_t index)
+{
+    return index < QB_COUNT(kinds) ? kinds[index]->name : NULL;
+}
+
+qbid_status_t qbid_strategy_option(const char *name, size_t index,
+                                   qbid_option_info_t *info, qbid_error_t *err)
+{
+    const qb_strategy_kind_t *kind = qb_strategy_find_kind(name);
+    if (!kind)
+        return refuse_name(name, err);
+    const qb_option_t *schemas[] = {kind->schema, kind->part_schema,
+                                    qb_strategy_schema};
+    return qb_options_describe(schemas, QB_COUNT(schemas), index, info, err);
+}
+
+qbid_status_t qbid_strategy_new(const char *name, const qbid_options_t *options,
+                                qbid_strategy_t **out, qbid_error_t *err)
+{
+    if (!out)
+        return qb_fail_null(err);
+    const qb_strategy_kind_t *kind = qb_strategy_find_kind(name);
+    return kind ? qb_strategy_create(kind, options, out, err)
+                : refuse_name(name, err);
+}
+
+void qbid_strategy_free(qbid_strategy_t *strategy)
+{
+    if (!strategy)
+        return;
+    if (strategy->kind->release)
+        strategy->kind->release(strategy);
+    for (qb_deal_t *deal = qb_table_oldest(&strategy->deals); deal;
+         deal = qb_table_next(&strategy->deals, deal))
+        qb_deal_release(deal, &strategy->jobs);
+    qb_table_release(&strategy->deals);
+    qb_job_pool_release(&strategy->jobs);
+    qbid_policy_free(strategy->policy);
+    free(strategy);
+}
+
+qbid_status_t qbid_strategy_set_policy(qbid_strategy_t *strategy,
+                                       const qbid_policy_t *policy,
+                                       qbid_error_t *err)
+{
+    if (!strategy)
+        return qb_fail_null(err);
+    qbid_policy_t *copy = NULL;
+    if (policy) {
+        QB_TRY(qb_require_buyer(strategy, "take a policy", err));
+        QB_TRY(qbid_policy_clone(policy, &copy, err));
+    }
+    qbid_policy_free(strategy->policy);
+    strategy->policy = copy;
+    return QBID_OK;
+}
+
+void qbid_strategy_set_time_zone(qbid_strategy_t *strategy,
+                                 qbid_time_zone_fn zone, void *data)
+{
+    if (strategy)
+        strategy->zone = (qb_zone_t){zone, data};
+}
+
+qbid_status_t qbid_strategy_set_budget(qbid_strategy_t *strategy, double money,
+                                       qbid_error_t *err)
+{
+    if (!strategy)
+        return qb_fail_null(err);
+    QB_TRY(qb_require_buyer(strategy, "have a budget", err));
+    if (money != INFINITY)
+        QB_TRY(qb_check_finite(money, "budget", err));
+    strategy->budget = money;
+    return QBID_OK;
+}
+
+qbid_status_t qbid_strategy_set_epoch(qbid_strategy_t *strategy, uint32_t epoch,
+                                      qbid_error_t *err)
+{
+    if (!strategy)
+        return qb_fail_null(err);
+    return qb_ticket_set_epoch(&strategy->last_ticket, epoch, err);
+}
+
+qbid_status_t qbid_strategy_decision(const qbid_strategy_t *strategy,
+                                     qbid_ticket_t ticket,
+                                     qbid_decision_t *decision,
+                                     qbid_error_t *err)
+{
+    qb_deal_t *deal = NULL;
+    QB_TRY(qb_record_check(decision, sizeof *decision, "decision", err));
+    QB_TRY(qb_ledger_find(strategy, ticket, &deal, err));
+    qb_record_write(decision, &deal->decision, sizeof deal->decision);
+    return QBID_OK;
+}
+
+qbid_status_t qbid_strategy_class_name(const qbid_strategy_t *strategy,
+                                       qbid_ticket_t ticket, char *text,
+                                       size_t size, qbid_error_t *err)
+{
+    qb_deal_t *deal = NULL;
+    if (!text || !size)
+        return qb_fail(err, QBID_ERR_INVALID, "there is no room for the name");
+    QB_TRY(qb_ledger_find(strategy, ticket, &deal, err));
+    if (deal->group)
+        qb_format(text, size, "%s", deal->group_name);
+    else if (strategy->kind->name_class)
+        strategy->kind->name_class(strategy, deal, text, size);
+    else
+        qb_name_logarithmic_class(deal, text, size);
+    return QBID_OK;
+}
+
+static size_t count_bytes(const qbid_strategy_t *self)
+{
+    size_t bytes = sizeof *self + self->kind->size +
+                   qb_table_bytes(&self->deals) +
+                   self->jobs.made * sizeof(qbid_job_t);
+    return bytes +
+           (self->kind->extra_bytes ? self->kind->extra_bytes(self) : 0);
+}
+
+qbid_status_t qbid_strategy_info(const qbid_strategy_t *strategy,
+                                 qbid_strategy_info_t *info, qbid_error_t *err)
+{
+    if (!strategy)
+        return qb_fail_null(err);
+    QB_TRY(qb_record_check(info, sizeof *info, "info", err));
+    qbid_strategy_info_t ours = {
+        .sells = qb_sells(strategy),
+        .listens = strategy->listens,
+        .epoch = (uint32_t)(strategy->last_ticket >> 32),
+        .bids = strategy->bids,
+        .learned = strategy->learned,
+        .tickets = strategy->deals.count,
+        .expired = strategy->expired,
+        .bytes = count_bytes(strategy),
+        .budget = strategy->budget,
+        .committed = strategy->committed,
+    };
+    qb_format(ours.name, sizeof ours.name, "%s", strategy->kind->name);
+    qb_record_write(info, &ours, sizeof ours);
+    return QBID_OK;
+}
