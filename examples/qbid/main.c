@@ -20,7 +20,7 @@ static const subcommand_t commands[] = {
 
     /* policy */
 
-    /* log */
+    {"log", "Print or convert a workload log", log_command},
 
     /* jsdl */
 

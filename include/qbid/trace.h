@@ -37,12 +37,13 @@ typedef int (*qbid_read_fn)(void *buffer, size_t size, size_t *filled,
 
 /** Why a record gave no job. */
 typedef enum qbid_skip_reason {
-    QBID_SKIP_DAMAGED = 0,   /**< A field is missing or makes no sense. */
-    QBID_SKIP_AMBIGUOUS = 1, /**< It can be split in more than one way. */
-    QBID_SKIP_INCOMPLETE =
-        2,              /**< The log does not say when it was submitted. */
-    QBID_SKIP_STEP = 3, /**< A step or part of a job that is counted. */
-    QBID_SKIP_EVENT = 4 /**< It tells of something else than a job's end. */
+    QBID_SKIP_DAMAGED = 0,    /**< A field is missing or makes no sense. */
+    QBID_SKIP_AMBIGUOUS = 1,  /**< It can be split in more than one way. */
+    QBID_SKIP_INCOMPLETE = 2, /**< It has no submit time. */
+    QBID_SKIP_STEP = 3,       /**< A step or part of a job that is counted. */
+    QBID_SKIP_EVENT = 4,      /**< An event other than a job's end. */
+    /** A line that was taken for the rest of a text on the line above. */
+    QBID_SKIP_CONTINUATION = 5
 } qbid_skip_reason_t;
 
 /** The records that were skipped for one reason. */
@@ -137,14 +138,13 @@ QBID_API void qbid_trace_set_time_zone(qbid_trace_t *trace,
  * QBID_UNFINISHED. Each run of a requeued job is given, under one identifier.
  * The job holds only what was asked for, and the outcome what was given.
  *
- * A stream cannot go back, so after an error in the log, or in reading it,
- * every later call fails in the same way.
+ * A stream cannot go back, so once reading has failed, every later call fails
+ * in the same way.
  *
  * @param job     Is reset and filled in.
  * @param outcome Receives what became of the job. Set its `size` first.
  * @return QBID_OK, QBID_DONE after the last job, QBID_ERR_INVALID,
- *         QBID_ERR_FORMAT, QBID_ERR_IO, QBID_ERR_LIMIT, QBID_ERR_NOMEM, or
- *         QBID_ERR_UNSUPPORTED for a format that is not in this build.
+ *         QBID_ERR_FORMAT, QBID_ERR_IO, QBID_ERR_LIMIT or QBID_ERR_NOMEM.
  */
 QBID_API qbid_status_t qbid_trace_next(qbid_trace_t *trace, qbid_job_t *job,
                                        qbid_outcome_t *outcome,

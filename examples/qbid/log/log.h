@@ -2,10 +2,9 @@
  * A workload log in memory, for every command that takes one:
  *
  *     log_source_t source = {0};
- *     g_option_context_add_group(context, log_option_group(&source));
- *     ... parse, leaving the LOG arguments in a NULL-terminated `paths` ...
- *     log_t *log = NULL;
- *     qbid_status_t status = log_load(&source, paths, seed, &log, &err);
+ *     syntax.group = log_option_group(&source);
+ *     parse_arguments(&syntax, argc, argv);
+ *     check_usage(log_load(&source, argv + 1, seed, &log, &err), &err);
  *     log_source_clear(&source);
  */
 #ifndef LOG_LOG_H
@@ -19,9 +18,12 @@
 typedef struct log_source {
     char *time_zone;
     char *columns;
-    char *date_order;
+    char *date_order, *decimal_mark, *encoding;
     int generate; /* Jobs to make up in place of reading a log, or 0. */
 } log_source_t;
+
+/* The most jobs that a log may have. */
+#define LOG_MAX_JOBS 30000000
 
 /* A text's number, for log_text(). Equal texts share one, and "" is 0. */
 typedef uint32_t log_text_t;
@@ -37,10 +39,11 @@ typedef struct log_job {
     double requested_cpu_time;
     float requested_cpus, given_cpus; /* See log_job_cpus(). */
     float nodes, gpus;
-    float memory, used_memory; /* Bytes in all. */
-    uint32_t user;             /* Below the log's user_count. */
+    double memory, used_memory; /* Bytes in all. */
+    uint32_t user;              /* Below the log's user_count. */
     log_text_t group, project, queue, name, executable, qos;
     uint32_t tasks; /* Above 1 for a range of array tasks in one record. */
+    uint32_t file;  /* Which of the files it came from. */
     qbid_ending_t ending;
 } log_job_t;
 
@@ -62,19 +65,20 @@ typedef struct log {
     double cpus, nodes;  /* The machine's size; 0 if the log does not say. */
     GTimeZone *zone;     /* --time-zone, else the log's, else this machine's. */
     GArray *skips;       /* Of log_skips_t. */
+    GArray *storage;     /* Holds `jobs`. */
     GPtrArray *texts, *users;
     GStringChunk *characters;
 } log_t;
 
-/* --time-zone, --columns, --date-order and --generate. */
+/* --time-zone, --columns, --generate and the other options for reading. */
 GOptionGroup *log_option_group(log_source_t *source);
 void log_source_clear(log_source_t *source);
 
 /*
- * Reads the files as one log; "-" is standard input. Shows progress on a
- * terminal and reports skipped records on standard error. `seed` is for
- * --generate. QBID_ERR_INVALID means bad usage, such as no file; any other
- * failure is bad input.
+ * Reads files, and the files in folders, as one log; "-" is standard input.
+ * Shows progress on a terminal and reports skipped records on standard error.
+ * `seed` is for --generate. QBID_ERR_INVALID means bad usage, such as no file;
+ * any other failure is bad input.
  */
 qbid_status_t log_load(const log_source_t *source, char *const *paths,
                        uint64_t seed, log_t **out, qbid_error_t *err);

@@ -1,0 +1,95 @@
+#include "trace/formats.h"
+
+#include "trace/columns.h"
+
+/* A log shows its format within so many lines, or within the first window. */
+#define MAX_PREAMBLE_LINES 1000
+
+static const qb_log_format_t *const formats[] = {
+    &qb_swf_format,
+    &qb_pbs_format,
+    &qb_sge_format,
+};
+
+static const struct {
+    const char *magic, *advice;
+} containers[] = {
+    {"\xFF\xFE", "UTF-16 text; save it as UTF-8"},
+    {"\xFE\xFF", "UTF-16 text; save it as UTF-8"},
+    {"PK\3\4", "a zip archive or a workbook; unpack it, or save it as CSV"},
+    {"\xD0\xCF\x11\xE0", "a workbook; save it as CSV"},
+    {"BZh9", "compressed with bzip2; pipe it through bzcat"},
+    {"\3757zXZ", "compressed with xz; pipe it through xzcat"},
+    {"\x28\xB5\x2F\xFD", "compressed with zstd; pipe it through zstdcat"},
+    {"\x1F\x8B", "gzipped twice; pipe it through zcat"},
+    {"PAR1", "a Parquet file; export it as CSV"},
+};
+
+const char *qbid_trace_format_name(size_t index)
+{
+    return index < QB_COUNT(formats) ? formats[index]->name : NULL;
+}
+
+/* Some hold stretches of plain text, which must not pass for the whole log. */
+static qbid_status_t refuse_containers(qbid_trace_t *trace, qb_span_t window)
+{
+    enum {
+        TAR_MAGIC_OFFSET = 257
+    };
+    for (size_t i = 0; i < QB_COUNT(containers); i++)
+        if (qb_span_starts(window, containers[i].magic))
+            return qb_refuse(trace, "this is %s", containers[i].advice);
+    if (window.length > TAR_MAGIC_OFFSET &&
+        window.text[TAR_MAGIC_OFFSET - 1] == '\0' &&
+        qb_span_starts(qb_span_after(window, TAR_MAGIC_OFFSET), "ustar"))
+        return qb_refuse(trace, "this is a tar archive; unpack it");
+    return QBID_OK;
+}
+
+static qbid_status_t refuse_unknown(qbid_trace_t *trace)
+{
+    if (qb_columns_are_listed(trace->columns))
+        return qb_refuse(trace,
+                         "no line has the %zu columns that were named, "
+                         "separated by '|', ',', ';' or tabs",
+                         qb_columns_count(trace->columns));
+    char names[120];
+    size_t length = 0;
+    for (size_t i = 0; i < QB_COUNT(formats); i++)
+        length += qb_format(names + length, sizeof names - length, "%s%s",
+                            i ? ", " : "", formats[i]->name);
+    return qb_refuse(trace,
+                     "not a log in a known format (%s); if it is a table with "
+                     "no header or with other column names, name its columns "
+                     "with --columns",
+                     names);
+}
+
+qbid_status_t qb_recognise(qbid_trace_t *trace, const qb_log_format_t **format,
+                           qb_cursor_t *matched)
+{
+    const qb_span_t window = qb_source_window(&trace->source);
+    if (qb_span_is_blank(window) && trace->source.ended)
+        return qb_refuse(trace, "the file is empty");
+    QB_TRY(refuse_containers(trace, window));
+
+    qb_match_t best = QB_NO_MATCH;
+    qb_span_t rest = window;
+    qb_span_t following = qb_span_take(&rest, trace->source.newline);
+    for (uint64_t i = 0; i < MAX_PREAMBLE_LINES && best != QB_MATCH; i++) {
+        qb_span_t line = following;
+        following = qb_span_take(&rest, trace->source.newline);
+        if (qb_span_is_blank(line))
+            continue;
+        for (size_t f = 0; f < QB_COUNT(formats) && best != QB_MATCH; f++) {
+            qb_match_t match = formats[f]->match(trace, line, following);
+            if (match > best) {
+                best = match;
+                *format = formats[f];
+                *matched = (qb_cursor_t){
+                    .offset = (size_t)(line.text - window.text), .lines = i};
+            }
+        }
+    }
+    return best == QB_NO_MATCH ? refuse_unknown(trace) : QBID_OK;
+}

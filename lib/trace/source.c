@@ -1,0 +1,184 @@
+#include "trace/source.h"
+
+#include "core/array.h"
+
+#include <stdlib.h>
+
+#define FIRST_WINDOW ((size_t)256 << 10)
+#define GZIP_ONLY (16 + MAX_WBITS)
+
+static const qb_span_t byte_order_mark = QB_LITERAL("\xEF\xBB\xBF");
+
+static qbid_status_t read_bytes(qb_source_t *source, void *buffer, size_t size,
+                                size_t *filled)
+{
+    *filled = 0;
+    int number = source->read(buffer, size, filled, source->data);
+    if (number) {
+        qb_error_set_system(source->err, QBID_ERR_IO, source->name, "read",
+                            number);
+        return QBID_ERR_IO;
+    }
+    if (*filled > size)
+        return qb_fail(source->err, QBID_ERR_INVALID,
+                       "%s: the read function overfilled its buffer",
+                       source->name);
+    source->bytes_read += *filled;
+    return QBID_OK;
+}
+
+static qbid_status_t fail_gzip(qb_source_t *source, const char *problem)
+{
+    return qb_fail_at(source->err, QBID_ERR_FORMAT,
+                      ((qb_place_t){source->name, 0, 0}), "the gzip data is %s",
+                      problem);
+}
+
+/* Sets `ended` where the input stops at the end of a member. */
+static qbid_status_t refill_zipped(qb_source_t *source)
+{
+    size_t filled = 0;
+    QB_TRY(read_bytes(source, source->zipped, FIRST_WINDOW, &filled));
+    if (filled == 0 && !source->between_members)
+        return fail_gzip(source, "truncated; copy the file again");
+    source->stream.next_in = source->zipped;
+    source->stream.avail_in = (uInt)filled;
+    source->ended = filled == 0;
+    return QBID_OK;
+}
+
+/* Files joined with cat are members of one stream; zeros may pad them. */
+static qbid_status_t unzip_some(qb_source_t *source)
+{
+    z_stream *stream = &source->stream;
+    while (source->between_members && stream->avail_in && !*stream->next_in) {
+        stream->next_in++;
+        stream->avail_in--;
+    }
+    if (stream->avail_in == 0)
+        return refill_zipped(source);
+
+    stream->next_out = (Bytef *)source->text + source->end;
+    stream->avail_out = (uInt)(source->capacity - source->end);
+    int result = inflate(stream, Z_NO_FLUSH);
+    source->end = source->capacity - stream->avail_out;
+    source->between_members = result == Z_STREAM_END;
+    if (result == Z_STREAM_END)
+        result = inflateReset(stream);
+    if (result == Z_MEM_ERROR)
+        return qb_fail_memory(source->err);
+    return result == Z_OK ? QBID_OK : fail_gzip(source, "damaged");
+}
+
+static qbid_status_t read_some(qb_source_t *source)
+{
+    size_t filled = 0;
+    QB_TRY(read_bytes(source, source->text + source->end,
+                      source->capacity - source->end, &filled));
+    source->end += filled;
+    source->ended = filled == 0;
+    return QBID_OK;
+}
+
+static qbid_status_t fill(qb_source_t *source)
+{
+    while (!source->ended && source->end < source->capacity)
+        QB_TRY(source->zipped ? unzip_some(source) : read_some(source));
+    return QBID_OK;
+}
+
+/* What was read as text turns out to be the first of the zipped bytes. */
+static qbid_status_t start_unzipping(qb_source_t *source)
+{
+    char *text = malloc(FIRST_WINDOW);
+    if (!text || inflateInit2(&source->stream, GZIP_ONLY) != Z_OK) {
+        free(text);
+        return qb_fail_memory(source->err);
+    }
+    source->zipped = (unsigned char *)source->text;
+    source->stream.next_in = source->zipped;
+    source->stream.avail_in = (uInt)source->end;
+    source->text = text;
+    source->end = 0;
+    source->ended = false;
+    return fill(source);
+}
+
+static size_t count_byte(qb_span_t text, char wanted)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < text.length; i++)
+        count += text.text[i] == wanted;
+    return count;
+}
+
+qbid_status_t qb_source_start(qb_source_t *source)
+{
+    source->text = malloc(FIRST_WINDOW);
+    if (!source->text)
+        return qb_fail_memory(source->err);
+    source->capacity = FIRST_WINDOW;
+    QB_TRY(fill(source));
+    if (qb_span_starts(qb_source_window(source), "\x1F\x8B"))
+        QB_TRY(start_unzipping(source));
+
+    qb_span_t window = qb_source_window(source);
+    if (qb_span_starts(window, byte_order_mark.text))
+        source->begin = byte_order_mark.length;
+    /* Twice, since a Windows file that was converted again has CR CR LF. */
+    bool old_mac = count_byte(window, '\r') > 2 * count_byte(window, '\n');
+    source->newline = old_mac ? '\r' : '\n';
+    return QBID_OK;
+}
+
+void qb_source_release(qb_source_t *source)
+{
+    if (source->zipped)
+        inflateEnd(&source->stream);
+    free(source->zipped);
+    free(source->text);
+}
+
+qbid_status_t qb_source_widen(qb_source_t *source)
+{
+    if (source->ended)
+        return QBID_DONE;
+    size_t held = source->end - source->begin;
+    if (held >= QB_MAX_RECORD)
+        return qb_fail_at(source->err, QBID_ERR_LIMIT,
+                          ((qb_place_t){source->name, source->lines + 1, 0}),
+                          "a record is longer than %zu MiB",
+                          QB_MAX_RECORD >> 20);
+    if (held == source->capacity &&
+        !qb_reserve(source->text, source->capacity, 2 * held))
+        return qb_fail_memory(source->err);
+    memmove(source->text, source->text + source->begin, held);
+    source->begin = 0;
+    source->end = held;
+    return fill(source);
+}
+
+qbid_status_t qb_source_peek(qb_source_t *source, qb_cursor_t *cursor,
+                             qb_span_t *line)
+{
+    qb_span_t rest = qb_span_after(qb_source_window(source), cursor->offset);
+    const char *end = qb_span_find(rest, source->newline);
+    while (!end && !source->ended) {
+        QB_TRY(qb_source_widen(source));
+        rest = qb_span_after(qb_source_window(source), cursor->offset);
+        end = qb_span_find(rest, source->newline);
+    }
+    if (rest.length == 0)
+        return QBID_DONE;
+
+    *line = end ? qb_span_between(rest.text, end) : rest;
+    cursor->offset += line->length + (end != NULL);
+    cursor->lines++;
+    cursor->unterminated = !end;
+    while (qb_span_last(*line) == '\r')
+        line->length--;
+    /* Files that were joined keep their marks. */
+    if (qb_span_starts(*line, byte_order_mark.text))
+        *line = qb_span_after(*line, byte_order_mark.length);
+    return QBID_OK;
+}

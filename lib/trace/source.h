@@ -1,0 +1,64 @@
+/* A window on a log's text, which unzips it and finds its lines. */
+#ifndef QB_SOURCE_H
+#define QB_SOURCE_H
+
+#include "trace/span.h"
+
+#include <qbid/trace.h>
+#include <zlib.h>
+
+#define QB_MAX_RECORD ((size_t)16 << 20)
+
+typedef struct qb_source {
+    const char *name;
+    qbid_error_t *err;
+    qbid_read_fn read;
+    void *data;
+    uint64_t bytes_read;
+    uint64_t lines; /* Before the window. */
+
+    char *text; /* The window is [begin, end). */
+    size_t begin, end, capacity;
+    bool ended; /* Nothing lies past the window. */
+    char newline;
+
+    unsigned char *zipped; /* NULL for a plain log. */
+    z_stream stream;
+    bool between_members;
+} qb_source_t;
+
+/* A place ahead in the window. All zeros is its beginning. */
+typedef struct qb_cursor {
+    size_t offset;
+    uint64_t lines;
+    bool unterminated; /* The last line passed had no line end. */
+} qb_cursor_t;
+
+/* Fills the first window. Set `name`, `err`, `read` and `data` before. */
+qbid_status_t qb_source_start(qb_source_t *source);
+void qb_source_release(qb_source_t *source);
+
+static inline qb_span_t qb_source_window(const qb_source_t *source)
+{
+    return (qb_span_t){source->text + source->begin,
+                       source->end - source->begin};
+}
+
+/* Reads more, which may move the window. QBID_DONE at the end of the log. */
+qbid_status_t qb_source_widen(qb_source_t *source);
+
+/*
+ * Lends the line at the cursor, without its line end, until the window next
+ * widens, and moves the cursor past it. QBID_DONE at the end of the log.
+ */
+qbid_status_t qb_source_peek(qb_source_t *source, qb_cursor_t *cursor,
+                             qb_span_t *line);
+
+/* Gives up what lies before the cursor. */
+static inline void qb_source_advance(qb_source_t *source, qb_cursor_t cursor)
+{
+    source->begin += cursor.offset;
+    source->lines += cursor.lines;
+}
+
+#endif

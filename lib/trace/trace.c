@@ -1,0 +1,277 @@
+#include "core/file.h"
+#include "core/record.h"
+#include "core/schema.h"
+#include "trace/columns.h"
+#include "trace/reader.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* So many more bad records than jobs end a log without reading the rest. */
+#define HOPELESS_EXCESS 10000
+
+/* A first job before 1973 counts from the start of its log. */
+#define EARLIEST_UNIX_TIME 1e8
+
+static const qb_option_t schema[] = {
+    {.name = "date-order",
+     .type = QB_OPTION_CHOICE,
+     .offset = offsetof(qb_trace_settings_t, date_order),
+     .help = "Whether 01/02/2026 has the day or the month first, in a table "
+             "whose dates do not show it.",
+     .choices = (const char *const[]){"auto", "dmy", "mdy", NULL}},
+    {.name = "decimal-mark",
+     .type = QB_OPTION_CHOICE,
+     .offset = offsetof(qb_trace_settings_t, decimal_mark),
+     .help = "What starts a fraction, in a table whose numbers do not show it.",
+     .choices = (const char *const[]){"auto", "point", "comma", NULL}},
+    {0},
+};
+
+qbid_status_t qbid_trace_option(size_t index, qbid_option_info_t *info,
+                                qbid_error_t *err)
+{
+    const qb_option_t *schemas[] = {schema};
+    return qb_options_describe(schemas, QB_COUNT(schemas), index, info, err);
+}
+
+const char *qbid_skip_reason_name(qbid_skip_reason_t reason)
+{
+    static const char *const names[QB_SKIP_REASONS] = {
+        "damaged", "ambiguous", "incomplete", "step", "event", "continuation"};
+    return (size_t)reason < QB_COUNT(names) ? names[reason] : NULL;
+}
+
+qbid_status_t qbid_trace_open_stream(const char *name, qbid_read_fn read,
+                                     void *data, const qbid_options_t *options,
+                                     qbid_trace_t **out, qbid_error_t *err)
+{
+    if (!name || !read || !out)
+        return qb_fail_null(err);
+    qb_trace_settings_t settings;
+    QB_TRY(
+        qb_options_apply(options, &(qb_settings_t){schema, &settings}, 1, err));
+
+    qbid_trace_t *trace = calloc(1, sizeof *trace);
+    if (!trace)
+        return qb_fail_memory(err);
+    trace->descriptor = -1;
+    trace->settings = settings;
+    trace->name = qb_copy_text(name, strlen(name));
+    if (!trace->name || qbid_job_new(&trace->spare, NULL) != QBID_OK) {
+        qbid_trace_free(trace);
+        return qb_fail_memory(err);
+    }
+    trace->source = (qb_source_t){
+        .name = trace->name, .err = &trace->error, .read = read, .data = data};
+    *out = trace;
+    return QBID_OK;
+}
+
+static int read_file(void *buffer, size_t size, size_t *filled, void *data)
+{
+    const qbid_trace_t *trace = data;
+    ssize_t count = 0;
+    do
+        count = read(trace->descriptor, buffer, size);
+    while (count < 0 && errno == EINTR);
+    if (count < 0)
+        return errno;
+    *filled = (size_t)count;
+    return 0;
+}
+
+qbid_status_t qbid_trace_open(const char *path, const qbid_options_t *options,
+                              qbid_trace_t **out, qbid_error_t *err)
+{
+    if (!path || !out)
+        return qb_fail_null(err);
+    qbid_trace_t *trace = NULL;
+    QB_TRY(qbid_trace_open_stream(path, read_file, NULL, options, &trace, err));
+    trace->source.data = trace;
+    qbid_status_t status = qb_file_open(path, &trace->descriptor, err);
+    if (status != QBID_OK) {
+        qbid_trace_free(trace);
+        return status;
+    }
+    *out = trace;
+    return QBID_OK;
+}
+
+void qbid_trace_free(qbid_trace_t *trace)
+{
+    if (!trace)
+        return;
+    if (trace->state && trace->format->release)
+        trace->format->release(trace->state);
+    if (trace->descriptor >= 0)
+        close(trace->descriptor);
+    qb_source_release(&trace->source);
+    qbid_job_free(trace->spare);
+    free(trace->state);
+    free(trace->columns);
+    free(trace->name);
+    free(trace);
+}
+
+qbid_status_t qbid_trace_set_columns(qbid_trace_t *trace, const char *columns,
+                                     qbid_error_t *err)
+{
+    if (!trace || !columns)
+        return qb_fail_null(err);
+    if (trace->source.text)
+        return qb_fail(err, QBID_ERR_INVALID,
+                       "columns: name them before the first job is read");
+    QB_TRY(qb_columns_check(columns, err));
+    char *copy = qb_copy_text(columns, strlen(columns));
+    if (!copy)
+        return qb_fail_memory(err);
+    free(trace->columns);
+    trace->columns = copy;
+    return QBID_OK;
+}
+
+void qbid_trace_set_time_zone(qbid_trace_t *trace, qbid_time_zone_fn offset,
+                              void *data)
+{
+    if (trace)
+        trace->clock = (qb_clock_t){.zone = {offset, data}};
+}
+
+qbid_status_t qb_next_line(qbid_trace_t *trace, qb_span_t *line)
+{
+    do {
+        qb_cursor_t cursor = {0};
+        QB_TRY(qb_source_peek(&trace->source, &cursor, line));
+        qb_source_advance(&trace->source, cursor);
+        trace->line = trace->source.lines;
+        trace->unterminated = cursor.unterminated;
+    } while (qb_span_is_blank(*line));
+    return QBID_OK;
+}
+
+void qb_count_skip(qbid_trace_t *trace, qbid_skip_reason_t reason,
+                   const char *pattern, ...)
+{
+    qbid_trace_skips_t *skips = &trace->skips[reason];
+    if (trace->previewing || skips->count++)
+        return;
+    skips->first_line = trace->line;
+    va_list args;
+    va_start(args, pattern);
+    qb_vformat(skips->first_cause, sizeof skips->first_cause, pattern, args);
+    va_end(args);
+    for (char *c = skips->first_cause; *c; c++)
+        if ((unsigned char)*c < ' ' || *c == '\x7F')
+            *c = '?';
+}
+
+static qbid_status_t start_reading(qbid_trace_t *trace)
+{
+    qb_cursor_t matched;
+    QB_TRY(qb_source_start(&trace->source));
+    QB_TRY(qb_recognise(trace, &trace->format, &matched));
+    const qb_log_format_t *format = trace->format;
+    qb_format(trace->info.format, sizeof trace->info.format, "%s",
+              format->name);
+    if (format->state_size) {
+        trace->state = calloc(1, format->state_size);
+        if (!trace->state)
+            return qb_fail_memory(&trace->error);
+    }
+    return format->start ? format->start(trace, matched) : QBID_OK;
+}
+
+/* Refuses a log whose bad records outnumber its jobs by more than `excess`. */
+static qbid_status_t check_damage(qbid_trace_t *trace, uint64_t excess)
+{
+    const qbid_trace_skips_t *commonest = &trace->skips[QBID_SKIP_DAMAGED];
+    uint64_t bad = 0;
+    for (int reason = 0; reason <= QBID_SKIP_INCOMPLETE; reason++) {
+        bad += trace->skips[reason].count;
+        if (trace->skips[reason].count > commonest->count)
+            commonest = &trace->skips[reason];
+    }
+    if (bad <= trace->info.jobs + excess)
+        return QBID_OK;
+    trace->line = commonest->first_line;
+    return qb_refuse(trace, "%s (%llu of %llu records are damaged or unusable)",
+                     commonest->first_cause, (unsigned long long)bad,
+                     (unsigned long long)(bad + trace->info.jobs));
+}
+
+static qbid_status_t read_entry(qbid_trace_t *trace, qb_entry_t *entry)
+{
+    if (!trace->format)
+        QB_TRY(start_reading(trace));
+    for (;;) {
+        qb_entry_clear(entry);
+        qbid_status_t status = trace->format->next(trace, entry);
+        if (status == QBID_OK)
+            status = qb_entry_settle(trace, entry);
+        if (status == QBID_DONE)
+            QB_TRY(check_damage(trace, 0));
+        if (status != QB_SKIPPED)
+            return status;
+        QB_TRY(check_damage(trace, HOPELESS_EXCESS));
+    }
+}
+
+static qbid_status_t give_job(qbid_trace_t *trace, qbid_job_t *job,
+                              qbid_outcome_t *outcome)
+{
+    qb_entry_t entry;
+    QB_TRY(read_entry(trace, &entry));
+    QB_TRY(qb_entry_to_job(&entry, trace->spare, &trace->error));
+
+    qbid_job_t previous = *job;
+    *job = *trace->spare;
+    *trace->spare = previous;
+    qbid_outcome_t ours = qb_entry_to_outcome(&entry);
+    qb_record_write(outcome, &ours, sizeof ours);
+    if (trace->info.jobs++ == 0)
+        trace->info.relative_times = entry.submit < EARLIEST_UNIX_TIME;
+    trace->info.line = trace->line;
+    return QBID_OK;
+}
+
+qbid_status_t qbid_trace_next(qbid_trace_t *trace, qbid_job_t *job,
+                              qbid_outcome_t *outcome, qbid_error_t *err)
+{
+    if (!trace || !job)
+        return qb_fail_null(err);
+    QB_TRY(qb_record_check(outcome, sizeof *outcome, "outcome", err));
+    if (trace->status == QBID_OK)
+        trace->status = give_job(trace, job, outcome);
+    if (err && trace->status != QBID_OK && trace->status != QBID_DONE)
+        *err = trace->error;
+    return trace->status;
+}
+
+qbid_status_t qbid_trace_info(const qbid_trace_t *trace,
+                              qbid_trace_info_t *info, qbid_error_t *err)
+{
+    if (!trace)
+        return qb_fail_null(err);
+    QB_TRY(qb_record_check(info, sizeof *info, "trace info", err));
+    qbid_trace_info_t ours = trace->info;
+    ours.bytes_read = trace->source.bytes_read;
+    qb_record_write(info, &ours, sizeof ours);
+    return QBID_OK;
+}
+
+qbid_status_t qbid_trace_skips(const qbid_trace_t *trace,
+                               qbid_skip_reason_t reason,
+                               qbid_trace_skips_t *skips, qbid_error_t *err)
+{
+    if (!trace)
+        return qb_fail_null(err);
+    QB_TRY(qb_record_check(skips, sizeof *skips, "trace skips", err));
+    if ((size_t)reason >= QB_SKIP_REASONS)
+        return QBID_DONE;
+    qbid_trace_skips_t ours = trace->skips[reason];
+    ours.reason = (int32_t)reason;
+    qb_record_write(skips, &ours, sizeof ours);
+    return QBID_OK;
+}

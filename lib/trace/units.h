@@ -1,0 +1,53 @@
+/* Durations, sizes and numbers, as schedulers and spreadsheets write them. */
+#ifndef QB_UNITS_H
+#define QB_UNITS_H
+
+#include "core/numeric.h"
+#include "trace/span.h"
+
+#define QB_SECONDS_PER_MINUTE 60.0
+#define QB_KIB 1024.0
+#define QB_MIB (QB_KIB * QB_KIB)
+
+/* Takes ".25" or ",25" off `rest`; 0 if neither is there. */
+double qb_take_fraction(qb_span_t *rest);
+
+/* "[D-]H:MM:SS[.f]", "M:SS[.f]" or "D days H:MM:SS", in seconds. */
+bool qb_parse_clock(qb_span_t text, double *out);
+
+/* Seconds, or a clock. */
+bool qb_parse_duration(qb_span_t text, double *out);
+
+/* "3.5G", "512kb" or "2GiB", in powers of 1024. A bare number is in `unit`. */
+bool qb_parse_size(qb_span_t text, double unit, double *out);
+
+/* Unix time in seconds, milliseconds or microseconds, as seconds. */
+double qb_unix_seconds(double stamp);
+
+typedef enum qb_decimal_mark {
+    QB_MARK_UNKNOWN,
+    QB_MARK_POINT,
+    QB_MARK_COMMA
+} qb_decimal_mark_t;
+
+/* How one table writes numbers, as far as its cells have shown. */
+typedef struct qb_notation {
+    qb_decimal_mark_t mark;
+    qb_decimal_mark_t usual; /* For its delimiter, if there is one. */
+    bool ungrouped;          /* It has had a long number with no grouping. */
+} qb_notation_t;
+
+typedef enum qb_parsed {
+    QB_PARSED,
+    QB_MALFORMED,
+    QB_AMBIGUOUS
+} qb_parsed_t;
+
+/*
+ * A number that may have a decimal comma or grouped thousands, and what it
+ * shows of the notation. "1,024" needs no such help where it must be `whole`.
+ */
+qb_parsed_t qb_parse_local_number(qb_span_t text, bool whole,
+                                  qb_notation_t *notation, double *out);
+
+#endif
