@@ -116,7 +116,8 @@ QBID_API void qbid_market_free(qbid_market_t *market);
 
 /**
  * Add a provider with one machine. Providers are numbered from 0 in the order
- * added. It asks its reserve price until qbid_market_ask() says otherwise.
+ * added. It asks its resource's price, or else its reserve price, until
+ * qbid_market_ask() says otherwise.
  *
  * @param resource The machine and its business model, which only jobs accepted
  *                 from now on are matched against. NULL is a machine that fits
@@ -179,15 +180,17 @@ QBID_API qbid_status_t qbid_market_quote(const qbid_market_t *market,
  * The job is held until those of its dependencies that are in the market have
  * completed, so accept them first. It is cancelled if one ends otherwise.
  *
- * @param bid      NULL bids the job's valuation.
+ * @param bid      NULL bids the job's valuation, or its highest bid if that is
+ *                 less. A bid below the reserve price is raised to it.
  * @param provider The provider of an offer, or QBID_ANY_PROVIDER for the offer
  *                 that costs the job least at its valuation.
  * @param tag      Any value; it comes back in the job's notices.
  * @param ticket   Receives the job's ticket. May be NULL.
  * @return QBID_OK, QBID_ERR_INVALID, QBID_ERR_NOMEM, QBID_ERR_LIMIT past
- *         16,777,215 jobs at once, or QBID_ERR_REFUSED with the reason: no
- *         machine fits, its highest bid is below the reserve, a dependency did
- *         not complete, or that provider makes no offer.
+ *         16,777,215 jobs at once or 4,096 on one machine of "pay-as-bid", or
+ *         QBID_ERR_REFUSED with the reason: no machine fits, its highest bid is
+ *         below the reserve, a dependency did not complete, or that provider
+ *         makes no offer.
  */
 QBID_API qbid_status_t qbid_market_accept(qbid_market_t *market,
                                           const qbid_job_t *job,

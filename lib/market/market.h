@@ -1,0 +1,185 @@
+/* What every mechanism shares: the machines, the jobs and the clock. */
+#ifndef QB_MARKET_H
+#define QB_MARKET_H
+
+#include "core/numeric.h"
+#include "core/schema.h"
+#include "market/agenda.h"
+#include "market/dependency.h"
+#include "market/fit.h"
+#include "market/queue.h"
+
+#include <qbid/market.h>
+
+#define QB_NO_MACHINE UINT32_MAX
+
+/* A ticket is a serial number above a slot, so it needs no look-up table. */
+#define QB_SLOT_BITS 24
+#define QB_MAX_SLOT ((1U << QB_SLOT_BITS) - 1)
+
+/* A job's terms, fixed when it is accepted. */
+typedef struct qb_terms {
+    double bid, highest_bid, valuation; /* Per hour. */
+    double duration;                    /* Declared. */
+    double release, expiry;             /* When it may start, and must. */
+} qb_terms_t;
+
+typedef struct qb_market_job {
+    qbid_ticket_t ticket; /* 0 in a free slot. */
+    uint64_t tag;
+    qb_terms_t terms;
+    qbid_stage_t stage;
+    uint32_t machine, fit_group;
+    qb_slot_t previous, next; /* On a shared machine, or among free slots. */
+    bool bid_published;
+    qb_ties_t ties;
+    double submit, start;
+    double run_time;     /* INFINITY unless a simulator has told it. */
+    double rate;         /* What its provider gets per hour. */
+    double compensation; /* Paid to other jobs, less what they paid it. */
+    double mark, speed;  /* Its progress on a shared machine. */
+} qb_market_job_t;
+
+typedef struct qb_machine {
+    qb_slot_t queue;
+    qb_slot_t running; /* On a shared machine, the first of a list. */
+    qb_slot_t due;     /* The job that its finish timer is for. */
+    uint32_t jobs;
+    double started, booked_until; /* Of the job that runs alone. */
+    double ask;
+    double settled; /* When its jobs' accounts were last brought up to date. */
+    double total_bids, progress; /* On a shared machine. */
+    uint64_t ask_arrival;
+    bool asking, in_book, ask_published;
+    bool charges_booked;
+    double cost, reserve;
+    double busy, busy_since, revenue;
+    qbid_resource_t *resource; /* NULL fits every job. */
+} qb_machine_t;
+
+/* A job that is about to be quoted or placed. */
+typedef struct qb_request {
+    qb_terms_t terms;
+    qb_fit_t fit;
+} qb_request_t;
+
+/* Collects offers: always the best, and a list if `records` is set. */
+typedef struct qb_offers {
+    unsigned char *records;
+    size_t stride, count;
+    uint32_t best;
+    double best_cost;
+} qb_offers_t;
+
+typedef struct qb_pending_notice {
+    qbid_notice_t notice;
+    union {
+        qbid_outcome_t outcome;
+        qbid_event_t event;
+    };
+} qb_pending_notice_t;
+
+/* How the jobs of a machine run: one at a time, or all at once. */
+typedef struct qb_execution {
+    /* Seconds of work that a running job has done. */
+    double (*work)(const qbid_market_t *market, qb_slot_t slot);
+    double (*speed)(const qbid_market_t *market, qb_slot_t slot);
+    /* A running job's run time has become known. */
+    void (*retime)(qbid_market_t *market, qb_slot_t slot);
+} qb_execution_t;
+
+/* The functions from `init` on may be NULL. None can fail. */
+typedef struct qb_mechanism {
+    const char *name;
+    const qb_option_t *schema;
+    size_t state_size; /* Its own state, which the schema's offsets are in. */
+    const qb_execution_t *execution;
+    bool gives_choice; /* Every machine that fits makes an offer. */
+    uint32_t max_jobs_per_machine; /* Or 0. */
+    void (*quote)(const qbid_market_t *market, const qb_request_t *request,
+                  qb_offers_t *offers);
+    /* `machine` is QB_NO_MACHINE if there was no offer. */
+    void (*place)(qbid_market_t *market, qb_slot_t slot, uint32_t machine);
+    /* A waiting or running job is about to end. */
+    void (*leave)(qbid_market_t *market, qb_slot_t slot);
+    /* A running job has ended on this machine. */
+    void (*vacated)(qbid_market_t *market, uint32_t machine);
+
+    void (*init)(qbid_market_t *market);
+    void (*provider_added)(qbid_market_t *market, uint32_t machine);
+    /* The lowest bid, where a bid is also what the provider gets. */
+    double (*reserve)(const qbid_market_t *market);
+    double (*release_date)(const qbid_market_t *market, double duration);
+    /* `truthful` is NULL without a job. */
+    void (*describe)(const qbid_market_t *market, const qb_request_t *truthful,
+                     qbid_context_t *context);
+    void (*ask)(qbid_market_t *market, uint32_t machine, bool asking,
+                double price);
+    void (*rebid)(qbid_market_t *market, qb_slot_t slot, double price);
+    /* A QB_TIMER_IDLE or QB_TIMER_CLOCK has fired. */
+    void (*wake)(qbid_market_t *market, const qb_timer_t *timer);
+} qb_mechanism_t;
+
+struct qbid_market {
+    const qb_mechanism_t *mechanism;
+    void *state;
+    double now;
+
+    qb_machine_t *machines;
+    size_t machine_capacity;
+    uint32_t machine_count;
+    uint32_t described_count; /* Machines that have a resource. */
+
+    qb_market_job_t *jobs;
+    size_t job_capacity;
+    qb_slot_t last_slot, free_slot;
+    uint32_t job_counts[QBID_STAGE_RUNNING + 1];
+    uint64_t serial;
+
+    qb_queues_t queues;
+    qb_agenda_t agenda;
+    qb_fit_groups_t fit_groups;
+    qb_dependencies_t dependencies;
+
+    qb_pending_notice_t *notices, lent;
+    size_t notice_capacity, notice_count, notices_given;
+};
+
+extern const qb_mechanism_t qb_dlgm, qb_fifo, qb_cda, qb_share, qb_pay_as_bid;
+
+/* The owners of timers. */
+#define QB_CLOCK_OWNER 0
+
+static inline uint32_t qb_job_owner(qb_slot_t slot)
+{
+    return 2 * slot;
+}
+
+static inline uint32_t qb_machine_owner(uint32_t machine)
+{
+    return 2 * machine + 1;
+}
+
+static inline double qb_hours(double seconds)
+{
+    return seconds / QB_SECONDS_PER_HOUR;
+}
+
+static inline bool qb_fits(const qbid_market_t *market, const qb_fit_t *fit,
+                           uint32_t machine)
+{
+    if (machine < fit->width)
+        return fit->bits[machine / QB_FIT_WORD] >> machine % QB_FIT_WORD & 1;
+    return !market->described_count || !market->machines[machine].resource;
+}
+
+/* The least that a job can bid for the machines that it fits. */
+static inline double qb_market_reserve_price(const qbid_market_t *market,
+                                             const qb_fit_t *fit)
+{
+    if (!market->mechanism->reserve)
+        return 0;
+    return qb_max(market->mechanism->reserve(market), fit->lowest_reserve);
+}
+
+#endif

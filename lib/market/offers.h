@@ -1,0 +1,57 @@
+/* Gathering the offers of a mechanism, in the loop over its machines. */
+#ifndef QB_OFFERS_H
+#define QB_OFFERS_H
+
+#include "market/market.h"
+
+#include <string.h>
+
+#define QB_NO_OFFERS ((qb_offers_t){.best = QB_NO_MACHINE})
+
+typedef struct qb_quote {
+    double wait, span; /* Seconds until the start, and from it to the end. */
+    double payment, price;
+} qb_quote_t;
+
+static inline void qb_offers_add(qb_offers_t *offers,
+                                 const qbid_market_t *market,
+                                 const qb_terms_t *terms, uint32_t machine,
+                                 qb_quote_t quote)
+{
+    double cost =
+        qb_hours(terms->valuation) * (quote.wait + quote.span) + quote.payment;
+
+    if (!offers->count || cost < offers->best_cost) {
+        offers->best = machine;
+        offers->best_cost = cost;
+    }
+    if (offers->records) {
+        unsigned char *record =
+            offers->records + offers->count * offers->stride;
+        qbid_offer_t offer = {
+            .size = (uint32_t)offers->stride,
+            .present = QBID_OFFER_START | QBID_OFFER_COMPLETION |
+                       QBID_OFFER_PAYMENT | QBID_OFFER_PRICE,
+            .provider = machine,
+            .start = market->now + quote.wait,
+            .completion = market->now + quote.wait + quote.span,
+            .payment = quote.payment,
+            .price = quote.price,
+        };
+        memcpy(record, &offer, sizeof offer);
+        if (offers->stride > sizeof offer)
+            memset(record + sizeof offer, 0, offers->stride - sizeof offer);
+    }
+    offers->count++;
+}
+
+/* The machine whose offer costs least; QB_NO_MACHINE if there is none. */
+static inline uint32_t qb_best_machine(const qbid_market_t *market,
+                                       const qb_request_t *request)
+{
+    qb_offers_t offers = QB_NO_OFFERS;
+    market->mechanism->quote(market, request, &offers);
+    return offers.best;
+}
+
+#endif

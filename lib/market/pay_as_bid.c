@@ -1,0 +1,189 @@
+/*
+ * The pay-as-bid mechanism of Sanghavi and Hajek. With w the bids over the
+ * highest, job i gets the share w_i times the integral over [0, 1] of the
+ * product of (1 - s w_k) for the others. A job's mark is its work done.
+ */
+#include "market/lifecycle.h"
+#include "market/quadrature.h"
+#include "market/sharing.h"
+
+#include <math.h>
+
+/* Every arrival and end changes all the shares of a machine. */
+#define MAX_JOBS_PER_MACHINE 4096
+
+/*
+ * The product is below exp(-s W), with W the others' sum. Cutting the integral
+ * where that exponent is reached keeps QB_MAX_NODES good to ten digits.
+ */
+#define CUT_EXPONENT 30
+
+typedef struct pay_as_bid {
+    qb_sharing_t sharing;
+    qb_quadrature_t rules[QB_MAX_NODES];
+} pay_as_bid_t;
+
+/* The integrand that a machine's jobs have in common, at each node. */
+typedef struct integral {
+    size_t count;
+    double highest_bid, total_bids;
+    double nodes[QB_MAX_NODES], terms[QB_MAX_NODES];
+} integral_t;
+
+static void init(qbid_market_t *market)
+{
+    pay_as_bid_t *state = market->state;
+
+    for (size_t i = 0; i < QB_MAX_NODES; i++)
+        qb_quadrature_init(&state->rules[i], i + 1);
+}
+
+static void include_bid(integral_t *integral, double bid)
+{
+    double weight = bid / integral->highest_bid;
+
+    for (size_t i = 0; i < integral->count; i++)
+        integral->terms[i] *= 1 - integral->nodes[i] * weight;
+}
+
+/* For the jobs of a machine, and a newcomer's bid unless that is 0. */
+static void set_up(integral_t *integral, const qbid_market_t *market,
+                   const qb_machine_t *machine, double newcomer)
+{
+    const pay_as_bid_t *state = market->state;
+    const qb_market_job_t *jobs = market->jobs;
+    size_t bidders = machine->jobs + (newcomer > 0);
+    size_t nodes = (bidders + 1) / 2;
+    const qb_quadrature_t *rule =
+        &state->rules[(nodes < QB_MAX_NODES ? nodes : QB_MAX_NODES) - 1];
+
+    integral->highest_bid = integral->total_bids = newcomer;
+    for (qb_slot_t slot = machine->running; slot; slot = jobs[slot].next) {
+        integral->highest_bid =
+            qb_max(integral->highest_bid, jobs[slot].terms.bid);
+        integral->total_bids += jobs[slot].terms.bid;
+    }
+
+    double others = integral->total_bids / integral->highest_bid - 1;
+    double reach = others > CUT_EXPONENT ? CUT_EXPONENT / others : 1;
+    integral->count = rule->count;
+    for (size_t i = 0; i < rule->count; i++) {
+        integral->nodes[i] = reach * rule->nodes[i];
+        integral->terms[i] = reach * rule->weights[i];
+    }
+    include_bid(integral, newcomer);
+    for (qb_slot_t slot = machine->running; slot; slot = jobs[slot].next)
+        include_bid(integral, jobs[slot].terms.bid);
+}
+
+static double share_of(const integral_t *integral, double bid)
+{
+    double weight = bid / integral->highest_bid;
+    double sum = 0;
+
+    for (size_t i = 0; i < integral->count; i++)
+        sum += integral->terms[i] / (1 - integral->nodes[i] * weight);
+    return qb_min(weight * sum, 1);
+}
+
+static double work(const qbid_market_t *market, qb_slot_t slot)
+{
+    const qb_market_job_t *job = &market->jobs[slot];
+    double elapsed = market->now - market->machines[job->machine].settled;
+
+    return job->mark + job->speed * elapsed;
+}
+
+static double speed(const qbid_market_t *market, qb_slot_t slot)
+{
+    return market->jobs[slot].speed;
+}
+
+static double end_of(const qbid_market_t *market, qb_slot_t slot)
+{
+    const qb_market_job_t *job = &market->jobs[slot];
+
+    return market->machines[job->machine].settled +
+           (job->run_time - job->mark) / job->speed;
+}
+
+static void expect_next(qbid_market_t *market, uint32_t index)
+{
+    qb_slot_t next = 0;
+    double soonest = INFINITY;
+
+    /* The list has the latest job first, and ties go to the earlier. */
+    for (qb_slot_t slot = market->machines[index].running; slot;
+         slot = market->jobs[slot].next) {
+        double end = end_of(market, slot);
+        if (end <= soonest) {
+            soonest = end;
+            next = slot;
+        }
+    }
+    qb_market_expect(market, index, next, soonest);
+}
+
+/* Credits the work done at the old speeds, and sets the new ones. */
+static void divide(qbid_market_t *market, uint32_t index)
+{
+    qb_machine_t *machine = &market->machines[index];
+    integral_t integral = {0};
+
+    if (machine->running)
+        set_up(&integral, market, machine, 0);
+    for (qb_slot_t slot = machine->running; slot;
+         slot = market->jobs[slot].next) {
+        qb_market_job_t *job = &market->jobs[slot];
+        job->mark = work(market, slot);
+        job->speed = share_of(&integral, job->terms.bid);
+    }
+    machine->settled = market->now;
+    machine->total_bids = integral.total_bids;
+    expect_next(market, index);
+}
+
+static void place(qbid_market_t *market, qb_slot_t slot, uint32_t machine)
+{
+    qb_sharing_join(market, slot, machine);
+    divide(market, machine);
+}
+
+static void retime(qbid_market_t *market, qb_slot_t slot)
+{
+    expect_next(market, market->jobs[slot].machine);
+}
+
+static double newcomer_share(const qbid_market_t *market,
+                             const qb_machine_t *machine, double bid)
+{
+    integral_t integral;
+
+    set_up(&integral, market, machine, bid);
+    return share_of(&integral, bid);
+}
+
+static void quote(const qbid_market_t *market, const qb_request_t *request,
+                  qb_offers_t *offers)
+{
+    qb_sharing_quote(market, request, newcomer_share, offers);
+}
+
+static const qb_execution_t execution = {
+    .work = work, .speed = speed, .retime = retime};
+
+const qb_mechanism_t qb_pay_as_bid = {
+    .name = "pay-as-bid",
+    .schema = qb_sharing_schema,
+    .state_size = sizeof(pay_as_bid_t),
+    .execution = &execution,
+    .max_jobs_per_machine = MAX_JOBS_PER_MACHINE,
+    .quote = quote,
+    .place = place,
+    .leave = qb_sharing_part,
+    .vacated = divide,
+    .init = init,
+    .provider_added = qb_sharing_provider_added,
+    .reserve = qb_sharing_reserve,
+    .describe = qb_sharing_describe,
+};

@@ -1,0 +1,231 @@
+#include "market/queue.h"
+
+#include "core/array.h"
+
+#include <stdlib.h>
+
+enum {
+    AHEAD,
+    BEHIND
+};
+
+/* An AVL tree of 2^32 entries is at most 46 high. */
+#define MAX_HEIGHT 48
+
+/* The links that lead from the root to a place in the tree. */
+typedef struct path {
+    qb_slot_t *steps[MAX_HEIGHT];
+    size_t length;
+} path_t;
+
+bool qb_queues_reserve(qb_queues_t *queues, size_t count)
+{
+    if (!qb_reserve(queues->links, queues->link_capacity, count) ||
+        !qb_reserve(queues->entries, queues->entry_capacity, count))
+        return false;
+    /* Slot 0 stands for an empty subtree, so sums need no test for one. */
+    queues->entries[0] = (qb_queue_entry_t){0};
+    return true;
+}
+
+void qb_queues_release(qb_queues_t *queues)
+{
+    free(queues->links);
+    free(queues->entries);
+}
+
+void qb_queue_delay(qb_queues_t *queues, qb_slot_t queue, double seconds)
+{
+    if (!queue)
+        return;
+    queues->entries[queue].delay += seconds;
+    queues->entries[queue].delay_below += seconds;
+}
+
+static void hand_down_delay(qb_queues_t *queues, qb_slot_t slot)
+{
+    double delay = queues->entries[slot].delay_below;
+    if (delay == 0)
+        return;
+    qb_queue_delay(queues, queues->links[slot].child[AHEAD], delay);
+    qb_queue_delay(queues, queues->links[slot].child[BEHIND], delay);
+    queues->entries[slot].delay_below = 0;
+}
+
+/* Sums are always added up afresh, so rounding errors cannot pile up. */
+static void add_up(qb_queues_t *queues, qb_slot_t slot)
+{
+    qb_queue_link_t *link = &queues->links[slot];
+    qb_queue_entry_t *entry = &queues->entries[slot];
+    const qb_queue_entry_t *ahead = &queues->entries[link->child[AHEAD]];
+    const qb_queue_entry_t *behind = &queues->entries[link->child[BEHIND]];
+
+    link->passed[AHEAD] = entry->bid + behind->total_bids;
+    link->passed[BEHIND] = ahead->total_work + entry->work;
+    entry->total_bids = ahead->total_bids + link->passed[AHEAD];
+    entry->total_work = link->passed[BEHIND] + behind->total_work;
+    entry->height =
+        1 + (ahead->height > behind->height ? ahead->height : behind->height);
+}
+
+/* Lifts the child on one side into its parent's place. */
+static void rotate(qb_queues_t *queues, qb_slot_t *place, int side)
+{
+    qb_slot_t parent = *place;
+    qb_slot_t child = queues->links[parent].child[side];
+
+    hand_down_delay(queues, parent);
+    hand_down_delay(queues, child);
+    queues->links[parent].child[side] = queues->links[child].child[!side];
+    queues->links[child].child[!side] = parent;
+    add_up(queues, parent);
+    add_up(queues, child);
+    *place = child;
+}
+
+/* How much higher a subtree is on one side than on the other. */
+static int lean(const qb_queues_t *queues, qb_slot_t slot, int side)
+{
+    const qb_slot_t *child = queues->links[slot].child;
+    return queues->entries[child[side]].height -
+           queues->entries[child[!side]].height;
+}
+
+static void rebalance(qb_queues_t *queues, path_t *path)
+{
+    while (path->length) {
+        qb_slot_t *place = path->steps[--path->length];
+        int tilt = lean(queues, *place, BEHIND);
+        if (abs(tilt) < 2) {
+            add_up(queues, *place);
+            continue;
+        }
+        int side = tilt > 0 ? BEHIND : AHEAD;
+        qb_slot_t *child = &queues->links[*place].child[side];
+        if (lean(queues, *child, side) < 0)
+            rotate(queues, child, !side);
+        rotate(queues, place, side);
+    }
+}
+
+static qb_slot_t *step_down(qb_queues_t *queues, path_t *path, qb_slot_t *place,
+                            int side)
+{
+    hand_down_delay(queues, *place);
+    path->steps[path->length++] = place;
+    return &queues->links[*place].child[side];
+}
+
+void qb_queue_insert(qb_queues_t *queues, qb_slot_t *queue, qb_slot_t slot,
+                     double key, double work, double bid)
+{
+    path_t path;
+    qb_slot_t *place = queue;
+
+    path.length = 0;
+    while (*place) {
+        const qb_queue_link_t *link = &queues->links[*place];
+        int side = link->key >= key ? BEHIND : AHEAD;
+        if (side == AHEAD) {
+            queues->entries[*place].delay += work;
+            qb_queue_delay(queues, link->child[BEHIND], work);
+        }
+        place = step_down(queues, &path, place, side);
+    }
+    queues->links[slot] = (qb_queue_link_t){.key = key};
+    queues->entries[slot] = (qb_queue_entry_t){
+        .work = work, .bid = bid, .arrival = queues->arrivals++};
+    add_up(queues, slot);
+    *place = slot;
+    rebalance(queues, &path);
+}
+
+/* Moves the next job in line into the place of one that has two children. */
+static void promote_successor(qb_queues_t *queues, path_t *path,
+                              qb_slot_t *place)
+{
+    qb_slot_t leaving = *place;
+    qb_slot_t *next = step_down(queues, path, place, BEHIND);
+    size_t below = path->length;
+
+    while (queues->links[*next].child[AHEAD])
+        next = step_down(queues, path, next, AHEAD);
+
+    qb_slot_t successor = *next;
+    qb_queue_link_t *link = &queues->links[successor];
+    hand_down_delay(queues, successor);
+    *next = link->child[BEHIND];
+    link->child[AHEAD] = queues->links[leaving].child[AHEAD];
+    link->child[BEHIND] = queues->links[leaving].child[BEHIND];
+    *place = successor;
+    if (path->length > below)
+        path->steps[below] = &link->child[BEHIND];
+}
+
+double qb_queue_remove(qb_queues_t *queues, qb_slot_t *queue, qb_slot_t slot)
+{
+    path_t path;
+    qb_slot_t *place = queue;
+
+    path.length = 0;
+    while (*place != slot) {
+        int side = qb_queue_precedes(queues, slot, *place) ? AHEAD : BEHIND;
+        place = step_down(queues, &path, place, side);
+    }
+    hand_down_delay(queues, slot);
+
+    const qb_slot_t *child = queues->links[slot].child;
+    if (child[AHEAD] && child[BEHIND])
+        promote_successor(queues, &path, place);
+    else
+        *place = child[AHEAD] ? child[AHEAD] : child[BEHIND];
+    rebalance(queues, &path);
+    return queues->entries[slot].delay;
+}
+
+qb_slot_t qb_queue_first(const qb_queues_t *queues, qb_slot_t queue)
+{
+    while (queue && queues->links[queue].child[AHEAD])
+        queue = queues->links[queue].child[AHEAD];
+    return queue;
+}
+
+/*
+ * Descends all the trees a level at a time and without a branch on the keys,
+ * so that their cache misses overlap and nothing is mispredicted.
+ */
+void qb_queue_probe(const qb_queues_t *queues, const qb_slot_t *roots,
+                    size_t count, double key, qb_position_t *positions)
+{
+    struct {
+        qb_slot_t slot;
+        uint32_t queue;
+    } open[QB_PROBE_BATCH];
+    double passed[QB_PROBE_BATCH][2];
+    size_t open_count = 0;
+
+    for (uint32_t i = 0; i < count; i++) {
+        passed[i][AHEAD] = passed[i][BEHIND] = 0;
+        open[open_count].slot = roots[i];
+        open[open_count].queue = i;
+        open_count += roots[i] != 0;
+    }
+    while (open_count) {
+        size_t kept = 0;
+        for (size_t i = 0; i < open_count; i++) {
+            const qb_queue_link_t *link = &queues->links[open[i].slot];
+            uint32_t queue = open[i].queue;
+            int side = link->key >= key;
+            qb_slot_t next = link->child[side];
+            __builtin_prefetch(&queues->links[next]);
+            passed[queue][side] += link->passed[side];
+            open[kept].slot = next;
+            open[kept].queue = queue;
+            kept += next != 0;
+        }
+        open_count = kept;
+    }
+    for (size_t i = 0; i < count; i++)
+        positions[i] = (qb_position_t){.bids_behind = passed[i][AHEAD],
+                                       .work_ahead = passed[i][BEHIND]};
+}

@@ -1,0 +1,111 @@
+#include "support/allocation.h"
+#include "market/harness.h"
+
+#include <stdio.h>
+
+#define MECHANISMS 5
+#define JOBS 40
+
+static const char *mechanism;
+
+static qbid_market_t *make_market(void)
+{
+    qbid_market_t *market = NULL;
+    qbid_resource_t *resource = NULL;
+
+    PERSIST(qbid_market_new(mechanism, NULL, &market, &error));
+    PERSIST(qbid_resource_new(&resource, &error));
+    PERSIST(qbid_market_add_provider(market, resource, &error));
+    qbid_resource_free(resource);
+    return market;
+}
+
+/* Every third job waits for the one before it. */
+static qbid_ticket_t accept_job(qbid_market_t *market, qbid_job_t *job,
+                                int number)
+{
+    qbid_ticket_t ticket = 0;
+    char id[16];
+
+    qbid_job_reset(job);
+    PERSIST(qbid_job_set_number(job, QBID_JOB_DURATION, HOUR, &error));
+    PERSIST(qbid_job_set_number(job, QBID_JOB_VALUATION, 2, &error));
+    snprintf(id, sizeof id, "%d", number);
+    PERSIST(qbid_job_set_text(job, QBID_JOB_ID, id, &error));
+    snprintf(id, sizeof id, "%d", number - 1);
+    if (number % 3 == 2)
+        PERSIST(qbid_job_add_dependency(job, id, &error));
+    PERSIST(qbid_market_accept(market, job, NULL, QBID_ANY_PROVIDER, 0, &ticket,
+                               &error));
+    PERSIST(qbid_market_complete_after(market, ticket, HOUR, &error));
+    return ticket;
+}
+
+static int count_completions(qbid_market_t *market)
+{
+    qbid_notice_t notice = {.size = sizeof notice};
+    int count = 0;
+
+    while (qbid_market_advance(market, INFINITY, &notice, &error) == QBID_OK)
+        count += notice.outcome && notice.outcome->ending == QBID_COMPLETED;
+    return count;
+}
+
+/* No notice is taken until the end, so that their list has to grow. */
+static void busy_day(void)
+{
+    qbid_market_t *market = make_market();
+    qbid_job_t *job = NULL;
+    qbid_ticket_t tickets[JOBS];
+    qbid_bid_t price = QBID_BID(1);
+
+    PERSIST(qbid_job_new(&job, &error));
+    for (int i = 0; i < JOBS; i++)
+        tickets[i] = accept_job(market, job, i);
+    PERSIST(qbid_market_complete(market, tickets[0], QBID_COMPLETED, &error));
+    if (mechanism == qbid_market_name(2)) {
+        PERSIST(qbid_market_rebid(market, tickets[1], &price, &error));
+        PERSIST(qbid_market_ask(market, 0, &price, &error));
+    }
+    for (int i = JOBS / 2; i < JOBS; i++)
+        PERSIST(qbid_market_withdraw(market, tickets[i], &error));
+    ck_assert_int_eq(count_completions(market), JOBS / 2);
+    assert_near(qbid_market_now(market), (JOBS - 2) * HOUR / 2);
+    qbid_job_free(job);
+    qbid_market_free(market);
+}
+
+START_TEST(every_allocation_may_fail)
+{
+    mechanism = qbid_market_name(_i);
+    fail_each_allocation(busy_day);
+}
+END_TEST
+
+START_TEST(a_market_in_steady_state_does_not_allocate)
+{
+    mechanism = qbid_market_name(_i);
+
+    qbid_market_t *market = make_market();
+    qbid_job_t *job = NULL;
+    size_t before = 0;
+
+    assert_ok(qbid_job_new(&job, &error));
+    for (int round = 0; round < 3; round++) {
+        before = allocation_count();
+        for (int i = 0; i < JOBS; i++)
+            accept_job(market, job, 3 * i);
+        ck_assert_int_eq(count_completions(market), JOBS);
+    }
+    ck_assert_uint_eq(allocation_count(), before);
+    qbid_job_free(job);
+    qbid_market_free(market);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, every_allocation_may_fail, 0, MECHANISMS);
+    tcase_add_loop_test(tests, a_market_in_steady_state_does_not_allocate, 0,
+                        MECHANISMS);
+}
