@@ -4,6 +4,7 @@ bench_dependencies = [qbid_dep, library_dependencies]
 
 foreach name : [
   'policy',
+  'market',
 ]
   program = executable('bench-' + name, name + '.c', dependencies: bench_dependencies, build_by_default: false)
   benchmark(name, program, env: bench_env, timeout: 0)
