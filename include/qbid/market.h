@@ -192,12 +192,9 @@ QBID_API qbid_status_t qbid_market_quote(const qbid_market_t *market,
  *         below the reserve, a dependency did not complete, or that provider
  *         makes no offer.
  */
-QBID_API qbid_status_t qbid_market_accept(qbid_market_t *market,
-                                          const qbid_job_t *job,
-                                          const qbid_bid_t *bid,
-                                          uint64_t provider, uint64_t tag,
-                                          qbid_ticket_t *ticket,
-                                          qbid_error_t *err);
+QBID_API qbid_status_t qbid_market_accept(
+    qbid_market_t *market, const qbid_job_t *job, const qbid_bid_t *bid,
+    uint64_t provider, uint64_t tag, qbid_ticket_t *ticket, qbid_error_t *err);
 
 /**
  * Replace the bid of a job that rests in the book of "cda". At a new price it

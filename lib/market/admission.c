@@ -36,10 +36,10 @@ static qbid_status_t read_terms(const qbid_market_t *market,
         return qb_fail(err, QBID_ERR_INVALID,
                        "the job declares no duration: give it a duration or a "
                        "wall time");
-    terms->expiry =
-        market->now + (bid.present & QBID_BID_VALIDITY
-                           ? bid.validity
-                           : qb_job_number(job, QBID_JOB_BID_VALIDITY, INFINITY));
+    terms->expiry = market->now +
+                    (bid.present & QBID_BID_VALIDITY
+                         ? bid.validity
+                         : qb_job_number(job, QBID_JOB_BID_VALIDITY, INFINITY));
     terms->release =
         market->mechanism->release_date
             ? market->mechanism->release_date(market, terms->duration)

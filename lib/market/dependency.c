@@ -45,10 +45,9 @@ bool qb_dependencies_reserve(qb_dependencies_t *dependencies,
 {
     size_t edges = (size_t)dependencies->edges_in_use + awaited;
 
-    if (awaited &&
-        (edges >= UINT32_MAX || !qb_reserve(dependencies->edges,
-                                            dependencies->edge_capacity,
-                                            edges + 1)))
+    if (awaited && (edges >= UINT32_MAX ||
+                    !qb_reserve(dependencies->edges,
+                                dependencies->edge_capacity, edges + 1)))
         return false;
     if (!*qb_job_text(job, QBID_JOB_ID))
         return true;

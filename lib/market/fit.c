@@ -21,8 +21,8 @@ static qbid_status_t refuse(const qbid_market_t *market, const qbid_job_t *job,
     if (!market->machine_count)
         return qb_fail(err, QBID_ERR_REFUSED, "the market has no provider");
     qbid_resource_matches(market->machines[0].resource, job, &reason);
-    return qb_fail(err, QBID_ERR_REFUSED, "no machine fits it; on the first: %s",
-                   reason.message);
+    return qb_fail(err, QBID_ERR_REFUSED,
+                   "no machine fits it; on the first: %s", reason.message);
 }
 
 qbid_status_t qb_fit_find(const qbid_market_t *market, const qbid_job_t *job,
@@ -50,8 +50,9 @@ qbid_status_t qb_fit_find(const qbid_market_t *market, const qbid_job_t *job,
 static bool is_same(const qb_fit_t *one, const qb_fit_t *other)
 {
     return one->width == other->width &&
-           (!one->width || memcmp(one->bits, other->bits,
-                                  words_for(one->width) * sizeof *one->bits) == 0);
+           (!one->width ||
+            memcmp(one->bits, other->bits,
+                   words_for(one->width) * sizeof *one->bits) == 0);
 }
 
 bool qb_fit_group(qb_fit_groups_t *groups, const qb_fit_t *fit, uint32_t *index)

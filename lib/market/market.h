@@ -94,7 +94,7 @@ typedef struct qb_mechanism {
     const qb_option_t *schema;
     size_t state_size; /* Its own state, which the schema's offsets are in. */
     const qb_execution_t *execution;
-    bool gives_choice; /* Every machine that fits makes an offer. */
+    bool gives_choice;             /* Every machine that fits makes an offer. */
     uint32_t max_jobs_per_machine; /* Or 0. */
     void (*quote)(const qbid_market_t *market, const qb_request_t *request,
                   qb_offers_t *offers);

@@ -51,8 +51,8 @@ static double time_run(const char *mechanism, double load, size_t jobs)
         ended += advance(market, now);
         MUST(qbid_job_set_number(job, QBID_JOB_DURATION, duration, NULL));
         MUST(qbid_job_set_number(job, QBID_JOB_VALUATION, valuation, NULL));
-        MUST(qbid_market_accept(market, job, NULL, QBID_ANY_PROVIDER, i, &ticket,
-                                NULL));
+        MUST(qbid_market_accept(market, job, NULL, QBID_ANY_PROVIDER, i,
+                                &ticket, NULL));
         MUST(qbid_market_complete_after(market, ticket, duration, NULL));
     }
     ended += advance(market, INFINITY);

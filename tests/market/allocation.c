@@ -88,16 +88,19 @@ START_TEST(a_market_in_steady_state_does_not_allocate)
 
     qbid_market_t *market = make_market();
     qbid_job_t *job = NULL;
-    size_t before = 0;
+    size_t allocations = 0;
+    int completions = 0;
 
     assert_ok(qbid_job_new(&job, &error));
     for (int round = 0; round < 3; round++) {
-        before = allocation_count();
+        size_t before = allocation_count();
         for (int i = 0; i < JOBS; i++)
             accept_job(market, job, 3 * i);
-        ck_assert_int_eq(count_completions(market), JOBS);
+        completions += count_completions(market);
+        allocations = allocation_count() - before;
     }
-    ck_assert_uint_eq(allocation_count(), before);
+    ck_assert_int_eq(completions, 3 * JOBS);
+    ck_assert_uint_eq(allocations, 0);
     qbid_job_free(job);
     qbid_market_free(market);
 }

@@ -238,7 +238,9 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, an_ask_passes_over_bids_that_do_not_fit);
     tcase_add_loop_test(
         tests, the_charging_model_decides_what_an_early_end_costs, 0, 4);
-    tcase_add_test(tests, the_clock_repeats_the_best_quotes_until_nothing_moves);
+    tcase_add_test(tests,
+                   the_clock_repeats_the_best_quotes_until_nothing_moves);
     tcase_add_test(tests, a_machine_without_an_ask_does_not_trade);
-    tcase_add_test(tests, the_going_rate_is_the_best_ask_or_else_the_last_trade);
+    tcase_add_test(tests,
+                   the_going_rate_is_the_best_ask_or_else_the_last_trade);
 }

@@ -60,7 +60,8 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, the_worked_example_holds_whatever_the_bids, 0, 2);
+    tcase_add_loop_test(tests, the_worked_example_holds_whatever_the_bids, 0,
+                        2);
     tcase_add_test(tests, there_is_one_offer_and_no_price);
     tcase_add_test(tests, the_queue_follows_real_run_times_at_no_charge);
 }

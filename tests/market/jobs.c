@@ -97,7 +97,8 @@ START_TEST(the_terms_of_a_bid_override_those_of_its_job)
     assert_ok(qbid_market_quote(h->market, h->job, &h->bid, &offer,
                                 sizeof offer, 1, &count, &error));
     assert_near(offer.completion, 11 * HOUR);
-    assert_ok(qbid_market_accept(h->market, h->job, &h->bid, 0, 1, NULL, &error));
+    assert_ok(
+        qbid_market_accept(h->market, h->job, &h->bid, 0, 1, NULL, &error));
     assert_near(qbid_market_next_event(h->market), 3 * HOUR);
     close_market(h);
 }
@@ -188,7 +189,8 @@ START_TEST(a_job_runs_until_the_host_ends_it_once)
     assert_fails(
         qbid_market_complete(market, job->ticket, QBID_UNFINISHED, &error),
         QBID_ERR_INVALID, "not a way");
-    assert_ok(qbid_market_complete(market, job->ticket, QBID_COMPLETED, &error));
+    assert_ok(
+        qbid_market_complete(market, job->ticket, QBID_COMPLETED, &error));
     assert_near(qbid_market_next_event(market), 50 * HOUR);
     submit(h, (order_t){50, 1, 1});
     assert_fails(
@@ -239,9 +241,11 @@ START_TEST(bad_input_is_refused_and_changes_nothing)
     assert_fails(
         qbid_market_complete(market, waiting->ticket, QBID_COMPLETED, &error),
         QBID_ERR_REFUSED, "has not started");
-    assert_fails(qbid_market_complete_after(market, waiting->ticket, -1, &error),
-                 QBID_ERR_INVALID, "run time");
-    assert_fails(qbid_market_withdraw(NULL, 1, &error), QBID_ERR_INVALID, "NULL");
+    assert_fails(
+        qbid_market_complete_after(market, waiting->ticket, -1, &error),
+        QBID_ERR_INVALID, "run time");
+    assert_fails(qbid_market_withdraw(NULL, 1, &error), QBID_ERR_INVALID,
+                 "NULL");
     run_until(h, INFINITY);
     assert_near(total_utility(h), -6.0);
     close_market(h);
