@@ -1,0 +1,6 @@
+command_sources += files(
+  'axis.c',
+  'html.c',
+  'plot.c',
+  'report.c',
+)
