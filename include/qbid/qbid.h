@@ -22,5 +22,6 @@
 #include <qbid/state.h>
 #include <qbid/strategy.h>
 #include <qbid/trace.h>
+#include <qbid/valuation.h>
 
 #endif

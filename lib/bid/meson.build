@@ -1,9 +1,11 @@
 library_sources += files(
   'aa.c',
   'adaptive.c',
+  'ahp.c',
   'bandit.c',
   'belief.c',
   'classes.c',
+  'conjoint.c',
   'custom.c',
   'deal.c',
   'experience.c',
@@ -13,6 +15,7 @@ library_sources += files(
   'keyed.c',
   'ledger.c',
   'mgd.c',
+  'posterior.c',
   'q.c',
   'qtable.c',
   'quote.c',
@@ -24,6 +27,7 @@ library_sources += files(
   'trader.c',
   'truth.c',
   'update.c',
+  'valuation.c',
   'zic.c',
   'zip.c',
 )
