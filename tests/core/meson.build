@@ -1,1 +1,1 @@
-suites += {'core': []}
+suites += {'core': ['basics', 'random', 'state', 'allocation', 'internal_text', 'internal_numeric', 'internal_table', 'internal_schema']}

@@ -1,0 +1,90 @@
+# A thin front to Meson. docs/building.md describes each target.
+
+BUILD ?= build
+PREFIX ?= /usr/local
+LIBDIR ?= lib
+
+# Real logs for the tests and benchmarks that can use them.
+export QBID_DATA ?= $(abspath $(wildcard ../shared/data))
+
+configure = scripts/configure $(1) -Dprefix=$(PREFIX) -Dlibdir=$(LIBDIR) $(OPTIONS)
+qbid = $(BUILD)/examples/qbid/qbid
+installed = $(abspath $(BUILD))/installed
+
+.PHONY: all check install uninstall demo test lint format sanitize integration \
+	bench fuzz dist deb rpm release-check clean
+.NOTPARALLEL:
+
+all:
+	@$(call configure,$(BUILD)) -Dtests=disabled
+	@ninja -C $(BUILD)
+
+check:
+	@$(call configure,$(BUILD)) -Dtests=enabled
+	@scripts/run-tests $(BUILD)
+
+install: all
+	meson install -C $(BUILD) --no-rebuild
+	@if [ -z "$(DESTDIR)" ] && [ -w /etc/ld.so.cache ]; then ldconfig; fi
+
+uninstall:
+	ninja -C $(BUILD) uninstall
+
+demo:
+	@scripts/install-packages build
+	@$(MAKE) --no-print-directory all
+	@scripts/demo $(qbid) $(if $(LOG),"$(LOG)")
+
+test:
+	@scripts/install-packages build test
+	@$(MAKE) --no-print-directory check
+
+lint:
+	@scripts/install-packages build test integration bench lint
+	@$(call configure,$(BUILD)/strict) -Dtests=disabled -Dwerror=true
+	ninja -C $(BUILD)/strict
+	@$(call configure,$(BUILD)) -Dtests=enabled
+	scripts/lint $(BUILD)
+	scripts/lint-scripts
+	scripts/check-layers
+	tests/abi/check $(BUILD)/strict
+
+format:
+	find include lib examples tests -name '*.[ch]' | xargs clang-format -i
+
+sanitize:
+	@scripts/install-packages build test
+	@$(call configure,$(BUILD)/sanitize) -Dtests=enabled -Doptimization=1 \
+		-Db_sanitize=address,undefined -Db_lundef=false
+	@UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1 \
+		scripts/run-tests $(BUILD)/sanitize
+
+integration:
+	@scripts/install-packages build test integration
+	@rm -rf $(installed)
+	@$(call configure,$(BUILD)) -Dtests=disabled -Dprefix=$(installed) -Dlibdir=lib
+	meson install -C $(BUILD) --quiet
+	@scripts/run-integration $(installed) $(ONLY)
+
+bench:
+	@scripts/install-packages build test integration bench
+	@$(call configure,$(BUILD)) -Dtests=enabled
+	meson test -C $(BUILD) --benchmark --verbose $(ONLY)
+
+fuzz:
+	@scripts/install-packages build test release
+	scripts/release/fuzz $(ONLY)
+
+dist:
+	scripts/release/dist
+
+deb rpm:
+	@scripts/install-packages build test $@
+	scripts/release/$@
+
+release-check:
+	@scripts/install-packages build test integration lint deb rpm release
+	@scripts/release/all $(ONLY)
+
+clean:
+	rm -rf $(BUILD)
