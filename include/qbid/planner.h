@@ -21,6 +21,7 @@
 #include <qbid/job.h>
 #include <qbid/options.h>
 #include <qbid/outcome.h>
+#include <qbid/policy.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -34,8 +35,6 @@ extern "C" {
 
 /** A queue, the machine that serves it, and what its users like. */
 typedef struct qbid_planner qbid_planner_t;
-
-struct qbid_policy;
 
 /** What to do now. */
 typedef struct qbid_plan {
@@ -155,15 +154,15 @@ QBID_API void qbid_planner_clear_maintenance(qbid_planner_t *planner);
 /**
  * Apply the management's rules to the jobs that are submitted from now on.
  *
- * A job that `admit` turns down is refused. A job with a higher `score`, taken
- * before any time has passed, goes first until another has waited too long.
- * What the score loses in an hour of waiting weighs a job against its equals.
+ * A job that `admit` turns down is refused. A `score` that waiting does not
+ * change is a priority: the highest goes first, until another job is overdue.
+ * A score that waiting changes weighs the job by its change per hour.
  *
  * @param policy Copied; NULL removes the policy.
  * @return QBID_OK, QBID_ERR_INVALID or QBID_ERR_NOMEM.
  */
 QBID_API qbid_status_t qbid_planner_set_policy(qbid_planner_t *planner,
-                                               const struct qbid_policy *policy,
+                                               const qbid_policy_t *policy,
                                                qbid_error_t *err);
 
 /**

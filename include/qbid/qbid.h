@@ -14,6 +14,7 @@
 #include <qbid/offer.h>
 #include <qbid/options.h>
 #include <qbid/outcome.h>
+#include <qbid/planner.h>
 #include <qbid/policy.h>
 #include <qbid/profiler.h>
 #include <qbid/qtable.h>

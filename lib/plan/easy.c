@@ -1,0 +1,53 @@
+/* First come, first served with backfilling, and its predicting variant. */
+#include "core/error.h"
+#include "plan/planner.h"
+
+#include <math.h>
+
+double qb_expect_request(const qb_planned_job_t *job, double elapsed)
+{
+    return isinf(job->request)
+               ? qbid_forecast_running_quantile(&job->forecast, elapsed, 1)
+               : job->request;
+}
+
+static qb_placing_t place_by_request(const qbid_planner_t *planner,
+                                     const qb_planned_job_t *job)
+{
+    (void)planner;
+    return (qb_placing_t){job->ready, job->ready, qb_expect_request(job, 0), 0};
+}
+
+const qb_planner_kind_t qb_easy_planner = {
+    .name = "easy",
+    .guarded = true,
+    .place = place_by_request,
+    .expect = qb_expect_request,
+};
+
+static qb_placing_t place_by_estimate(const qbid_planner_t *planner,
+                                      const qb_planned_job_t *job)
+{
+    (void)planner;
+    double estimate = job->forecast.wall_time;
+    return (qb_placing_t){job->ready, estimate, estimate, 0};
+}
+
+/* The steps are those of Tsafrir, Etsion and Feitelson. */
+static double expect_estimate(const qb_planned_job_t *job, double elapsed)
+{
+    static const double minutes[] = {1,   5,   15,   30,   60,  120,
+                                     300, 600, 1200, 3000, 6000};
+    if (job->extensions == 0)
+        return job->forecast.wall_time;
+    size_t step = job->extensions < QB_COUNT(minutes) ? job->extensions
+                                                      : QB_COUNT(minutes);
+    return elapsed + 60 * minutes[step - 1];
+}
+
+const qb_planner_kind_t qb_easy_plus_planner = {
+    .name = "easy++",
+    .guarded = true,
+    .place = place_by_estimate,
+    .expect = expect_estimate,
+};

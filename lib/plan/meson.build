@@ -1,0 +1,18 @@
+library_sources += files(
+  'default.c',
+  'dependencies.c',
+  'easy.c',
+  'jobs.c',
+  'lineup.c',
+  'maintenance.c',
+  'models.c',
+  'planner.c',
+  'queue.c',
+  'round.c',
+  'rules.c',
+  'satisfaction.c',
+  'save.c',
+  'slurm.c',
+  'store.c',
+  'timetable.c',
+)

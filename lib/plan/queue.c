@@ -1,0 +1,217 @@
+#include "plan/queue.h"
+
+#include "core/array.h"
+#include "core/numeric.h"
+
+/* An expected end moves by at least this much, and this share of the run. */
+#define LEAST_EXTENSION 60.0
+#define LEAST_EXTENSION_SHARE 0.05
+
+/* A site's worst weeks set its users' expectations for months. */
+#define BACKLOG_HALF_LIFE (90 * QB_SECONDS_PER_DAY)
+#define LEAST_PATIENCE QB_SECONDS_PER_HOUR
+
+uint32_t qb_queue_user_jobs(const qbid_planner_t *planner, uint64_t user)
+{
+    const uint32_t *count = qb_table_find(&planner->user_jobs, user);
+    return count ? *count : 0;
+}
+
+static void unblock(void *data, uint64_t key)
+{
+    qbid_planner_t *planner = data;
+    qb_planned_job_t *job = qb_table_find(&planner->jobs, key);
+    if (--job->links.pending > 0)
+        return;
+    job->phase = QB_WAITING;
+    job->ready = planner->now;
+    qb_queue_line_up(planner, job);
+}
+
+void qb_queue_advance(qbid_planner_t *planner, double now)
+{
+    if (now > planner->now) {
+        planner->store.charge = qbid_planner_charge(planner, now);
+        planner->work -= planner->used_cpus * (now - planner->now);
+        planner->now = now;
+    }
+    qb_maintenance_drop_past(&planner->maintenance, planner->now);
+    qb_dependencies_expire(&planner->dependencies, planner->now, unblock,
+                           planner);
+}
+
+bool qb_queue_reserve(qbid_planner_t *planner, size_t dependencies)
+{
+    size_t total = planner->jobs.count + 1;
+    return qb_table_reserve(&planner->jobs, 1) &&
+           qb_table_reserve(&planner->user_jobs, 1) &&
+           qb_dependencies_reserve(&planner->dependencies, dependencies) &&
+           qb_lineup_reserve(&planner->by_age, total) &&
+           qb_lineup_reserve(&planner->by_head_rank, total) &&
+           qb_lineup_reserve(&planner->by_backfill_rank, total) &&
+           qb_lineup_reserve(&planner->running, total) &&
+           qb_reserve(planner->proposals, planner->proposal_capacity, total);
+}
+
+qb_planned_job_t *qb_queue_add(qbid_planner_t *planner, uint64_t key,
+                               const qb_planned_job_t *job)
+{
+    qb_planned_job_t *added = qb_table_add(&planner->jobs, key);
+    *added = *job;
+    uint32_t *count = qb_table_find(&planner->user_jobs, job->user);
+    if (!count)
+        count = qb_table_add(&planner->user_jobs, job->user);
+    ++*count;
+    qb_dependencies_enter(&planner->dependencies, &added->links);
+    return added;
+}
+
+qb_slot_t qb_running_slot(const qb_planned_job_t *job)
+{
+    return (qb_slot_t){
+        .order = {0, job->expected_end, job->serial},
+        .key = qb_table_key(job),
+        .cpus = job->cpus,
+        .power = job->power,
+        .limit = job->start + job->request,
+    };
+}
+
+typedef struct waiting_slots {
+    qb_slot_t by_age, by_head_rank, by_backfill_rank;
+} waiting_slots_t;
+
+static waiting_slots_t waiting_slots(const qbid_planner_t *planner,
+                                     const qb_planned_job_t *job)
+{
+    qb_placing_t placing = planner->kind->place(planner, job);
+    qb_slot_t slot = {
+        .order = {0, job->ready, job->serial},
+        .key = qb_table_key(job),
+        .cpus = job->cpus,
+        .power = job->power,
+        .hope = qb_min(placing.hope, job->request),
+        .limit = job->request,
+        .headroom = placing.headroom,
+    };
+    waiting_slots_t slots = {slot, slot, slot};
+    /* Without the guard, a high standing could starve the others. */
+    double standing = planner->kind->guarded ? job->merit.standing : 0;
+    slots.by_head_rank.order =
+        (qb_order_t){standing, placing.head_rank, job->serial};
+    slots.by_backfill_rank.order =
+        (qb_order_t){standing, placing.backfill_rank, job->serial};
+    return slots;
+}
+
+static double work_left(const qbid_planner_t *planner,
+                        const qb_planned_job_t *job)
+{
+    if (job->phase == QB_RUNNING)
+        return job->cpus * (job->expected_end - planner->now);
+    return job->phase == QB_WAITING ? job->cpus * job->forecast.mean : 0;
+}
+
+void qb_queue_line_up(qbid_planner_t *planner, qb_planned_job_t *job)
+{
+    planner->work += work_left(planner, job);
+    if (job->phase == QB_WAITING) {
+        waiting_slots_t slots = waiting_slots(planner, job);
+        qb_lineup_insert(&planner->by_age, &slots.by_age);
+        qb_lineup_insert(&planner->by_head_rank, &slots.by_head_rank);
+        qb_lineup_insert(&planner->by_backfill_rank, &slots.by_backfill_rank);
+    } else if (job->phase == QB_RUNNING) {
+        qb_slot_t slot = qb_running_slot(job);
+        qb_lineup_insert(&planner->running, &slot);
+        planner->used_cpus += job->cpus;
+        planner->used_power += job->power;
+    }
+}
+
+void qb_queue_step_out(qbid_planner_t *planner, qb_planned_job_t *job)
+{
+    planner->work -= work_left(planner, job);
+    if (job->phase == QB_WAITING) {
+        waiting_slots_t slots = waiting_slots(planner, job);
+        qb_lineup_remove(&planner->by_age, slots.by_age.order);
+        qb_lineup_remove(&planner->by_head_rank, slots.by_head_rank.order);
+        qb_lineup_remove(&planner->by_backfill_rank,
+                         slots.by_backfill_rank.order);
+    } else if (job->phase == QB_RUNNING) {
+        qb_lineup_remove(&planner->running, qb_running_slot(job).order);
+        planner->used_cpus -= job->cpus;
+        planner->used_power -= job->power;
+    } else {
+        qb_dependencies_detach(&planner->dependencies, &job->links);
+    }
+}
+
+void qb_queue_remove(qbid_planner_t *planner, qb_planned_job_t *job)
+{
+    qb_queue_step_out(planner, job);
+    uint32_t *count = qb_table_find(&planner->user_jobs, job->user);
+    if (--*count == 0)
+        qb_table_remove(&planner->user_jobs, count);
+    qb_dependencies_leave(&planner->dependencies, job->links.name, unblock,
+                          planner);
+    qb_table_remove(&planner->jobs, job);
+    if (planner->jobs.count == 0)
+        planner->work = 0; /* Drops the rounding errors. */
+}
+
+/* The expected end always lies ahead, however coarse the clock has become. */
+static void expect_end(const qbid_planner_t *planner, qb_planned_job_t *job,
+                       double run_time)
+{
+    job->expected_end =
+        qb_max(job->start + run_time, nextafter(planner->now, INFINITY));
+}
+
+void qb_queue_time_start(const qbid_planner_t *planner, qb_planned_job_t *job)
+{
+    job->start = planner->now;
+    double run_time = qb_min(planner->kind->expect(job, 0), QB_LONGEST_RUN);
+    expect_end(planner, job, qb_min(run_time, job->request));
+}
+
+static void extend(qbid_planner_t *planner, qb_planned_job_t *job)
+{
+    qb_queue_step_out(planner, job);
+    double elapsed = planner->now - job->start;
+    double least = qb_max(LEAST_EXTENSION, LEAST_EXTENSION_SHARE * elapsed);
+    job->extensions++;
+    double run_time =
+        qb_clamp(planner->kind->expect(job, elapsed), elapsed + least,
+                 elapsed + qb_max(least, QB_LONGEST_RUN));
+    if (planner->now < job->start + job->request)
+        run_time = qb_min(run_time, job->request);
+    expect_end(planner, job, run_time);
+    qb_queue_line_up(planner, job);
+}
+
+void qb_queue_extend(qbid_planner_t *planner)
+{
+    const qb_slot_t *first = NULL;
+    while ((first = qb_lineup_first(&planner->running)) &&
+           first->order.rank <= planner->now)
+        extend(planner, qb_table_find(&planner->jobs, first->key));
+}
+
+void qb_queue_note_backlog(qbid_planner_t *planner)
+{
+    const qb_plan_settings_t *settings = &planner->settings;
+    double half_lives = (planner->now - planner->peak_time) / BACKLOG_HALF_LIFE;
+    double backlog = planner->work / qb_max(planner->capacity, 1);
+    /* One flood must not switch the guard off for years. */
+    if (settings->patience * backlog > settings->max_patience)
+        backlog = settings->max_patience / settings->patience;
+    planner->peak_backlog =
+        qb_max(planner->peak_backlog * qb_exp(-QB_LN2 * half_lives), backlog);
+    planner->peak_time = planner->now;
+}
+
+double qb_queue_patience(const qbid_planner_t *planner)
+{
+    return qb_clamp(planner->settings.patience * planner->peak_backlog,
+                    LEAST_PATIENCE, planner->settings.max_patience);
+}
