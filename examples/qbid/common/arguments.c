@@ -75,6 +75,17 @@ int parse_arguments(const syntax_t *syntax, int argc, char **argv)
     return operands;
 }
 
+void free_arguments(const GOptionEntry *entries)
+{
+    for (const GOptionEntry *entry = entries; entry->long_name; entry++)
+        if (entry->arg == G_OPTION_ARG_STRING ||
+            entry->arg == G_OPTION_ARG_FILENAME)
+            g_clear_pointer((char **)entry->arg_data, g_free);
+        else if (entry->arg == G_OPTION_ARG_STRING_ARRAY ||
+                 entry->arg == G_OPTION_ARG_FILENAME_ARRAY)
+            g_clear_pointer((char ***)entry->arg_data, g_strfreev);
+}
+
 qbid_options_t *options_from_settings(char *const *settings)
 {
     qbid_options_t *options = NULL;

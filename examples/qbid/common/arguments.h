@@ -33,6 +33,9 @@ typedef struct syntax {
  */
 int parse_arguments(const syntax_t *syntax, int argc, char **argv);
 
+/* Frees the strings and lists that parsing stored through these entries. */
+void free_arguments(const GOptionEntry *entries);
+
 #define JSON_OPTION(flag)                                                      \
     {                                                                          \
         "json", 0, 0, G_OPTION_ARG_NONE, (flag), "Print one JSON object", NULL \

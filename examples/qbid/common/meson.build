@@ -2,6 +2,7 @@ command_sources += files(
   'arguments.c',
   'csv_writer.c',
   'errors.c',
+  'job_options.c',
   'output_file.c',
   'progress.c',
   'results.c',

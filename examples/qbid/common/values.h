@@ -17,6 +17,10 @@ uint64_t count_value(const char *option, const char *text, uint64_t fallback,
 /* Seconds, from 90, 90s, 15m, 1.5h, 2d, 1h30m, HH:MM:SS or D-HH:MM:SS. */
 double duration_value(const char *option, const char *text, double fallback);
 
+/* Unix seconds, from themselves or an ISO 8601 date; local unless it has a
+ * zone. */
+double date_value(const char *option, const char *text, double fallback);
+
 /* Bytes, from 1000, 512M, 4GiB or 2TB; K, M, G and T alone count in 1024s. */
 double bytes_value(const char *option, const char *text, double fallback);
 
