@@ -1,18 +1,20 @@
 fs = import('fs')
+private_headers = include_directories('.')
 library_sources = []
+library_objects = []
 foreach module : ['core', 'job', 'forecast', 'evolve', 'trace', 'policy', 'profile', 'bid', 'market', 'plan']
   if fs.exists(module / 'meson.build')
     subdir(module)
   endif
 endforeach
 
-private_headers = include_directories('.')
 library_dependencies = [libm, threads, libxml2, pcre2, zlib, jansson, libcsv]
 version_script = meson.current_source_dir() / 'libqbid.map'
 
 libqbid = library(
   'qbid',
   library_sources,
+  objects: library_objects,
   c_args: [
     '-DQB_HAVE_CSV=@0@'.format(libcsv.found().to_int()),
     '-DQB_HAVE_JSON=@0@'.format(jansson.found().to_int()),

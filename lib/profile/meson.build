@@ -16,3 +16,4 @@ library_sources += files(
   'tally.c',
   'tickets.c',
 )
+subdir('neural')

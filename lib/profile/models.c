@@ -7,6 +7,7 @@
 
 /* The first is the default. */
 static const qb_model_t *const models[] = {
+    &qb_neural_model,
     &qb_evolved_model,
     &qb_last2_model,
     &qb_request_model,

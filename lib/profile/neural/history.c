@@ -1,0 +1,230 @@
+#include "profile/neural/history.h"
+
+#include "core/hash.h"
+#include "core/numeric.h"
+#include "core/text.h"
+#include "job/job.h"
+
+#include <math.h>
+#include <string.h>
+
+#define OPEN_HORIZON (60 * QB_SECONDS_PER_DAY)
+#define LONGEST_HORIZON (10 * 365 * QB_SECONDS_PER_DAY)
+#define BURST_SECONDS 60
+#define HABIT_RATE 0.1F
+#define AT_LIMIT 0.98
+
+double qb_horizon(double request)
+{
+    return request > 0 ? qb_clamp(request, 1, LONGEST_HORIZON) : OPEN_HORIZON;
+}
+
+float qb_rough_log1p(double x)
+{
+    float value = (float)(1 + qb_clamp(x, 0, QB_MAX_MAGNITUDE));
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    float exponent = (float)((int32_t)(bits >> 23) - 127);
+    float rest = (float)(bits & 0x7fffff) * 0x1p-23F;
+    return exponent * (float)QB_LN2 +
+           rest * (0.986F + rest * (-0.4027F + rest * 0.1098F));
+}
+
+static int16_t to_trait(double value)
+{
+    double units = qb_clamp(value / QB_TRAIT_UNIT, -INT16_MAX, INT16_MAX);
+    return (int16_t)(units < 0 ? units - 0.5 : units + 0.5);
+}
+
+static int16_t low_bits(uint64_t bits)
+{
+    return (int16_t)((int32_t)(bits & UINT16_MAX) + INT16_MIN);
+}
+
+static bool is_letter(char c)
+{
+    return (qb_lower(c) >= 'a' && qb_lower(c) <= 'z') ||
+           (unsigned char)c > INT8_MAX;
+}
+
+/* One step of FNV-1a. */
+static uint64_t hash_byte(uint64_t hash, char byte)
+{
+    return (hash ^ (unsigned char)byte) * 0x100000001b3U;
+}
+
+/* "run_007.sh" and "run_8.sh" share a stem, and a first word with "run-b". */
+static void describe_name(const qbid_job_t *job, qb_traits_t *traits)
+{
+    uint64_t program = qb_hash_text(qb_job_text(job, QBID_JOB_EXECUTABLE));
+    const char *name = qb_job_text(job, QBID_JOB_NAME);
+    uint64_t whole = program;
+    uint64_t stem = program;
+    uint64_t word = program;
+    uint64_t counter = 0;
+    bool in_first_word = true;
+    bool in_number = false;
+    for (const char *c = name; *c; c++) {
+        whole = hash_byte(whole, *c);
+        in_first_word = in_first_word && is_letter(*c);
+        if (in_first_word)
+            word = hash_byte(word, *c);
+        if (qb_is_digit(*c))
+            counter = (in_number ? 10 * counter : 0) + (uint64_t)(*c - '0');
+        else
+            stem = hash_byte(stem, *c);
+        in_number = qb_is_digit(*c);
+    }
+    traits->of[QB_NAME] = low_bits(qb_hash_mix(whole));
+    traits->of[QB_STEM] = low_bits(qb_hash_mix(stem));
+    traits->of[QB_FIRST_WORD] = low_bits(qb_hash_mix(word));
+    traits->of[QB_COUNTER] = low_bits(counter);
+}
+
+static void describe_request(const qb_query_t *query, qb_traits_t *job)
+{
+    uint64_t place =
+        qb_hash_number(qb_hash_text(qb_job_text(query->job, QBID_JOB_QUEUE)),
+                       qb_job_number(query->job, QBID_JOB_MEMORY, 0));
+    uint64_t size = qb_hash_number(
+        qb_hash_number(place, qb_job_number(query->job, QBID_JOB_GPUS, 0)),
+        query->cpus);
+    job->of[QB_PLACE] = low_bits(place);
+    job->of[QB_SIGNATURE] = low_bits(qb_hash_number(size, query->request));
+    job->of[QB_REQUEST] = to_trait(qb_log(qb_horizon(query->request)));
+    job->of[QB_CPUS] = to_trait(qb_rough_log1p(query->cpus - 1));
+}
+
+static void describe_submits(const qb_history_t *history,
+                             const qb_query_t *query, qb_traits_t *job)
+{
+    uint64_t recent = 0;
+    for (size_t i = 0; i < QB_COUNT(history->signatures); i++)
+        recent = recent << 16 | (uint16_t)history->signatures[i];
+    job->of[QB_AFTER_ONE] = history->signatures[0];
+    job->of[QB_AFTER_THREE] = low_bits(qb_hash_mix(recent));
+    job->of[QB_SEQUENCE] = low_bits(history->submitted);
+
+    double gap = query->now - history->last_submit;
+    bool in_burst = history->submitted > 0 && gap < BURST_SECONDS;
+    int16_t burst = history->previous.of[QB_BURST];
+    job->of[QB_BURST] = (int16_t)(in_burst ? burst + (burst < INT16_MAX) : 0);
+    job->of[QB_GAP] =
+        to_trait(history->submitted > 0 ? qb_rough_log1p(gap) : QB_LOG_FOREVER);
+}
+
+void qb_history_describe(const qb_history_t *history, const qb_query_t *query,
+                         qb_traits_t *job)
+{
+    describe_name(query->job, job);
+    describe_request(query, job);
+    describe_submits(history, query, job);
+
+    uint32_t newest = qb_history_newest(history);
+    job->of[QB_THINK] = to_trait(
+        history->finished ? qb_rough_log1p(query->now - history->ends[newest])
+                          : QB_LOG_FOREVER);
+    job->of[QB_PREVIOUS_RUN] = history->traits[QB_RUN][newest];
+    job->of[QB_LOAD] = to_trait(qb_rough_log1p((double)query->in_flight));
+
+    double days = query->local / QB_SECONDS_PER_DAY;
+    job->of[QB_DAY_TIME] = low_bits((uint64_t)((days - floor(days)) * 0x1p16));
+}
+
+void qb_history_submit(qb_history_t *history, const qb_traits_t *job,
+                       double now)
+{
+    history->submitted++;
+    history->last_submit = now;
+    history->previous = *job;
+    history->signatures[2] = history->signatures[1];
+    history->signatures[1] = history->signatures[0];
+    history->signatures[0] = job->of[QB_SIGNATURE];
+}
+
+static uint32_t task_key(qbid_ticket_t ticket, uint32_t task)
+{
+    return (uint32_t)qb_hash_add(ticket, task);
+}
+
+void qb_history_start(qb_history_t *history, const qb_traits_t *job,
+                      qbid_ticket_t ticket, uint32_t task, double now)
+{
+    if (history->running_count < QB_RUNNING)
+        history->running[history->running_count++] = (qb_running_t){
+            .start = now,
+            .key = task_key(ticket, task),
+            .signature = job->of[QB_SIGNATURE],
+        };
+}
+
+void qb_history_stop(qb_history_t *history, qbid_ticket_t ticket, uint32_t task)
+{
+    uint32_t key = task_key(ticket, task);
+    for (uint32_t i = 0; i < history->running_count; i++) {
+        if (history->running[i].key == key) {
+            history->running_count--;
+            memmove(&history->running[i], &history->running[i + 1],
+                    (history->running_count - i) * sizeof *history->running);
+            return;
+        }
+    }
+}
+
+static void update_habits(qb_history_t *history, uint32_t slot,
+                          const qb_result_t *result)
+{
+    float run = qb_trait_value(history->traits[QB_RUN][slot]);
+    const float latest[QB_HABITS] = {
+        [QB_HABIT_ACCURACY] = (float)(qb_min(result->actual, result->estimate) /
+                                      qb_max(result->actual, result->estimate)),
+        [QB_HABIT_SURPRISE] =
+            qb_trait_value(history->traits[QB_SURPRISE][slot]),
+        [QB_HABIT_RUN] = run,
+        [QB_HABIT_SLACK] =
+            qb_trait_value(history->traits[QB_REQUEST][slot]) - run,
+        [QB_HABIT_LIMIT] =
+            (float)(result->actual >= AT_LIMIT * qb_horizon(result->request)),
+        [QB_HABIT_FAILURE] = (float)(result->ending == QBID_FAILED),
+    };
+    float rate = (float)qb_max(HABIT_RATE, 1 / ((double)history->finished + 1));
+    /* The tiny term keeps a fading mean out of the slow subnormal range. */
+    for (size_t i = 0; i < QB_HABITS; i++)
+        history->habits[i] += rate * (latest[i] - history->habits[i] + 1e-20F);
+}
+
+static int16_t efficiency(const qb_result_t *result)
+{
+    if (result->cpu_time < 0)
+        return QB_NO_EFFICIENCY;
+    double share = result->cpu_time / qb_max(result->run_time, 1e-3) /
+                   qb_max(result->cpus, 1e-3);
+    return to_trait(qb_log(qb_clamp(share, 1e-6, 1e3)));
+}
+
+void qb_history_finish(qb_history_t *history, const qb_traits_t *job,
+                       const qb_result_t *result)
+{
+    uint32_t slot = (uint32_t)(history->finished % QB_HISTORY);
+    for (size_t trait = 0; trait < QB_SUBMIT_TRAITS; trait++)
+        history->traits[trait][slot] = job->of[trait];
+    double run =
+        qb_log(qb_clamp(result->actual, 1, qb_horizon(result->request)));
+    history->traits[QB_RUN][slot] = to_trait(run);
+    history->traits[QB_ENDING][slot] = (int16_t)result->ending;
+    history->traits[QB_EFFICIENCY][slot] = efficiency(result);
+    history->traits[QB_SURPRISE][slot] =
+        to_trait(run - qb_rough_log1p(result->estimate - 1));
+    history->ends[slot] = result->end;
+
+    qb_receipt_t *receipt = &history->receipts[slot];
+    *receipt = (qb_receipt_t){
+        .run_time = (float)result->actual,
+        .request = (float)result->request,
+        .cpus = (float)result->cpus,
+    };
+    memcpy(receipt->id, result->id, strnlen(result->id, QB_ID_SIZE - 1));
+
+    update_habits(history, slot, result);
+    history->finished++;
+}

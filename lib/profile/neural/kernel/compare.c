@@ -1,0 +1,287 @@
+/*
+ * The features of the candidates, one candidate to a lane. The bare numbers
+ * only centre and scale a feature.
+ */
+#include "profile/neural/kernel/kernel.h"
+
+#include "core/numeric.h"
+
+typedef float column_t[QB_CANDIDATES];
+
+/* The job and its candidates. Lanes past the last candidate are finite. */
+typedef struct comparison {
+    ALIGNED column_t features[QB_FEATURES];
+    ALIGNED column_t run, position, age;
+    ALIGNED column_t sibling, sibling_rank, twin_rank;
+    int16_t traits[QB_TRAITS][QB_CANDIDATES];
+    float running_ages[QB_RUNNING]; /* Of the siblings, as logarithms. */
+    size_t running, count;
+    float sibling_run; /* Of the newest sibling. */
+    const qb_traits_t *job;
+} comparison_t;
+
+/* The candidates from `first` on, and the next feature to write for them. */
+typedef struct lanes {
+    comparison_t *all;
+    size_t first, feature;
+} lanes_t;
+
+static void gather(const qb_history_t *history, const qb_choice_t *choice,
+                   double now, comparison_t *all, uint8_t *slots)
+{
+    size_t newest = qb_history_newest(history);
+    for (size_t i = 0; i < QB_CANDIDATES; i++) {
+        size_t position = choice->positions[i];
+        size_t slot = newest - position + (position > newest ? QB_HISTORY : 0);
+        slots[i] = (uint8_t)slot;
+        all->position[i] = (float)choice->positions[i];
+        all->age[i] = (float)(now - history->ends[slot]);
+        _Pragma("GCC unroll 32") for (size_t trait = 0; trait < QB_TRAITS;
+                                      trait++) all->traits[trait][i] =
+            history->traits[trait][slot];
+    }
+    all->count = choice->count;
+}
+
+static void find_siblings(const qb_history_t *history, double now,
+                          comparison_t *all)
+{
+    const int16_t *job = all->job->of;
+    int32_t siblings = 0;
+    int32_t twins = 0;
+    all->sibling_run = -QB_LOG_FOREVER;
+    for (size_t i = 0; i < QB_CANDIDATES; i++) {
+        bool sibling = (i < all->count) &
+                       (all->traits[QB_SIGNATURE][i] == job[QB_SIGNATURE]);
+        bool twin = sibling & (all->traits[QB_STEM][i] == job[QB_STEM]);
+        if (sibling & (siblings == 0))
+            all->sibling_run = qb_trait_value(all->traits[QB_RUN][i]);
+        siblings += sibling;
+        twins += twin;
+        all->sibling[i] = (float)sibling;
+        all->sibling_rank[i] = (float)(sibling * siblings);
+        all->twin_rank[i] = (float)(twin * twins);
+    }
+    for (size_t i = 0; i < QB_CANDIDATES; i += LANES)
+        store(all->run + i,
+              to_floats(load_shorts(all->traits[QB_RUN] + i)) * QB_TRAIT_UNIT);
+
+    memset(all->running_ages, 0, sizeof all->running_ages);
+    all->running = 0;
+    for (size_t i = 0; i < history->running_count; i++) {
+        all->running_ages[all->running] =
+            (float)(now - history->running[i].start);
+        all->running += history->running[i].signature == job[QB_SIGNATURE];
+    }
+    for (size_t i = 0; i < all->running; i += LANES)
+        store(all->running_ages + i,
+              rough_log1p(positive(load(all->running_ages + i))));
+}
+
+INLINE void put_at(lanes_t *lanes, size_t feature, floats_t values)
+{
+    store(lanes->all->features[feature] + lanes->first, values);
+}
+
+INLINE void put(lanes_t *lanes, floats_t values)
+{
+    put_at(lanes, lanes->feature++, values);
+}
+
+INLINE ints_t raw(const lanes_t *lanes, qb_trait_t trait)
+{
+    return load_shorts(lanes->all->traits[trait] + lanes->first);
+}
+
+INLINE floats_t value(const lanes_t *lanes, qb_trait_t trait)
+{
+    return to_floats(raw(lanes, trait)) * QB_TRAIT_UNIT;
+}
+
+INLINE floats_t same(const lanes_t *lanes, qb_trait_t trait)
+{
+    return flag(raw(lanes, trait) == lanes->all->job->of[trait]);
+}
+
+/* The job's value less the candidate's. */
+INLINE floats_t change(const lanes_t *lanes, qb_trait_t trait)
+{
+    return qb_trait_value(lanes->all->job->of[trait]) - value(lanes, trait);
+}
+
+/* How far apart two counts are, the shorter way round their 16 bits. */
+INLINE floats_t apart(const lanes_t *lanes, qb_trait_t trait)
+{
+    ints_t ahead = raw(lanes, trait) - lanes->all->job->of[trait];
+    return magnitude(to_floats(((ahead - INT16_MIN) & UINT16_MAX) + INT16_MIN));
+}
+
+/* 2 at no distance, 1 at `scale`, and 0 far away. */
+INLINE floats_t near(floats_t distance, float scale)
+{
+    return 2 * scale / (scale + magnitude(distance));
+}
+
+INLINE floats_t inverse_rank(const float *ranks)
+{
+    floats_t rank = load(ranks);
+    return where(rank > 0, 1 / larger(rank, splat(1)));
+}
+
+static void recency_features(lanes_t *lanes)
+{
+    const comparison_t *all = lanes->all;
+    put_at(lanes, QB_FEATURE_POSITION,
+           rough_log1p(load(all->position + lanes->first)) * 0.67F - 1.5F);
+    put(lanes, rough_log1p(apart(lanes, QB_SEQUENCE)) * 0.67F - 1.5F);
+    put(lanes, rough_log1p(positive(load(all->age + lanes->first))) * 0.4F - 4);
+    put(lanes, inverse_rank(all->sibling_rank + lanes->first));
+    put(lanes, inverse_rank(all->twin_rank + lanes->first));
+}
+
+static void match_features(lanes_t *lanes)
+{
+    put_at(lanes, QB_FEATURE_SAME_SIGNATURE, same(lanes, QB_SIGNATURE));
+    put_at(lanes, QB_FEATURE_SAME_NAME, same(lanes, QB_NAME) - 1);
+    put_at(lanes, QB_FEATURE_SAME_STEM,
+           (same(lanes, QB_STEM) + same(lanes, QB_FIRST_WORD)) / 2 - 1);
+    put(lanes, rough_log1p(apart(lanes, QB_COUNTER)) / 4);
+    put(lanes, same(lanes, QB_REQUEST));
+    put(lanes, same(lanes, QB_CPUS));
+    put(lanes, same(lanes, QB_PLACE));
+    put(lanes, change(lanes, QB_REQUEST) / 2);
+    put(lanes, change(lanes, QB_CPUS) / 2);
+    put(lanes, magnitude(change(lanes, QB_CPUS)) / 2);
+}
+
+static void outcome_features(lanes_t *lanes)
+{
+    float request = qb_trait_value(lanes->all->job->of[QB_REQUEST]);
+    floats_t run = value(lanes, QB_RUN);
+    floats_t slack = value(lanes, QB_REQUEST) - run;
+    ints_t ending = raw(lanes, QB_ENDING);
+    put(lanes, (run - 6) * 0.33F);
+    put(lanes, slack / 2 - 1);
+    put(lanes, flag((slack < 0.02F) | (ending == QBID_TIMED_OUT)));
+    put(lanes, flag(run > request + 0.02F));
+    put(lanes, flag(ending == QBID_FAILED));
+    put_at(lanes, QB_FEATURE_CANCELLED, flag(ending == QBID_CANCELLED));
+    put(lanes, value(lanes, QB_SURPRISE) / 2);
+    put(lanes, near(value(lanes, QB_SURPRISE), 0.2F));
+    put(lanes, where(raw(lanes, QB_EFFICIENCY) != QB_NO_EFFICIENCY,
+                     value(lanes, QB_EFFICIENCY) / 4));
+}
+
+static void circumstance_features(lanes_t *lanes)
+{
+    put(lanes, magnitude(change(lanes, QB_GAP)) / 4);
+    put(lanes, near(change(lanes, QB_GAP), 0.1F));
+    put(lanes, same(lanes, QB_AFTER_ONE));
+    put(lanes, same(lanes, QB_AFTER_THREE));
+    put(lanes, near(change(lanes, QB_PREVIOUS_RUN), 0.1F));
+    put(lanes, near(apart(lanes, QB_BURST), 0.5F));
+    put(lanes, magnitude(change(lanes, QB_THINK)) * 0.33F);
+    put(lanes, magnitude(change(lanes, QB_LOAD)));
+    put(lanes, near(apart(lanes, QB_DAY_TIME), 1000));
+}
+
+/* How well a candidate's run time agrees with those of the others. */
+static void consensus_features(lanes_t *lanes)
+{
+    const comparison_t *all = lanes->all;
+    floats_t run = load(all->run + lanes->first);
+    floats_t close = {0};
+    floats_t agreeing = {0};
+    floats_t agreeing_siblings = {0};
+    float total = 0.001F;
+    float sibling_total = 0.001F;
+    for (size_t i = 0; i < all->count; i++) {
+        float weight = 4 / (4 + (float)(int32_t)i);
+        floats_t distance = magnitude(run - all->run[i]);
+        floats_t agreement = positive(0.5F - distance);
+        close += positive(0.05F - distance);
+        agreeing += weight * agreement;
+        agreeing_siblings += weight * all->sibling[i] * agreement;
+        total += weight;
+        sibling_total += weight * all->sibling[i];
+    }
+    put(lanes, rough_log1p(positive(20 * close - 1)));
+    put_at(lanes, QB_FEATURE_AGREEMENT, agreeing * (6 / total));
+    put(lanes, agreeing_siblings * (6 / sibling_total));
+    put(lanes, near(run - all->run[0], 0.1F));
+    put(lanes, near(run - all->sibling_run, 0.1F));
+}
+
+/* A run time that the running siblings have already passed is unlikely. */
+static void running_features(lanes_t *lanes)
+{
+    const comparison_t *all = lanes->all;
+    floats_t run = load(all->run + lanes->first);
+    ints_t outlived = {0};
+    for (size_t i = 0; i < all->running; i++)
+        outlived -= run + 0.05F < all->running_ages[i];
+    put(lanes, to_floats(outlived) * (2 / ((float)all->running + 0.001F)));
+    /* Users often submit the next job as the last one ends. */
+    put(lanes, near(run - qb_trait_value(all->job->of[QB_GAP]), 0.3F));
+}
+
+static void pack(const lanes_t *lanes, qb_sample_t *sample)
+{
+    for (size_t word = 0; word < QB_FEATURES / 4; word++) {
+        words_t packed = {0};
+        UNROLL
+        for (size_t byte = 0; byte < 4; byte++) {
+            floats_t units =
+                load(lanes->all->features[4 * word + byte] + lanes->first) /
+                QB_FEATURE_UNIT;
+            packed |= (words_t)to_ints(clamp(units + 128.5F, 1, UINT8_MAX))
+                      << 8 * byte;
+        }
+        memcpy(sample->features[word] + lanes->first, &packed, sizeof packed);
+    }
+}
+
+static void place_bumps(const lanes_t *lanes, qb_sample_t *sample)
+{
+    float request = qb_trait_value(lanes->all->job->of[QB_REQUEST]);
+    float last = (float)(sample->cells - 1);
+    floats_t run = value(lanes, QB_RUN);
+    floats_t cell = (request - run) * QB_CELLS_PER_LOG;
+    floats_t share = (value(lanes, QB_REQUEST) - run) * QB_CELLS_PER_LOG;
+    store_shorts(sample->run_cells + lanes->first,
+                 to_ints(clamp(cell, 0, last) + 0.5F));
+    store_shorts(sample->share_cells + lanes->first,
+                 to_ints(clamp(share, 0, last) + 0.5F));
+}
+
+static int8_t count_feature(uint32_t count)
+{
+    return (int8_t)(qb_rough_log1p(count) / 2 / QB_FEATURE_UNIT);
+}
+
+void qb_neural_compare(const qb_history_t *history, const qb_traits_t *job,
+                       double now, qb_sample_t *sample,
+                       uint8_t slots[QB_CANDIDATES])
+{
+    qb_choice_t choice;
+    qb_neural_choose(history, job, &choice);
+    sample->candidates = (uint8_t)choice.count;
+    sample->context[QB_CONTEXT - 2] = count_feature(choice.twins);
+    sample->context[QB_CONTEXT - 1] = count_feature(choice.siblings);
+
+    comparison_t all;
+    all.job = job;
+    gather(history, &choice, now, &all, slots);
+    find_siblings(history, now, &all);
+    for (size_t first = 0; first < QB_CANDIDATES; first += LANES) {
+        lanes_t lanes = {&all, first, QB_NAMED_FEATURES};
+        recency_features(&lanes);
+        match_features(&lanes);
+        outcome_features(&lanes);
+        circumstance_features(&lanes);
+        consensus_features(&lanes);
+        running_features(&lanes);
+        pack(&lanes, sample);
+        place_bumps(&lanes, sample);
+    }
+}

@@ -1,0 +1,186 @@
+/* One step of learning: the gradient of the log loss, then AdamW. */
+#include "profile/neural/kernel/kernel.h"
+#include "profile/neural/kernel/matrix.h"
+
+#include <math.h>
+
+/* Keeps a weight that never has a gradient from dividing by zero. */
+#define VARIANCE_FLOOR 1e-10F
+
+static void rate_bins(const qb_lesson_t *lesson, float *likelihood)
+{
+    int32_t first = lesson->censored ? 0 : lesson->cell;
+    int32_t end = lesson->cell + 1;
+    for (int32_t bin = 0; bin < QB_BINS; bin++) {
+        qb_span_t span = qb_bin_span(&lesson->sample, bin);
+        int32_t overlap = (end < span.end ? end : span.end) -
+                          (first > span.first ? first : span.first);
+        likelihood[bin] =
+            overlap > 0 ? (float)overlap / (float)(span.end - span.first) : 0;
+    }
+}
+
+/*
+ * A bump falls off geometrically on both sides, and the first and the last
+ * cell hold its tails. A censored job's likelihood is the whole longer tail.
+ */
+static void rate_bumps(const qb_lesson_t *lesson, qb_bump_t bump,
+                       float *likelihood)
+{
+    static const float scales[] = QB_BUMP_SCALES;
+    static const float ratios[] = QB_BUMP_RATIOS;
+    const qb_sample_t *sample = &lesson->sample;
+    const int16_t *centres =
+        bump == QB_SHARE ? sample->share_cells : sample->run_cells;
+    float ratio = ratios[bump];
+    bool is_tail = lesson->censored || lesson->cell == 0 ||
+                   lesson->cell == sample->cells - 1;
+    float peak = (is_tail ? 1 : 1 - ratio) / (1 + ratio);
+    for (size_t i = 0; i < QB_CANDIDATES; i += LANES) {
+        floats_t offset = to_floats(load_shorts(centres + i) - lesson->cell);
+        floats_t mass =
+            peak * rough_exp(magnitude(offset) * (-1 / scales[bump]));
+        if (lesson->censored)
+            mass = choose(offset < 0, 1 - ratio * mass, mass);
+        store(likelihood + i, mass);
+    }
+}
+
+/* The loss's gradient at each score: the prior weight less the posterior. */
+static void find_errors(const qb_lesson_t *lesson, const qb_mixture_t *prior,
+                        qb_mixture_t *errors)
+{
+    rate_bins(lesson, errors->bins);
+    for (qb_bump_t bump = 0; bump < QB_BUMPS; bump++)
+        rate_bumps(lesson, bump, errors->bumps[bump]);
+    for (size_t i = 0; i < QB_COMPONENTS; i += LANES)
+        store(errors->all + i, load(errors->all + i) * load(prior->all + i));
+    float scale = 1 / sum(errors->all, QB_COMPONENTS);
+    for (size_t i = 0; i < QB_COMPONENTS; i += LANES) {
+        floats_t error = load(prior->all + i) - load(errors->all + i) * scale;
+        store(errors->all + i, where(magnitude(error) > 1e-7F, error));
+    }
+}
+
+/* Only an active unit passes its gradient on. */
+static void gate(float *gradient, const float *activity)
+{
+    UNROLL
+    for (size_t unit = 0; unit < QB_UNITS; unit += LANES)
+        store(gradient + unit,
+              where(load(activity + unit) > 0, load(gradient + unit)));
+}
+
+static void add_row(float *sums, const float *values, size_t count)
+{
+    for (size_t i = 0; i < count; i += LANES)
+        add_to(sums + i, load(values + i));
+}
+
+/* Adds the outer product of a layer's input and the gradient at its output. */
+INLINE void add_outer(float (*sums)[QB_UNITS], const float *input, size_t count,
+                      const float *gradient)
+{
+    combine(sums, count, (factors_t){input, 1, 0}, gradient, 1);
+}
+
+static void back_through_bins(const qb_weights_t *weights,
+                              const qb_pass_t *pass, const qb_mixture_t *errors,
+                              qb_weights_t *gradient, float *at_shallow)
+{
+    add_row(gradient->bin_bias, errors->bins, QB_BINS);
+    add_outer(gradient->bins, errors->bins, QB_BINS, pass->deep);
+    ALIGNED float at_deep[QB_UNITS] = {0};
+    combine_one(&at_deep, errors->bins, weights->bins, QB_BINS);
+    gate(at_deep, pass->deep);
+    add_row(gradient->deep_bias, at_deep, QB_UNITS);
+    add_outer(gradient->deep, pass->shallow, QB_UNITS, at_deep);
+    project(at_shallow, weights->deep, QB_UNITS, at_deep);
+}
+
+static void back_through_bumps(const qb_weights_t *weights, size_t candidates,
+                               const qb_pass_t *pass,
+                               const qb_mixture_t *errors,
+                               qb_weights_t *gradient, float *at_shallow)
+{
+    const float *at_scores = (const float *)errors->bumps;
+    combine(gradient->bumps, QB_BUMPS, (factors_t){at_scores, QB_CANDIDATES, 1},
+            pass->hidden, candidates);
+
+    ALIGNED float at_hidden[QB_CANDIDATES][QB_UNITS] = {0};
+    ALIGNED float at_guidance[QB_UNITS] = {0};
+    combine(at_hidden, QB_CANDIDATES, (factors_t){at_scores, 1, QB_CANDIDATES},
+            weights->bumps, QB_BUMPS);
+    for (size_t i = 0; i < candidates; i++) {
+        gate(at_hidden[i], pass->hidden[i]);
+        add_row(at_guidance, at_hidden[i], QB_UNITS);
+    }
+    combine(gradient->candidate, QB_FEATURES,
+            (factors_t){(const float *)pass->features, QB_CANDIDATES, 1},
+            at_hidden, candidates);
+
+    add_row(gradient->candidate_bias, at_guidance, QB_UNITS);
+    add_outer(gradient->guide, pass->shallow, QB_UNITS, at_guidance);
+    project(at_shallow, weights->guide, QB_UNITS, at_guidance);
+}
+
+static void add_gradient(const qb_weights_t *weights, const qb_lesson_t *lesson,
+                         qb_weights_t *gradient)
+{
+    qb_pass_t pass;
+    qb_mixture_t errors;
+    qb_neural_forward(weights, &lesson->sample, &pass);
+    find_errors(lesson, &pass.mixture, &errors);
+
+    ALIGNED float at_shallow[QB_UNITS] = {0};
+    back_through_bins(weights, &pass, &errors, gradient, at_shallow);
+    back_through_bumps(weights, lesson->sample.candidates, &pass, &errors,
+                       gradient, at_shallow);
+    gate(at_shallow, pass.shallow);
+    add_row(gradient->context_bias, at_shallow, QB_UNITS);
+    add_outer(gradient->context, pass.context, QB_CONTEXT, at_shallow);
+}
+
+/* 1 / sqrt(x) to three digits, which is ample for the size of a step. */
+INLINE floats_t rough_inverse_root(floats_t x)
+{
+    floats_t guess = (floats_t)(0x5f3759df - ((ints_t)x >> 1));
+    return guess * (1.5F - 0.5F * x * guess * guess);
+}
+
+static void descend(qb_network_t *network, const qb_weights_t *gradient,
+                    qb_step_t step)
+{
+    const float *slopes = (const float *)gradient;
+    float *momenta = (float *)&network->momentum;
+    float *variances = (float *)&network->variance;
+    float *trained = (float *)&network->trained;
+    float *averaged = (float *)&network->averaged;
+    for (size_t i = 0; i < QB_WEIGHTS; i += LANES) {
+        floats_t slope = flush(load(slopes + i));
+        floats_t momentum = load(momenta + i);
+        floats_t variance = load(variances + i);
+        momentum = flush(momentum + step.momentum_rate * (slope - momentum));
+        variance +=
+            step.variance_rate * (slope * slope + VARIANCE_FLOOR - variance);
+        floats_t weight = load(trained + i);
+        weight = flush(weight -
+                       step.rate * (momentum * rough_inverse_root(variance) +
+                                    step.decay * weight));
+        floats_t average = load(averaged + i);
+        store(momenta + i, momentum);
+        store(variances + i, variance);
+        store(trained + i, weight);
+        store(averaged + i,
+              flush(average + step.averaging * (weight - average)));
+    }
+}
+
+void qb_neural_train(qb_network_t *network, const qb_lesson_t *const *lessons,
+                     size_t count, const qb_step_t *step)
+{
+    qb_weights_t gradient = {0};
+    for (size_t i = 0; i < count; i++)
+        add_gradient(&network->trained, lessons[i], &gradient);
+    descend(network, &gradient, *step);
+}

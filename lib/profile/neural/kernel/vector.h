@@ -1,0 +1,218 @@
+/*
+ * Vectors of the widest kind that the compiler is told to use.
+ *
+ * The files of this folder are built once for each instruction set, and must
+ * give the same bits each time. So no sum may depend on LANES: a lane adds its
+ * own terms in order, and fold() adds across lanes in a fixed tree.
+ */
+#ifndef QB_NEURAL_VECTOR_H
+#define QB_NEURAL_VECTOR_H
+
+#include "profile/neural/network.h"
+
+#include <string.h>
+
+#if defined QB_NEURAL_AVX512
+#define KERNEL(name) name##_avx512
+#define LANES 16
+#define EVEN_LANES 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30
+#define ODD_LANES 1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31
+#elif defined QB_NEURAL_AVX2
+#define KERNEL(name) name##_avx2
+#define LANES 8
+#define EVEN_LANES 0, 2, 4, 6, 8, 10, 12, 14
+#define ODD_LANES 1, 3, 5, 7, 9, 11, 13, 15
+#else
+#define KERNEL(name) name##_portable
+#define LANES 4
+#define EVEN_LANES 0, 2, 4, 6
+#define ODD_LANES 1, 3, 5, 7
+#endif
+
+/* The most lanes of any build. Arrays hold a multiple of this. */
+#define BLOCK 16
+
+#define ALIGNED alignas(QB_VECTOR_BYTES)
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLL _Pragma("GCC unroll 16")
+
+typedef float floats_t __attribute__((vector_size(4 * LANES)));
+typedef int32_t ints_t __attribute__((vector_size(4 * LANES)));
+typedef uint32_t words_t __attribute__((vector_size(4 * LANES)));
+typedef int16_t shorts_t __attribute__((vector_size(2 * LANES)));
+
+#ifdef __clang__
+#define SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#else
+#define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (ints_t){__VA_ARGS__})
+#endif
+
+INLINE floats_t load(const float *from)
+{
+    floats_t values;
+    memcpy(&values, from, sizeof values);
+    return values;
+}
+
+INLINE void store(float *to, floats_t values)
+{
+    memcpy(to, &values, sizeof values);
+}
+
+INLINE void add_to(float *sums, floats_t values)
+{
+    store(sums, load(sums) + values);
+}
+
+INLINE ints_t load_shorts(const int16_t *from)
+{
+    shorts_t values;
+    memcpy(&values, from, sizeof values);
+    return __builtin_convertvector(values, ints_t);
+}
+
+INLINE void store_shorts(int16_t *to, ints_t values)
+{
+    shorts_t narrow = __builtin_convertvector(values, shorts_t);
+    memcpy(to, &narrow, sizeof narrow);
+}
+
+INLINE floats_t splat(float value)
+{
+    return value - (floats_t){0};
+}
+
+INLINE floats_t to_floats(ints_t values)
+{
+    return __builtin_convertvector(values, floats_t);
+}
+
+/* Rounds towards zero. */
+INLINE ints_t to_ints(floats_t values)
+{
+    return __builtin_convertvector(values, ints_t);
+}
+
+/* first, first + 1, and so on. */
+INLINE floats_t count_from(size_t first)
+{
+    static const float steps[BLOCK] = {0, 1, 2,  3,  4,  5,  6,  7,
+                                       8, 9, 10, 11, 12, 13, 14, 15};
+    return load(steps) + (float)(int32_t)first;
+}
+
+/* A mask is the result of a comparison. Where it is false, this gives 0. */
+INLINE floats_t where(ints_t mask, floats_t values)
+{
+    return (floats_t)(mask & (ints_t)values);
+}
+
+INLINE floats_t choose(ints_t mask, floats_t yes, floats_t no)
+{
+    return (floats_t)((mask & (ints_t)yes) | (~mask & (ints_t)no));
+}
+
+INLINE floats_t flag(ints_t mask)
+{
+    return where(mask, splat(1));
+}
+
+INLINE floats_t larger(floats_t a, floats_t b)
+{
+    return choose(a > b, a, b);
+}
+
+INLINE floats_t clamp(floats_t x, float low, float high)
+{
+    return larger(choose(x < high, x, splat(high)), splat(low));
+}
+
+INLINE floats_t positive(floats_t x)
+{
+    return where(x > 0, x);
+}
+
+INLINE floats_t magnitude(floats_t x)
+{
+    return (floats_t)((ints_t)x & INT32_MAX);
+}
+
+/* Zeroes what is on its way to the subnormal range, where arithmetic crawls. */
+INLINE floats_t flush(floats_t x)
+{
+    return where(magnitude(x) > 1e-15F, x);
+}
+
+/* As qb_rough_log1p(), for x from 0. */
+INLINE floats_t rough_log1p(floats_t x)
+{
+    ints_t bits = (ints_t)(x + 1);
+    floats_t rest = to_floats(bits & 0x7fffff) * 0x1p-23F;
+    return to_floats((bits >> 23) - 127) * 0.69314718F +
+           rest * (0.986F + rest * (-0.4027F + rest * 0.1098F));
+}
+
+/* e^x to four digits, with x held to [-30, 0]. */
+INLINE floats_t rough_exp(floats_t x)
+{
+    floats_t biased = clamp(x, -30, 0) * 1.44269504F + 127;
+    ints_t exponent = to_ints(biased);
+    floats_t rest = biased - to_floats(exponent);
+    return (floats_t)(exponent << 23) *
+           (1 + rest * (0.69583F + rest * (0.22607F + rest * 0.07802F)));
+}
+
+/* The sums of neighbouring lanes: those of `a`, then those of `b`. */
+INLINE floats_t fold(floats_t a, floats_t b)
+{
+    return SHUFFLE(a, b, EVEN_LANES) + SHUFFLE(a, b, ODD_LANES);
+}
+
+/* The sum of a block, by the tree that repeated folds make. */
+INLINE float block_sum(const floats_t block[BLOCK / LANES])
+{
+    floats_t parts[BLOCK / LANES];
+    memcpy(parts, block, sizeof parts);
+    UNROLL
+    for (size_t count = BLOCK / LANES; count > 1; count /= 2) {
+        UNROLL
+        for (size_t i = 0; i < count / 2; i++)
+            parts[i] = fold(parts[2 * i], parts[2 * i + 1]);
+    }
+    UNROLL
+    for (size_t count = LANES; count > 1; count /= 2)
+        parts[0] = fold(parts[0], parts[0]);
+    return parts[0][0];
+}
+
+/* `count` is a multiple of BLOCK. */
+INLINE float sum(const float *values, size_t count)
+{
+    floats_t block[BLOCK / LANES] = {0};
+    for (size_t i = 0; i < count; i += BLOCK) {
+        UNROLL
+        for (size_t part = 0; part < BLOCK / LANES; part++)
+            block[part] += load(values + i + part * LANES);
+    }
+    return block_sum(block);
+}
+
+/* `count` is a multiple of BLOCK, and not 0. */
+INLINE float maximum(const float *values, size_t count)
+{
+    floats_t best = load(values);
+    for (size_t i = LANES; i < count; i += LANES)
+        best = larger(best, load(values + i));
+    UNROLL
+    for (size_t lanes = LANES; lanes > 1; lanes /= 2)
+        best = larger(SHUFFLE(best, best, EVEN_LANES),
+                      SHUFFLE(best, best, ODD_LANES));
+    return best[0];
+}
+
+INLINE size_t whole_blocks(size_t count)
+{
+    return (count + BLOCK - 1) / BLOCK * BLOCK;
+}
+
+#endif

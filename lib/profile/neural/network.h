@@ -1,0 +1,180 @@
+/*
+ * The network, its input and its output.
+ *
+ * It gives weights to the components of a mixture over run times: a coarse
+ * histogram, and four bumps for each of some of the user's finished jobs, the
+ * candidates. The mixture lives on a grid of cells that counts down from the
+ * request: cell c is request * exp(-c / QB_CELLS_PER_LOG) seconds.
+ */
+#ifndef QB_NEURAL_NETWORK_H
+#define QB_NEURAL_NETWORK_H
+
+#include "profile/neural/history.h"
+
+#include <stdalign.h>
+
+#define QB_VECTOR_BYTES 64
+
+#define QB_CELLS_PER_LOG 32
+#define QB_CELLS 640
+
+#define QB_CANDIDATES 32
+#define QB_CONTEXT 40  /* Features of the job and its user. */
+#define QB_FEATURES 40 /* Features of each candidate. */
+#define QB_FEATURE_UNIT (1.0F / 32)
+#ifndef QB_UNITS
+#define QB_UNITS 32 /* In each hidden layer. */
+#endif
+
+#define QB_RELATIVE_BINS 20 /* Shares of the request. */
+#define QB_BINS 48          /* Those, and spans of seconds. */
+
+typedef enum qb_bump {
+    QB_NARROW,
+    QB_MEDIUM,
+    QB_WIDE,
+    QB_SHARE, /* As QB_MEDIUM, but at the same share of the request. */
+    QB_BUMPS
+} qb_bump_t;
+
+/* The cells in which a bump falls by a factor of e, and its fall per cell. */
+#define QB_BUMP_SCALES \
+    {                  \
+        0.5F, 3, 14, 3 \
+    }
+#define QB_BUMP_RATIOS                                     \
+    {                                                      \
+        0.13533528F, 0.71653131F, 0.93106278F, 0.71653131F \
+    }
+
+#define QB_COMPONENTS (QB_BINS + QB_BUMPS * QB_CANDIDATES)
+
+/* The features that the untrained network already heeds. */
+enum {
+    QB_FEATURE_POSITION,
+    QB_FEATURE_SAME_SIGNATURE,
+    QB_FEATURE_SAME_NAME,
+    QB_FEATURE_SAME_STEM,
+    QB_FEATURE_CANCELLED,
+    QB_FEATURE_AGREEMENT,
+    QB_NAMED_FEATURES
+};
+
+/* The network's input, kept from a job's submit to learn from its end. */
+typedef struct qb_sample {
+    /* Each word packs four features, as bytes offset by 128. */
+    uint32_t features[QB_FEATURES / 4][QB_CANDIDATES];
+    int16_t run_cells[QB_CANDIDATES], share_cells[QB_CANDIDATES];
+    int8_t context[QB_CONTEXT];
+    uint16_t cells; /* From 1 to QB_CELLS; the last is one second. */
+    uint8_t candidates;
+    bool open_ended; /* There is no request. */
+} qb_sample_t;
+
+/* A sample and what became of its job. */
+typedef struct qb_lesson {
+    qb_sample_t sample;
+    uint16_t cell;
+    bool censored; /* The job needed at least this long. */
+} qb_lesson_t;
+
+/* Nothing but floats, in whole vectors. */
+typedef struct qb_weights {
+    alignas(QB_VECTOR_BYTES) float context[QB_CONTEXT][QB_UNITS];
+    float context_bias[QB_UNITS];
+    float deep[QB_UNITS][QB_UNITS];
+    float deep_bias[QB_UNITS];
+    float bins[QB_BINS][QB_UNITS];
+    float bin_bias[QB_BINS];
+    float guide[QB_UNITS][QB_UNITS]; /* From the context to the candidates. */
+    float candidate[QB_FEATURES][QB_UNITS];
+    float candidate_bias[QB_UNITS];
+    float bumps[QB_BUMPS][QB_UNITS];
+} qb_weights_t;
+
+#define QB_WEIGHTS (sizeof(qb_weights_t) / sizeof(float))
+
+typedef struct qb_network {
+    qb_weights_t trained;
+    qb_weights_t averaged; /* Follows `trained` smoothly, and predicts. */
+    qb_weights_t momentum, variance;
+} qb_network_t;
+
+/* The settings of one step of AdamW. */
+typedef struct qb_step {
+    float rate, decay, averaging;
+    float momentum_rate, variance_rate;
+} qb_step_t;
+
+/* The weights of the components, which sum to 1. */
+typedef union qb_mixture {
+    struct {
+        float bins[QB_BINS];
+        float bumps[QB_BUMPS][QB_CANDIDATES];
+    };
+    alignas(QB_VECTOR_BYTES) float all[QB_COMPONENTS];
+} qb_mixture_t;
+
+/* Each cell's time as a share of the request, and the inverse. */
+typedef struct qb_grid {
+    float share[QB_CELLS], inverse[QB_CELLS];
+} qb_grid_t;
+
+/* A mixture, spread over the grid. */
+typedef struct qb_distribution {
+    float at_least[QB_CELLS]; /* The chance of this cell or a longer one. */
+    float mean, mean_inverse;
+    uint32_t estimate;  /* The cell that serves best as a single figure. */
+    uint32_t likeliest; /* The cell with the best expected accuracy alone. */
+} qb_distribution_t;
+
+/* The vector code, built once for each instruction set. */
+typedef struct qb_neural_kernel {
+    /*
+     * Chooses the candidates, gives their slots in the history, and fills in
+     * their part of a sample whose `cells` is set.
+     */
+    void (*compare)(const qb_history_t *history, const qb_traits_t *job,
+                    double now, qb_sample_t *sample,
+                    uint8_t slots[QB_CANDIDATES]);
+    void (*weigh)(const qb_weights_t *weights, const qb_sample_t *sample,
+                  qb_mixture_t *mixture);
+    void (*spread)(const qb_grid_t *grid, const qb_sample_t *sample,
+                   const qb_mixture_t *mixture, float horizon,
+                   qb_distribution_t *distribution);
+    void (*train)(qb_network_t *network, const qb_lesson_t *const *lessons,
+                  size_t count, const qb_step_t *step);
+} qb_neural_kernel_t;
+
+extern const qb_neural_kernel_t qb_neural_portable;
+extern const qb_neural_kernel_t qb_neural_avx2;
+extern const qb_neural_kernel_t qb_neural_avx512;
+
+/* The cells from `first` up to but not including `end`; perhaps none. */
+typedef struct qb_span {
+    int32_t first, end;
+} qb_span_t;
+
+static inline qb_span_t qb_bin_span(const qb_sample_t *sample, int32_t bin)
+{
+    static const uint8_t edges[QB_RELATIVE_BINS + 1] = {
+        0,  1,  2,  4,  6,  9,  12,  16,  20,  25, 31,
+        38, 46, 55, 65, 77, 91, 108, 128, 152, 180};
+    const int32_t width = QB_CELLS_PER_LOG / 2;
+    int32_t cells = sample->cells;
+    if (bin < QB_RELATIVE_BINS) {
+        if (sample->open_ended)
+            return (qb_span_t){0, 0};
+        return (qb_span_t){edges[bin],
+                           edges[bin + 1] < cells ? edges[bin + 1] : cells};
+    }
+    int32_t end = cells - width * (bin - QB_RELATIVE_BINS);
+    return (qb_span_t){bin == QB_BINS - 1 || end < width ? 0 : end - width,
+                       end};
+}
+
+/* Fills in all of a sample but its candidates. */
+void qb_sample_context(const qb_history_t *history, const qb_query_t *query,
+                       const qb_traits_t *job, qb_sample_t *sample);
+
+#endif

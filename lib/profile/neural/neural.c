@@ -1,0 +1,165 @@
+/*
+ * The neural model. A job usually runs about as long as some earlier job of
+ * its user did, and one network, shared by all users, learns which.
+ */
+#include "profile/neural/neural.h"
+
+#include "core/error.h"
+#include "core/hash.h"
+#include "core/numeric.h"
+#include "job/job.h"
+#include "profile/neural/readout.h"
+
+#include <stdlib.h>
+
+static const qb_neural_kernel_t *find_kernel(qb_kernel_t kernel)
+{
+#ifdef __x86_64__
+    if (kernel == QB_KERNEL_AVX512)
+        return &qb_neural_avx512;
+    if (kernel == QB_KERNEL_AVX2)
+        return &qb_neural_avx2;
+#else
+    (void)kernel;
+#endif
+    return &qb_neural_portable;
+}
+
+static qbid_status_t create(const qb_model_setup_t *setup, void **shared,
+                            qb_model_sizes_t *sizes, qbid_error_t *err)
+{
+    qb_neural_t *neural = aligned_alloc(alignof(qb_neural_t), sizeof *neural);
+    if (!neural)
+        return qb_fail_memory(err);
+    neural->kernel = find_kernel(setup->kernel);
+    qb_grid_init(&neural->grid);
+    qb_learner_init(&neural->learner, setup->seed);
+    *shared = neural;
+    *sizes = (qb_model_sizes_t){
+        .shared = sizeof *neural,
+        .user = sizeof(qb_history_t),
+        .ticket = sizeof(qb_neural_ticket_t),
+    };
+    return QBID_OK;
+}
+
+/* The opinion points into `notes`. */
+static void consider(const qb_neural_t *neural, const qb_history_t *history,
+                     const qb_query_t *query, qb_neural_ticket_t *notes,
+                     qb_opinion_t *opinion)
+{
+    qb_history_describe(history, query, &notes->traits);
+    qb_sample_context(history, query, &notes->traits, &notes->sample);
+    neural->kernel->compare(history, &notes->traits, query->now, &notes->sample,
+                            opinion->slots);
+    neural->kernel->weigh(&neural->learner.network.averaged, &notes->sample,
+                          &opinion->mixture);
+    opinion->history = history;
+    opinion->sample = &notes->sample;
+}
+
+static void forecast_with_notes(const qb_neural_t *neural,
+                                const qb_history_t *history,
+                                const qb_query_t *query,
+                                qb_neural_ticket_t *notes,
+                                qbid_forecast_t *forecast)
+{
+    qb_opinion_t opinion;
+    consider(neural, history, query, notes, &opinion);
+    qb_read_forecast(neural->kernel, &neural->grid, &opinion, query, forecast);
+}
+
+static void predict(const void *shared, const void *user,
+                    const qb_query_t *query, qbid_forecast_t *forecast)
+{
+    qb_neural_ticket_t notes;
+    forecast_with_notes(shared, user, query, &notes, forecast);
+}
+
+static size_t explain(const void *shared, const void *user,
+                      const qb_query_t *query,
+                      qbid_evidence_t evidence[QBID_MAX_EVIDENCE])
+{
+    qb_neural_ticket_t notes;
+    qb_opinion_t opinion;
+    consider(shared, user, query, &notes, &opinion);
+    return qb_read_evidence(&opinion, evidence);
+}
+
+static void submit(void *shared, void *user, void *ticket,
+                   const qb_query_t *query, qbid_forecast_t *forecast)
+{
+    qb_neural_ticket_t *notes = ticket;
+    forecast_with_notes(shared, user, query, notes, forecast);
+    notes->owner =
+        (uint16_t)(qb_hash_text(qb_job_text(query->job, QBID_JOB_USER)) %
+                   QB_OWNERS);
+    qb_history_submit(user, &notes->traits, query->now);
+}
+
+static void start(void *user, const void *ticket, qbid_ticket_t number,
+                  uint32_t task, double now)
+{
+    const qb_neural_ticket_t *notes = ticket;
+    qb_history_start(user, &notes->traits, number, task, now);
+}
+
+static void abandon(void *user, const void *ticket, qbid_ticket_t number,
+                    uint32_t task)
+{
+    (void)ticket;
+    qb_history_stop(user, number, task);
+}
+
+static uint16_t cell_of(const qb_neural_ticket_t *notes, double run_time)
+{
+    double slack = qb_trait_value(notes->traits.of[QB_REQUEST]) -
+                   qb_log(qb_max(run_time, 1));
+    return (uint16_t)(qb_clamp(slack * QB_CELLS_PER_LOG, 0,
+                               notes->sample.cells - 1) +
+                      0.5);
+}
+
+static void finish(void *shared, void *user, void *ticket,
+                   const qb_result_t *result)
+{
+    qb_neural_t *neural = shared;
+    qb_history_t *history = user;
+    const qb_neural_ticket_t *notes = ticket;
+    if (result->started)
+        qb_history_stop(history, result->ticket, result->task);
+
+    /* A node's failure says only that the job needed at least this long. */
+    qb_lesson_t lesson = {
+        .sample = notes->sample,
+        .cell = cell_of(notes, result->actual),
+        .censored = result->ending == QBID_INTERRUPTED,
+    };
+    if (!lesson.censored) {
+        qb_history_finish(history, &notes->traits, result);
+        history->caution =
+            qb_adjust_caution(history->caution, result->actual > result->bound);
+    }
+    /* "At least a second" is true of every job. */
+    if (!lesson.censored || lesson.cell < lesson.sample.cells - 1)
+        qb_learner_teach(&neural->learner, neural->kernel, &lesson,
+                         notes->owner);
+}
+
+const qb_model_t qb_neural_model = {
+    .name = "neural",
+    .create = create,
+    .release = free,
+    .predict = predict,
+    .evidence = explain,
+    .submit = submit,
+    .start = start,
+    .finish = finish,
+    .abandon = abandon,
+    .write_shared = qb_neural_write_shared,
+    .read_shared = qb_neural_read_shared,
+    .write_user = qb_neural_write_user,
+    .read_user = qb_neural_read_user,
+    .write_ticket = qb_neural_write_ticket,
+    .read_ticket = qb_neural_read_ticket,
+};
