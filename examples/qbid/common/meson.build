@@ -3,6 +3,7 @@ command_sources += files(
   'csv_writer.c',
   'errors.c',
   'job_options.c',
+  'interval.c',
   'output_file.c',
   'progress.c',
   'results.c',
