@@ -18,7 +18,7 @@ typedef struct edge {
     uint64_t previous, next; /* Among the edges to the same name; 0 if none. */
 } edge_t;
 
-void qb_dependencies_init(qb_dependencies_t *graph)
+void qb_graph_init(qb_graph_t *graph)
 {
     qb_table_init(&graph->names, sizeof(name_t));
     qb_table_init(&graph->missing, sizeof(double));
@@ -26,7 +26,7 @@ void qb_dependencies_init(qb_dependencies_t *graph)
     qb_table_init(&graph->edges, sizeof(edge_t));
 }
 
-void qb_dependencies_release(qb_dependencies_t *graph)
+void qb_graph_release(qb_graph_t *graph)
 {
     qb_table_release(&graph->names);
     qb_table_release(&graph->missing);
@@ -39,13 +39,13 @@ uint64_t qb_name_of(const char *id)
     return *id ? qb_hash_text(id) | 1 : 0;
 }
 
-static bool reserve_ended(qb_dependencies_t *graph, size_t names)
+static bool reserve_ended(qb_graph_t *graph, size_t names)
 {
     size_t room = QB_MAX_ENDED - graph->ended.count;
     return qb_table_reserve(&graph->ended, names < room ? names : room);
 }
 
-bool qb_dependencies_reserve(qb_dependencies_t *graph, size_t edges)
+bool qb_graph_reserve(qb_graph_t *graph, size_t edges)
 {
     return qb_table_reserve(&graph->names, edges + 1) &&
            qb_table_reserve(&graph->missing, edges) &&
@@ -54,7 +54,7 @@ bool qb_dependencies_reserve(qb_dependencies_t *graph, size_t edges)
 }
 
 /* Marks every name that waits for `root`, directly or not. */
-static void mark_waiters(qb_dependencies_t *graph, uint64_t root)
+static void mark_waiters(qb_graph_t *graph, uint64_t root)
 {
     graph->last_search++;
     name_t *name = qb_table_find(&graph->names, root);
@@ -76,8 +76,7 @@ static void mark_waiters(qb_dependencies_t *graph, uint64_t root)
     }
 }
 
-const char *qb_dependencies_cycle(qb_dependencies_t *graph,
-                                  const qbid_job_t *job)
+const char *qb_graph_cycle(qb_graph_t *graph, const qbid_job_t *job)
 {
     uint64_t own = qb_name_of(qb_job_text(job, QBID_JOB_ID));
     const name_t *own_name = qb_table_find(&graph->names, own);
@@ -106,7 +105,7 @@ static void forget(qb_table_t *table, uint64_t key)
         qb_table_remove(table, record);
 }
 
-void qb_dependencies_enter(qb_dependencies_t *graph, const qb_links_t *links)
+void qb_graph_enter(qb_graph_t *graph, const qb_links_t *links)
 {
     if (!links->name)
         return;
@@ -118,8 +117,8 @@ void qb_dependencies_enter(qb_dependencies_t *graph, const qb_links_t *links)
     forget(&graph->ended, links->name);
 }
 
-void qb_dependencies_await(qb_dependencies_t *graph, uint64_t key,
-                           qb_links_t *links, uint64_t name, double expiry)
+void qb_graph_await(qb_graph_t *graph, uint64_t key, qb_links_t *links,
+                    uint64_t name, double expiry)
 {
     if (qb_table_find(&graph->ended, name))
         return;
@@ -140,7 +139,7 @@ void qb_dependencies_await(qb_dependencies_t *graph, uint64_t key,
     awaited->first_edge = edge_key;
 }
 
-static void unlink_edge(qb_dependencies_t *graph, edge_t *edge)
+static void unlink_edge(qb_graph_t *graph, edge_t *edge)
 {
     name_t *awaited = qb_table_find(&graph->names, edge->awaited);
     edge_t *previous = qb_table_find(&graph->edges, edge->previous);
@@ -158,7 +157,7 @@ static void unlink_edge(qb_dependencies_t *graph, edge_t *edge)
     qb_table_remove(&graph->edges, edge);
 }
 
-void qb_dependencies_detach(qb_dependencies_t *graph, qb_links_t *links)
+void qb_graph_detach(qb_graph_t *graph, qb_links_t *links)
 {
     for (uint32_t i = 0; i < links->edges; i++) {
         edge_t *edge = qb_table_find(&graph->edges, links->first_edge + i);
@@ -169,8 +168,8 @@ void qb_dependencies_detach(qb_dependencies_t *graph, qb_links_t *links)
 }
 
 /* Lets the waiters of a name go, and remembers that it has ended. */
-static void resolve(qb_dependencies_t *graph, name_t *name,
-                    qb_unblock_fn unblock, void *data)
+static void resolve(qb_graph_t *graph, name_t *name, qb_unblock_fn unblock,
+                    void *data)
 {
     edge_t *edge = NULL;
     while ((edge = qb_table_find(&graph->edges, name->first_edge))) {
@@ -184,24 +183,24 @@ static void resolve(qb_dependencies_t *graph, name_t *name,
     qb_table_remove(&graph->names, name);
 }
 
-void qb_dependencies_leave(qb_dependencies_t *graph, uint64_t name,
-                           qb_unblock_fn unblock, void *data)
+void qb_graph_leave(qb_graph_t *graph, uint64_t name, qb_unblock_fn unblock,
+                    void *data)
 {
     name_t *record = qb_table_find(&graph->names, name);
     if (record && --record->jobs == 0)
         resolve(graph, record, unblock, data);
 }
 
-double qb_dependencies_next_expiry(const qb_dependencies_t *graph)
+double qb_graph_next_expiry(const qb_graph_t *graph)
 {
     const double *expiry = qb_table_oldest(&graph->missing);
     return expiry ? *expiry : INFINITY;
 }
 
-void qb_dependencies_expire(qb_dependencies_t *graph, double now,
-                            qb_unblock_fn unblock, void *data)
+void qb_graph_expire(qb_graph_t *graph, double now, qb_unblock_fn unblock,
+                     void *data)
 {
-    while (qb_dependencies_next_expiry(graph) <= now) {
+    while (qb_graph_next_expiry(graph) <= now) {
         double *expiry = qb_table_oldest(&graph->missing);
         name_t *name = qb_table_find(&graph->names, qb_table_key(expiry));
         qb_table_remove(&graph->missing, expiry);
@@ -209,7 +208,7 @@ void qb_dependencies_expire(qb_dependencies_t *graph, double now,
     }
 }
 
-void qb_put_edges(qb_writer_t *writer, const qb_dependencies_t *graph,
+void qb_put_edges(qb_writer_t *writer, const qb_graph_t *graph,
                   const qb_links_t *links)
 {
     qb_put_u32(writer, links->pending);
@@ -221,7 +220,7 @@ void qb_put_edges(qb_writer_t *writer, const qb_dependencies_t *graph,
     }
 }
 
-void qb_put_names(qb_writer_t *writer, const qb_dependencies_t *graph)
+void qb_put_names(qb_writer_t *writer, const qb_graph_t *graph)
 {
     qb_put_u32(writer, (uint32_t)graph->missing.count);
     for (const double *expiry = qb_table_oldest(&graph->missing); expiry;
@@ -235,7 +234,7 @@ void qb_put_names(qb_writer_t *writer, const qb_dependencies_t *graph)
         qb_put_u64(writer, qb_table_key(name));
 }
 
-bool qb_get_names(qb_reader_t *reader, qb_dependencies_t *graph)
+bool qb_get_names(qb_reader_t *reader, qb_graph_t *graph)
 {
     size_t missing = qb_get_count(reader, sizeof(uint64_t) + sizeof(double),
                                   graph->missing.count);

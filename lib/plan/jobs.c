@@ -20,7 +20,7 @@ static qb_hearing_t hearing_for(const qbid_planner_t *planner,
                                 const qbid_job_t *job, double submit)
 {
     return (qb_hearing_t){planner->policy, &planner->zone, job, submit,
-                          qb_queue_user_jobs(planner, user_of(job))};
+                          qb_planner_user_jobs(planner, user_of(job))};
 }
 
 static qbid_status_t take_forecast(const qbid_job_t *job,
@@ -125,7 +125,7 @@ static qbid_status_t check_admission(qbid_planner_t *planner, uint64_t key,
                        planner->jobs.count);
     qb_hearing_t hearing = hearing_for(planner, job, now);
     QB_TRY(qb_rules_admit(&hearing, err));
-    const char *link = qb_dependencies_cycle(&planner->dependencies, job);
+    const char *link = qb_graph_cycle(&planner->dependencies, job);
     if (link)
         return qb_fail(err, QBID_ERR_REFUSED,
                        "dependency cycle: '%.100s' would wait for itself "
@@ -147,19 +147,19 @@ qbid_status_t qbid_planner_submit(qbid_planner_t *planner, uint64_t key,
     QB_TRY(check_admission(planner, key, job, now, err));
     QB_TRY(describe(planner, job, forecast, now, &planned, err));
     QB_TRY(check_size(planner, &planned, err));
-    if (!qb_queue_reserve(planner, job->dependency_count))
+    if (!qb_planner_reserve(planner, job->dependency_count))
         return qb_fail_memory(err);
 
-    qb_queue_advance(planner, now);
+    qb_planner_advance(planner, now);
     planned.serial = ++planner->serial;
-    qb_planned_job_t *added = qb_queue_add(planner, key, &planned);
+    qb_planned_job_t *added = qb_planner_add(planner, key, &planned);
     for (size_t i = 0; i < job->dependency_count; i++)
-        qb_dependencies_await(&planner->dependencies, key, &added->links,
-                              qb_name_of(qbid_job_dependency(job, i)),
-                              now + planner->settings.dependency_wait);
+        qb_graph_await(&planner->dependencies, key, &added->links,
+                       qb_name_of(qbid_job_dependency(job, i)),
+                       now + planner->settings.dependency_wait);
     added->phase = added->links.pending ? QB_HELD : QB_WAITING;
-    qb_queue_line_up(planner, added);
-    qb_queue_note_backlog(planner);
+    qb_planner_line_up(planner, added);
+    qb_planner_note_backlog(planner);
     return QBID_OK;
 }
 
@@ -184,11 +184,11 @@ qbid_status_t qbid_planner_started(qbid_planner_t *planner, uint64_t key,
     if (job->phase == QB_RUNNING)
         return qb_fail(err, QBID_ERR_INVALID,
                        "job %" PRIu64 " has already started", key);
-    qb_queue_advance(planner, now);
-    qb_queue_step_out(planner, job);
+    qb_planner_advance(planner, now);
+    qb_planner_step_out(planner, job);
     job->phase = QB_RUNNING;
-    qb_queue_time_start(planner, job);
-    qb_queue_line_up(planner, job);
+    qb_planner_time_start(planner, job);
+    qb_planner_line_up(planner, job);
     return QBID_OK;
 }
 
@@ -204,8 +204,8 @@ qbid_status_t qbid_planner_finish(qbid_planner_t *planner, uint64_t key,
                        "job %" PRIu64 " has not started; report its start, or "
                        "cancel it",
                        key);
-    qb_queue_advance(planner, now);
-    qb_queue_remove(planner, job);
+    qb_planner_advance(planner, now);
+    qb_planner_remove(planner, job);
     return QBID_OK;
 }
 
@@ -216,8 +216,8 @@ qbid_status_t qbid_planner_cancel(qbid_planner_t *planner, uint64_t key,
         return qb_fail_null(err);
     qb_planned_job_t *job = NULL;
     QB_TRY(find(planner, key, now, &job, err));
-    qb_queue_advance(planner, now);
-    qb_queue_remove(planner, job);
+    qb_planner_advance(planner, now);
+    qb_planner_remove(planner, job);
     return QBID_OK;
 }
 

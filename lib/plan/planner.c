@@ -82,7 +82,7 @@ qbid_planner_t *qb_planner_create(const qb_planner_kind_t *kind)
     planner->power_cap = INFINITY;
     qb_table_init(&planner->jobs, sizeof(qb_planned_job_t));
     qb_table_init(&planner->user_jobs, sizeof(uint32_t));
-    qb_dependencies_init(&planner->dependencies);
+    qb_graph_init(&planner->dependencies);
     return planner;
 }
 
@@ -120,7 +120,7 @@ void qbid_planner_free(qbid_planner_t *planner)
     qbid_policy_free(planner->policy);
     qb_table_release(&planner->jobs);
     qb_table_release(&planner->user_jobs);
-    qb_dependencies_release(&planner->dependencies);
+    qb_graph_release(&planner->dependencies);
     qb_lineup_release(&planner->by_age);
     qb_lineup_release(&planner->by_head_rank);
     qb_lineup_release(&planner->by_backfill_rank);
@@ -168,7 +168,7 @@ qbid_status_t qbid_planner_set_store(qbid_planner_t *planner, double capacity,
         return qb_fail_null(err);
     QB_TRY(qb_store_check(capacity, charge, err));
     QB_TRY(qb_check_finite(now, "the time", err));
-    qb_queue_advance(planner, now);
+    qb_planner_advance(planner, now);
     planner->store.capacity = capacity;
     planner->store.charge = charge;
     return QBID_OK;
@@ -183,7 +183,7 @@ qbid_status_t qbid_planner_set_recharge(qbid_planner_t *planner,
         return qb_fail_null(err);
     QB_TRY(qb_store_check_supply(watts, steps, period, err));
     QB_TRY(qb_check_finite(now, "the time", err));
-    qb_queue_advance(planner, now);
+    qb_planner_advance(planner, now);
     qb_store_set_supply(&planner->store, watts, steps, period);
     return QBID_OK;
 }

@@ -97,7 +97,7 @@ struct qbid_planner {
     uint64_t serial, round;
     qb_table_t jobs;      /* Of qb_planned_job_t, by the host's key. */
     qb_table_t user_jobs; /* Of uint32_t, by the hash of the name. */
-    qb_dependencies_t dependencies;
+    qb_graph_t dependencies;
     qb_lineup_t by_age, by_head_rank, by_backfill_rank; /* Waiting jobs. */
     qb_lineup_t running;                                /* By expected end. */
     uint64_t *proposals;

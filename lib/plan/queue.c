@@ -11,7 +11,7 @@
 #define BACKLOG_HALF_LIFE (90 * QB_SECONDS_PER_DAY)
 #define LEAST_PATIENCE QB_SECONDS_PER_HOUR
 
-uint32_t qb_queue_user_jobs(const qbid_planner_t *planner, uint64_t user)
+uint32_t qb_planner_user_jobs(const qbid_planner_t *planner, uint64_t user)
 {
     const uint32_t *count = qb_table_find(&planner->user_jobs, user);
     return count ? *count : 0;
@@ -25,10 +25,10 @@ static void unblock(void *data, uint64_t key)
         return;
     job->phase = QB_WAITING;
     job->ready = planner->now;
-    qb_queue_line_up(planner, job);
+    qb_planner_line_up(planner, job);
 }
 
-void qb_queue_advance(qbid_planner_t *planner, double now)
+void qb_planner_advance(qbid_planner_t *planner, double now)
 {
     if (now > planner->now) {
         planner->store.charge = qbid_planner_charge(planner, now);
@@ -36,16 +36,15 @@ void qb_queue_advance(qbid_planner_t *planner, double now)
         planner->now = now;
     }
     qb_maintenance_drop_past(&planner->maintenance, planner->now);
-    qb_dependencies_expire(&planner->dependencies, planner->now, unblock,
-                           planner);
+    qb_graph_expire(&planner->dependencies, planner->now, unblock, planner);
 }
 
-bool qb_queue_reserve(qbid_planner_t *planner, size_t dependencies)
+bool qb_planner_reserve(qbid_planner_t *planner, size_t dependencies)
 {
     size_t total = planner->jobs.count + 1;
     return qb_table_reserve(&planner->jobs, 1) &&
            qb_table_reserve(&planner->user_jobs, 1) &&
-           qb_dependencies_reserve(&planner->dependencies, dependencies) &&
+           qb_graph_reserve(&planner->dependencies, dependencies) &&
            qb_lineup_reserve(&planner->by_age, total) &&
            qb_lineup_reserve(&planner->by_head_rank, total) &&
            qb_lineup_reserve(&planner->by_backfill_rank, total) &&
@@ -53,8 +52,8 @@ bool qb_queue_reserve(qbid_planner_t *planner, size_t dependencies)
            qb_reserve(planner->proposals, planner->proposal_capacity, total);
 }
 
-qb_planned_job_t *qb_queue_add(qbid_planner_t *planner, uint64_t key,
-                               const qb_planned_job_t *job)
+qb_planned_job_t *qb_planner_add(qbid_planner_t *planner, uint64_t key,
+                                 const qb_planned_job_t *job)
 {
     qb_planned_job_t *added = qb_table_add(&planner->jobs, key);
     *added = *job;
@@ -62,7 +61,7 @@ qb_planned_job_t *qb_queue_add(qbid_planner_t *planner, uint64_t key,
     if (!count)
         count = qb_table_add(&planner->user_jobs, job->user);
     ++*count;
-    qb_dependencies_enter(&planner->dependencies, &added->links);
+    qb_graph_enter(&planner->dependencies, &added->links);
     return added;
 }
 
@@ -112,7 +111,7 @@ static double work_left(const qbid_planner_t *planner,
     return job->phase == QB_WAITING ? job->cpus * job->forecast.mean : 0;
 }
 
-void qb_queue_line_up(qbid_planner_t *planner, qb_planned_job_t *job)
+void qb_planner_line_up(qbid_planner_t *planner, qb_planned_job_t *job)
 {
     planner->work += work_left(planner, job);
     if (job->phase == QB_WAITING) {
@@ -128,7 +127,7 @@ void qb_queue_line_up(qbid_planner_t *planner, qb_planned_job_t *job)
     }
 }
 
-void qb_queue_step_out(qbid_planner_t *planner, qb_planned_job_t *job)
+void qb_planner_step_out(qbid_planner_t *planner, qb_planned_job_t *job)
 {
     planner->work -= work_left(planner, job);
     if (job->phase == QB_WAITING) {
@@ -142,18 +141,17 @@ void qb_queue_step_out(qbid_planner_t *planner, qb_planned_job_t *job)
         planner->used_cpus -= job->cpus;
         planner->used_power -= job->power;
     } else {
-        qb_dependencies_detach(&planner->dependencies, &job->links);
+        qb_graph_detach(&planner->dependencies, &job->links);
     }
 }
 
-void qb_queue_remove(qbid_planner_t *planner, qb_planned_job_t *job)
+void qb_planner_remove(qbid_planner_t *planner, qb_planned_job_t *job)
 {
-    qb_queue_step_out(planner, job);
+    qb_planner_step_out(planner, job);
     uint32_t *count = qb_table_find(&planner->user_jobs, job->user);
     if (--*count == 0)
         qb_table_remove(&planner->user_jobs, count);
-    qb_dependencies_leave(&planner->dependencies, job->links.name, unblock,
-                          planner);
+    qb_graph_leave(&planner->dependencies, job->links.name, unblock, planner);
     qb_table_remove(&planner->jobs, job);
     if (planner->jobs.count == 0)
         planner->work = 0; /* Drops the rounding errors. */
@@ -167,7 +165,7 @@ static void expect_end(const qbid_planner_t *planner, qb_planned_job_t *job,
         qb_max(job->start + run_time, nextafter(planner->now, INFINITY));
 }
 
-void qb_queue_time_start(const qbid_planner_t *planner, qb_planned_job_t *job)
+void qb_planner_time_start(const qbid_planner_t *planner, qb_planned_job_t *job)
 {
     job->start = planner->now;
     double run_time = qb_min(planner->kind->expect(job, 0), QB_LONGEST_RUN);
@@ -176,7 +174,7 @@ void qb_queue_time_start(const qbid_planner_t *planner, qb_planned_job_t *job)
 
 static void extend(qbid_planner_t *planner, qb_planned_job_t *job)
 {
-    qb_queue_step_out(planner, job);
+    qb_planner_step_out(planner, job);
     double elapsed = planner->now - job->start;
     double least = qb_max(LEAST_EXTENSION, LEAST_EXTENSION_SHARE * elapsed);
     job->extensions++;
@@ -186,10 +184,10 @@ static void extend(qbid_planner_t *planner, qb_planned_job_t *job)
     if (planner->now < job->start + job->request)
         run_time = qb_min(run_time, job->request);
     expect_end(planner, job, run_time);
-    qb_queue_line_up(planner, job);
+    qb_planner_line_up(planner, job);
 }
 
-void qb_queue_extend(qbid_planner_t *planner)
+void qb_planner_extend(qbid_planner_t *planner)
 {
     const qb_slot_t *first = NULL;
     while ((first = qb_lineup_first(&planner->running)) &&
@@ -197,7 +195,7 @@ void qb_queue_extend(qbid_planner_t *planner)
         extend(planner, qb_table_find(&planner->jobs, first->key));
 }
 
-void qb_queue_note_backlog(qbid_planner_t *planner)
+void qb_planner_note_backlog(qbid_planner_t *planner)
 {
     const qb_plan_settings_t *settings = &planner->settings;
     double half_lives = (planner->now - planner->peak_time) / BACKLOG_HALF_LIFE;
@@ -210,7 +208,7 @@ void qb_queue_note_backlog(qbid_planner_t *planner)
     planner->peak_time = planner->now;
 }
 
-double qb_queue_patience(const qbid_planner_t *planner)
+double qb_planner_patience(const qbid_planner_t *planner)
 {
     return qb_clamp(planner->settings.patience * planner->peak_backlog,
                     LEAST_PATIENCE, planner->settings.max_patience);

@@ -36,39 +36,40 @@ static inline double qb_energy_ceiling(const qb_store_t *store)
     return store->per_period > 0 ? store->capacity : store->charge;
 }
 
-uint32_t qb_queue_user_jobs(const qbid_planner_t *planner, uint64_t user);
+uint32_t qb_planner_user_jobs(const qbid_planner_t *planner, uint64_t user);
 
 /* Moves the clock, the store and the dependencies on to a checked time. */
-void qb_queue_advance(qbid_planner_t *planner, double now);
+void qb_planner_advance(qbid_planner_t *planner, double now);
 
 /* Makes room for one more job, for all of its life. */
-bool qb_queue_reserve(qbid_planner_t *planner, size_t dependencies);
+bool qb_planner_reserve(qbid_planner_t *planner, size_t dependencies);
 
-/* Copies a job in. Give it its dependencies, then call qb_queue_line_up(). */
-qb_planned_job_t *qb_queue_add(qbid_planner_t *planner, uint64_t key,
-                               const qb_planned_job_t *job);
+/* Copies a job in. Give it its dependencies, then call qb_planner_line_up(). */
+qb_planned_job_t *qb_planner_add(qbid_planner_t *planner, uint64_t key,
+                                 const qb_planned_job_t *job);
 
 /* Puts a job into the lineups of its phase, and counts its work. */
-void qb_queue_line_up(qbid_planner_t *planner, qb_planned_job_t *job);
+void qb_planner_line_up(qbid_planner_t *planner, qb_planned_job_t *job);
 
 /* The reverse. */
-void qb_queue_step_out(qbid_planner_t *planner, qb_planned_job_t *job);
+void qb_planner_step_out(qbid_planner_t *planner, qb_planned_job_t *job);
 
 /* Removes a job for good, and lets go of those that waited for it. */
-void qb_queue_remove(qbid_planner_t *planner, qb_planned_job_t *job);
+void qb_planner_remove(qbid_planner_t *planner, qb_planned_job_t *job);
 
 /* Sets the start and the expected end of a job that starts now. */
-void qb_queue_time_start(const qbid_planner_t *planner, qb_planned_job_t *job);
+void qb_planner_time_start(const qbid_planner_t *planner,
+                           qb_planned_job_t *job);
 
 qb_slot_t qb_running_slot(const qb_planned_job_t *job);
 
 /* Gives each job that has outrun its expected end a later one. */
-void qb_queue_extend(qbid_planner_t *planner);
+void qb_planner_extend(qbid_planner_t *planner);
 
 /* Lets the present backlog count towards the patience. */
-void qb_queue_note_backlog(qbid_planner_t *planner);
+void qb_planner_note_backlog(qbid_planner_t *planner);
 
 /* Seconds of waiting after which a job is overdue. */
-double qb_queue_patience(const qbid_planner_t *planner);
+double qb_planner_patience(const qbid_planner_t *planner);
 
 #endif

@@ -111,7 +111,7 @@ static void propose(qb_round_t *round, const qb_slot_t *slot)
     if (planner->store.capacity > 0)
         round->energy -= qb_energy(slot->power, slot->limit);
     qb_outlook_book(&round->outlook, slot->cpus, round->now + slot->limit);
-    qb_queue_time_start(planner, job);
+    qb_planner_time_start(planner, job);
     qb_slot_t running = qb_running_slot(job);
     qb_lineup_insert(&planner->running, &running);
 }
@@ -197,7 +197,7 @@ static reservation_t reserve(const qb_round_t *round, const qb_slot_t *head)
     if (planner->kind->promises) {
         double waited = round->now - job_at(round, head->key)->ready;
         reservation.promise = qb_max(
-            reservation.slack, PROMISE * qb_queue_patience(planner) - waited);
+            reservation.slack, PROMISE * qb_planner_patience(planner) - waited);
     }
     return reservation;
 }
@@ -254,7 +254,7 @@ static double fill_machine(qb_round_t *round)
     const qb_slot_t *head = NULL;
     if (planner->kind->guarded)
         head = start_in_order(round, &planner->by_age,
-                              round->now - qb_queue_patience(planner));
+                              round->now - qb_planner_patience(planner));
 
     const qb_slot_t *chosen[QB_MAX_CHOSEN];
     size_t count =
@@ -282,7 +282,7 @@ static double fill_machine(qb_round_t *round)
 static double next_change(const qb_round_t *round)
 {
     const qbid_planner_t *planner = round->planner;
-    double time = qb_dependencies_next_expiry(&planner->dependencies);
+    double time = qb_graph_next_expiry(&planner->dependencies);
     if (planner->by_age.count == round->count)
         return time;
     const qb_slot_t *first = qb_lineup_first(&planner->running);
@@ -299,8 +299,8 @@ qbid_status_t qbid_planner_plan(qbid_planner_t *planner, double now,
         return qb_fail_null(err);
     QB_TRY(qb_record_check(plan, sizeof *plan, "plan", err));
     QB_TRY(qb_check_finite(now, "the time", err));
-    qb_queue_advance(planner, now);
-    qb_queue_extend(planner);
+    qb_planner_advance(planner, now);
+    qb_planner_extend(planner);
 
     qb_round_t round;
     begin(&round, planner);

@@ -201,19 +201,19 @@ static bool get_jobs(qb_reader_t *reader, qbid_planner_t *planner)
                             !qb_table_find(&planner->jobs, key),
                         "a job is listed twice or out of order"))
             break;
-        if (!qb_queue_reserve(planner, edges))
+        if (!qb_planner_reserve(planner, edges))
             return false;
         planner->serial = read.serial;
-        qb_planned_job_t *job = qb_queue_add(planner, key, &read);
+        qb_planned_job_t *job = qb_planner_add(planner, key, &read);
         for (size_t edge = 0; edge < edges; edge++) {
             uint64_t name = qb_get_u64(reader);
             if (qb_require(reader, name != 0, "a dependency has no name"))
-                qb_dependencies_await(&planner->dependencies, key, &job->links,
-                                      name, planner->now);
+                qb_graph_await(&planner->dependencies, key, &job->links, name,
+                               planner->now);
         }
         if (job->links.pending)
             job->phase = QB_HELD;
-        qb_queue_line_up(planner, job);
+        qb_planner_line_up(planner, job);
     }
     return true;
 }
