@@ -48,7 +48,7 @@ static const struct {
     {QB_FIELD_WALL_LIMIT, MINUTES, QB_PLAIN, "timelimitraw timelimitr"},
     /* Slurm counts it in minutes, and many exports in seconds. */
     {QB_FIELD_WALL_LIMIT, 0, QB_PLAIN, "timelimit"},
-    /* In sacct, CPUTime is time held rather than used; see table.c. */
+    /* In sacct, CPUTime is time held rather than used; see layout.c. */
     {QB_FIELD_CPU_TIME, 1, QB_PLAIN, "totalcpu cputime cpuused cput"},
     {QB_FIELD_CPU_LIMIT, 1, QB_PLAIN, "requestedcputime"},
     {QB_FIELD_CPUS, 1, QB_PLAIN,
@@ -151,6 +151,8 @@ static qb_meaning_t look_up_with_unit(qb_span_t name)
 static qb_meaning_t built_in_meaning(qb_span_t heading)
 {
     name_t name = normalise(heading);
+    if (name.length < 2 || qb_is_digit(name.text[0]))
+        return nothing;
     qb_meaning_t meaning = look_up(span_of(&name));
     return meaning.rank ? meaning : look_up_with_unit(span_of(&name));
 }
@@ -170,20 +172,41 @@ static qb_meaning_t read_pair(qb_span_t pair, qb_span_t *heading)
     return meaning.field == QB_FIELD_NONE ? built_in_meaning(pair) : meaning;
 }
 
+static bool same_heading(qb_span_t a, qb_span_t b)
+{
+    name_t first = normalise(a);
+    name_t second = normalise(b);
+    return qb_span_equal(span_of(&first), span_of(&second));
+}
+
 qb_meaning_t qb_column_meaning(qb_span_t heading, const char *columns)
 {
     if (!columns || qb_columns_are_listed(columns))
         return built_in_meaning(heading);
-    name_t name = normalise(heading);
-    for (qb_span_t rest = qb_span_of(columns); rest.length && name.length;) {
+    for (qb_span_t rest = qb_span_of(columns); rest.length;) {
         qb_span_t theirs;
         qb_meaning_t meaning = read_pair(qb_columns_take(&rest), &theirs);
-        name_t wanted = normalise(theirs);
         meaning.rank = 0;
-        if (qb_span_equal(span_of(&name), span_of(&wanted)))
+        if (same_heading(heading, theirs))
             return meaning;
     }
     return built_in_meaning(heading);
+}
+
+qb_span_t qb_columns_absent(const char *columns, const qb_span_t *headings,
+                            size_t count)
+{
+    bool paired = columns && !qb_columns_are_listed(columns);
+    for (qb_span_t rest = qb_span_of(paired ? columns : ""); rest.length;) {
+        qb_span_t theirs;
+        read_pair(qb_columns_take(&rest), &theirs);
+        size_t i = 0;
+        while (i < count && !same_heading(headings[i], theirs))
+            i++;
+        if (i == count)
+            return theirs;
+    }
+    return qb_span_of("");
 }
 
 bool qb_columns_are_listed(const char *columns)

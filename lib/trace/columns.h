@@ -62,6 +62,10 @@ bool qb_columns_are_listed(const char *columns);
 
 size_t qb_columns_count(const char *columns);
 
+/* A heading that the host explained and that is not among these, or empty. */
+qb_span_t qb_columns_absent(const char *columns, const qb_span_t *headings,
+                            size_t count);
+
 /* Takes the next item off what the host gave. */
 qb_span_t qb_columns_take(qb_span_t *rest);
 

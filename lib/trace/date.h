@@ -7,6 +7,9 @@
 
 #define QB_CACHED_DAYS 32
 
+/* Times before 1973 count from the start of their log. */
+#define QB_EARLIEST_UNIX_TIME 1e8
+
 typedef enum qb_date_order {
     QB_ORDER_UNKNOWN,
     QB_DAY_FIRST,

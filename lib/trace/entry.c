@@ -96,12 +96,23 @@ static qbid_status_t settle_times(qbid_trace_t *trace, qb_entry_t *entry)
     return QBID_OK;
 }
 
+/* To microseconds, which removes the noise of sums such as 0.1 + 0.2. */
+static void round_times(qb_entry_t *entry)
+{
+    double *const times[] = {&entry->submit, &entry->start, &entry->end,
+                             &entry->run_time, &entry->cpu_time};
+    for (size_t i = 0; i < QB_COUNT(times); i++)
+        if (*times[i] > 0 && *times[i] != (double)(int64_t)*times[i])
+            *times[i] = round(*times[i] * 1e6) / 1e6;
+}
+
 qbid_status_t qb_entry_settle(qbid_trace_t *trace, qb_entry_t *entry)
 {
     if (isnan(entry->submit))
         return qb_skip(trace, QBID_SKIP_INCOMPLETE, "it has no submit time");
     QB_TRY(settle_times(trace, entry));
     QB_TRY(check_ranges(trace, entry));
+    round_times(entry);
     return settle_texts(trace, entry);
 }
 

@@ -2,13 +2,19 @@
 
 #include "trace/columns.h"
 
-/* A log shows its format within so many lines, or within the first window. */
-#define MAX_PREAMBLE_LINES 1000
+/* A log shows its format within so many lines of the first window. */
+#define MAX_PREAMBLE_LINES 500
 
 static const qb_log_format_t *const formats[] = {
-    &qb_swf_format,
-    &qb_pbs_format,
-    &qb_sge_format,
+    &qb_swf_format,         &qb_pbs_format,
+    &qb_sge_format,         &qb_jobcomp_format,
+#if QB_HAVE_JSON
+    &qb_sacct_json_format,
+#endif
+    &qb_sacct_fixed_format, &qb_sacct_format,
+#if QB_HAVE_CSV
+    &qb_csv_format,
+#endif
 };
 
 static const struct {

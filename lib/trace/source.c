@@ -175,6 +175,7 @@ qbid_status_t qb_source_peek(qb_source_t *source, qb_cursor_t *cursor,
     cursor->offset += line->length + (end != NULL);
     cursor->lines++;
     cursor->unterminated = !end;
+    cursor->had_return = qb_span_last(*line) == '\r';
     while (qb_span_last(*line) == '\r')
         line->length--;
     /* Files that were joined keep their marks. */

@@ -32,6 +32,7 @@ typedef struct qb_cursor {
     size_t offset;
     uint64_t lines;
     bool unterminated; /* The last line passed had no line end. */
+    bool had_return;   /* It ended in CR LF. */
 } qb_cursor_t;
 
 /* Fills the first window. Set `name`, `err`, `read` and `data` before. */

@@ -11,9 +11,6 @@
 /* So many more bad records than jobs end a log without reading the rest. */
 #define HOPELESS_EXCESS 10000
 
-/* A first job before 1973 counts from the start of its log. */
-#define EARLIEST_UNIX_TIME 1e8
-
 static const qb_option_t schema[] = {
     {.name = "date-order",
      .type = QB_OPTION_CHOICE,
@@ -231,7 +228,7 @@ static qbid_status_t give_job(qbid_trace_t *trace, qbid_job_t *job,
     qbid_outcome_t ours = qb_entry_to_outcome(&entry);
     qb_record_write(outcome, &ours, sizeof ours);
     if (trace->info.jobs++ == 0)
-        trace->info.relative_times = entry.submit < EARLIEST_UNIX_TIME;
+        trace->info.relative_times = entry.submit < QB_EARLIEST_UNIX_TIME;
     trace->info.line = trace->line;
     return QBID_OK;
 }

@@ -15,6 +15,7 @@
 
 #define MACHINE_CPUS 256
 #define LOAD 0.8
+#define BURSTS_TO_CATCH_UP 32
 #define LEAST_USERS 20
 #define JOBS_PER_USER 500
 #define TASKS_PER_USER 4
@@ -81,7 +82,7 @@ static double round_request(double seconds)
 
 static task_t make_task(generator_t *generator)
 {
-    static const double sizes[] = {1, 1, 2, 4, 8, 16, 16, 32, 64, 128};
+    static const double sizes[] = {1, 1, 2, 4, 8, 16, 16, 32, 64};
     log_t *log = generator->log;
     task_t task = {0};
     task.program =
@@ -150,32 +151,6 @@ static void run_task(generator_t *generator, task_t *task, log_job_t *job)
         round(job->run_time * task->cpus * (0.7 + 0.3 * uniform(generator)));
 }
 
-/* Leaves the burst's `position` in `start`, and the time since in `submit`. */
-static void add_burst(generator_t *generator, double position, size_t most)
-{
-    log_t *log = generator->log;
-    size_t user = skewed(generator, log->user_count);
-    task_t *task =
-        &generator
-             ->tasks[user * TASKS_PER_USER + skewed(generator, TASKS_PER_USER)];
-    double drifted = task->typical * scatter(generator, 0.25);
-    task->typical = CLAMP(drifted, task->requested / 64, task->requested * 0.7);
-    size_t count =
-        1 + (size_t)(task->burst * qbid_random_exponential(&generator->random));
-    /* A script submits at once; a person waits for each result. */
-    double pause = uniform(generator) < 0.5 ? 2 : task->typical + 5 * MINUTE;
-    double elapsed = 0;
-    for (size_t i = 0; i < MIN(count, most); i++) {
-        log_job_t *job = log_add_job(log);
-        job->user = (uint32_t)user;
-        job->group = generator->groups[user % GROUPS];
-        job->start = position;
-        job->submit = round(elapsed);
-        run_task(generator, task, job);
-        elapsed += pause * scatter(generator, 0.5);
-    }
-}
-
 /* Moves three quarters of an even flow to between 08:00 and 18:00. */
 static double favour_daytime(double time)
 {
@@ -188,18 +163,32 @@ static double favour_daytime(double time)
     return floor(time / DAY) * DAY + round(hour * HOUR);
 }
 
-static void spread_submits(log_t *log, double last_position)
+/* Returns the processor seconds that it added. */
+static double add_burst(generator_t *generator, double time, size_t most)
 {
+    log_t *log = generator->log;
+    size_t user = skewed(generator, log->user_count);
+    task_t *task =
+        &generator
+             ->tasks[user * TASKS_PER_USER + skewed(generator, TASKS_PER_USER)];
+    double drifted = task->typical * scatter(generator, 0.25);
+    task->typical = CLAMP(drifted, task->requested / 64, task->requested * 0.7);
+    size_t count =
+        1 + (size_t)(task->burst * qbid_random_exponential(&generator->random));
+    /* A script submits at once; a person waits for each result. */
+    double pause = uniform(generator) < 0.5 ? 2 : task->typical + 5 * MINUTE;
+    double submit = FIRST_MONDAY + favour_daytime(time);
     double work = 0;
-    for (size_t i = 0; i < log->count; i++)
-        work += log->jobs[i].run_time * log->jobs[i].given_cpus;
-    double scale = work / (MACHINE_CPUS * LOAD) / last_position;
-    for (size_t i = 0; i < log->count; i++) {
-        log_job_t *job = &log->jobs[i];
-        job->submit += FIRST_MONDAY + favour_daytime(job->start * scale);
-        job->start = NAN;
+    for (size_t i = 0; i < MIN(count, most); i++) {
+        log_job_t *job = log_add_job(log);
+        job->user = (uint32_t)user;
+        job->group = generator->groups[user % GROUPS];
+        job->submit = round(submit);
+        run_task(generator, task, job);
+        work += job->run_time * job->given_cpus;
+        submit += pause * scatter(generator, 0.5);
     }
-    log_sort(log);
+    return work;
 }
 
 typedef struct machine {
@@ -267,14 +256,17 @@ log_t *log_generate(size_t count, uint64_t seed)
     generator_t generator = {.log = log};
     qbid_random_seed(&generator.random, seed, 0);
     make_users(&generator, MAX(LEAST_USERS, count / JOBS_PER_USER));
-    double position = 0;
+    double now = 0;
+    double owed = 0; /* Processor seconds submitted ahead of the load. */
     while (log->count < count) {
-        position += qbid_random_exponential(&generator.random);
-        add_burst(&generator, position, count - log->count);
+        owed += add_burst(&generator, now, count - log->count);
+        double paid = owed * uniform(&generator) / BURSTS_TO_CATCH_UP;
+        owed -= paid;
+        now += paid / (MACHINE_CPUS * LOAD);
     }
     g_free(generator.tasks);
 
-    spread_submits(log, position);
+    log_sort(log);
     schedule(log);
     log_number_jobs(log);
     return log;

@@ -96,8 +96,11 @@ static void report_skips(const log_t *log)
     for (guint i = 0; i < log->skips->len; i++) {
         const log_skips_t *skips = &g_array_index(log->skips, log_skips_t, i);
         bool several = skips->count > 1;
-        remark("skipped %" PRIu64 " %s record%s %s", skips->count,
-               skips->reason, several ? "s; the first is" : ":", skips->first);
+        bool joined = g_str_equal(
+            skips->reason, qbid_skip_reason_name(QBID_SKIP_CONTINUATION));
+        remark("%s %" PRIu64 " %s %s%s %s", joined ? "joined" : "skipped",
+               skips->count, skips->reason, joined ? "line" : "record",
+               several ? "s; the first is" : ":", skips->first);
     }
 }
 

@@ -1,0 +1,198 @@
+#include "trace/row.h"
+
+#include "core/hash.h"
+#include "trace/cell.h"
+#include "trace/slurm.h"
+
+void qb_dialect_init(qb_dialect_t *dialect, const qbid_trace_t *trace)
+{
+    *dialect = (qb_dialect_t){
+        .notation = {.mark = (qb_decimal_mark_t)trace->settings.decimal_mark,
+                     .usual = QB_MARK_POINT},
+        .date_order = (qb_date_order_t)trace->settings.date_order,
+    };
+}
+
+void qb_dialect_add(qb_dialect_t *dialect, size_t index, qb_span_t heading,
+                    qb_meaning_t meaning)
+{
+    if (meaning.field == QB_FIELD_NONE)
+        return;
+    qb_column_t *column = &dialect->columns[meaning.field];
+    if (column->present && column->meaning.rank <= meaning.rank)
+        return;
+    *column =
+        (qb_column_t){.present = true, .index = index, .meaning = meaning};
+    qb_format(column->heading, sizeof column->heading, "%.*s",
+              QB_SHOW(heading));
+}
+
+/* Seconds from a log's start do not come with five decimals. */
+static bool is_serial_date(qb_span_t text, double number)
+{
+    return qb_may_be_serial_date(number) &&
+           text.length >= strlen("43486.78883");
+}
+
+bool qb_dialect_study(qb_dialect_t *dialect, const qb_row_t *row)
+{
+    bool ambiguous = false;
+    for (int field = QB_FIELD_SUBMIT; field <= QB_FIELD_CPU_LIMIT; field++) {
+        qb_span_t text = row->cells[field];
+        double number = NAN;
+        qb_date_t date;
+        qb_parsed_t parsed =
+            qb_parse_local_number(text, false, &dialect->notation, &number);
+        if (parsed == QB_MALFORMED && field <= QB_FIELD_END)
+            parsed = qb_parse_date(text, &dialect->date_order, &date);
+        ambiguous |= parsed == QB_AMBIGUOUS;
+        if (field == QB_FIELD_SUBMIT && !dialect->saw_other_times) {
+            dialect->saw_other_times =
+                !isnan(number) && !qb_may_be_serial_date(number);
+            dialect->serial_dates =
+                !dialect->saw_other_times &&
+                (dialect->serial_dates || is_serial_date(text, number));
+        }
+    }
+    return ambiguous;
+}
+
+static qb_span_t id_of(const qb_row_t *row)
+{
+    return row->cells[row->cells[QB_FIELD_RAW_ID].length ? QB_FIELD_RAW_ID
+                                                         : QB_FIELD_ID];
+}
+
+/* sacct leaves these empty on the line of a step. */
+static bool is_ownerless(const qb_dialect_t *dialect, const qb_row_t *row)
+{
+    static const qb_field_t fields[] = {QB_FIELD_USER, QB_FIELD_QUEUE,
+                                        QB_FIELD_WALL_LIMIT};
+    bool shown = false;
+    for (size_t i = 0; i < QB_COUNT(fields); i++) {
+        if (row->cells[fields[i]].length)
+            return false;
+        shown |= dialect->columns[fields[i]].present;
+    }
+    return shown;
+}
+
+static bool is_step(qb_dialect_t *dialect, const qb_row_t *row)
+{
+    qb_span_t id = id_of(row);
+    qb_span_t suffix = id;
+    qb_span_take(&suffix, '.');
+    if (!dialect->from_slurm)
+        return qb_span_is(suffix, "batch") || qb_span_is(suffix, "extern");
+    /* A fixed width may cut the suffix off, and a spreadsheet makes 2.0 a 2. */
+    uint64_t hash = qb_hash_bytes(id.text, id.length);
+    if (is_ownerless(dialect, row) &&
+        (qb_span_last(id) == '+' || hash == dialect->last_job))
+        return true;
+    if (suffix.length)
+        return true;
+    dialect->last_job = hash;
+    return false;
+}
+
+static void read_texts(const qb_row_t *row, qb_entry_t *entry)
+{
+    entry->texts[QBID_JOB_USER] = row->cells[QB_FIELD_USER];
+    entry->texts[QBID_JOB_GROUP] = row->cells[QB_FIELD_GROUP];
+    entry->texts[QBID_JOB_PROJECT] = row->cells[QB_FIELD_PROJECT];
+    entry->texts[QBID_JOB_QUEUE] = row->cells[QB_FIELD_QUEUE];
+    entry->texts[QBID_JOB_QOS] = row->cells[QB_FIELD_QOS];
+    entry->texts[QBID_JOB_NAME] = row->cells[QB_FIELD_NAME];
+    entry->texts[QBID_JOB_EXECUTABLE] = row->cells[QB_FIELD_EXECUTABLE];
+
+    /* "12_[1-4]" is several jobs, which no raw identifier stands for. */
+    qb_span_t shown = row->cells[QB_FIELD_ID];
+    const char *range = qb_span_search(shown, qb_span_of("_["));
+    if (range)
+        entry->tasks =
+            qb_count_tasks(qb_span_between(range + 2, qb_span_end(shown)));
+    qb_span_t id = range ? shown : id_of(row);
+
+    /* Programs that take identifiers for numbers write 12 as 12.0. */
+    qb_span_t rest = id;
+    qb_span_t digits = qb_span_take_while(&rest, qb_is_digit);
+    entry->texts[QBID_JOB_ID] = qb_span_is(rest, ".0") ? digits : id;
+}
+
+static qbid_status_t read_times(qb_cells_t cells, qb_entry_t *entry)
+{
+    double wait = NAN;
+    QB_TRY(qb_cell_duration(cells, QB_FIELD_RUN_TIME, &entry->run_time));
+    QB_TRY(qb_cell_time(cells, QB_FIELD_SUBMIT, NAN, &entry->submit));
+    QB_TRY(qb_cell_time(cells, QB_FIELD_START, entry->submit, &entry->start));
+    double earliest_end = qb_known_or(entry->start, entry->submit) +
+                          qb_known_or(entry->run_time, 0);
+    QB_TRY(qb_cell_time(cells, QB_FIELD_END, earliest_end, &entry->end));
+    QB_TRY(qb_cell_duration(cells, QB_FIELD_WAIT, &wait));
+
+    /* Databases write 0, or 1970 in some zone, for "never". */
+    if (entry->submit >= QB_EARLIEST_UNIX_TIME) {
+        if (fabs(entry->start) < QB_SECONDS_PER_DAY)
+            entry->start = NAN;
+        if (fabs(entry->end) < QB_SECONDS_PER_DAY)
+            entry->end = NAN;
+    }
+    if (!cells.dialect->columns[QB_FIELD_START].present)
+        entry->start = entry->submit + wait;
+    QB_TRY(qb_cell_duration(cells, QB_FIELD_CPU_TIME, &entry->cpu_time));
+    QB_TRY(qb_cell_duration(cells, QB_FIELD_CPU_LIMIT, &entry->cpu_limit));
+    return qb_cell_duration(cells, QB_FIELD_WALL_LIMIT, &entry->wall_limit);
+}
+
+static qbid_status_t read_amounts(qb_cells_t cells, qb_entry_t *entry)
+{
+    QB_TRY(qb_cell_count(cells, QB_FIELD_CPUS, &entry->cpus));
+    QB_TRY(qb_cell_count(cells, QB_FIELD_GIVEN_CPUS, &entry->given_cpus));
+    QB_TRY(qb_cell_count(cells, QB_FIELD_NODES, &entry->nodes));
+    QB_TRY(qb_cell_count(cells, QB_FIELD_GPUS, &entry->gpus));
+    QB_TRY(qb_cell_count(cells, QB_FIELD_TASKS, &entry->tasks));
+    QB_TRY(qb_cell_memory(cells, QB_FIELD_MEMORY, entry, &entry->memory));
+    QB_TRY(qb_cell_memory(cells, QB_FIELD_USED_MEMORY, entry,
+                          &entry->used_memory));
+    qb_read_resources(cells.row->cells[QB_FIELD_RESOURCES], entry);
+    return QBID_OK;
+}
+
+static qbid_status_t read_ending(qb_cells_t cells, qb_entry_t *entry)
+{
+    const qb_row_t *row = cells.row;
+    if (qb_parse_state(row->cells[QB_FIELD_STATE], &entry->ending))
+        return QBID_OK;
+    if (cells.trace->unterminated && row->last == QB_FIELD_STATE)
+        return qb_truncated(cells.trace);
+
+    /* sacct gives the time so far of a job that runs. */
+    bool timed = !isnan(entry->run_time) &&
+                 !(cells.dialect->from_slurm &&
+                   cells.dialect->columns[QB_FIELD_END].present);
+    qb_span_t code = row->cells[QB_FIELD_EXIT_CODE];
+    if (isnan(entry->end) && !timed)
+        entry->ending = QBID_UNFINISHED;
+    else if (qb_span_is(code, "0") || qb_span_is(code, "0:0") ||
+             qb_span_is(code, "0.0"))
+        entry->ending = QBID_COMPLETED;
+    else if (qb_is_digit(qb_span_last(code)))
+        entry->ending = QBID_FAILED;
+    return QBID_OK;
+}
+
+qbid_status_t qb_row_read(qbid_trace_t *trace, qb_dialect_t *dialect,
+                          const qb_row_t *row, qb_entry_t *entry)
+{
+    if (is_step(dialect, row))
+        return qb_skip(trace, QBID_SKIP_STEP, "%.*s is a step of a job",
+                       QB_SHOW(id_of(row)));
+    qb_cells_t cells = {trace, dialect, row};
+    read_texts(row, entry);
+    QB_TRY(read_times(cells, entry));
+    QB_TRY(read_amounts(cells, entry));
+    QB_TRY(read_ending(cells, entry));
+    if (dialect->from_slurm)
+        qb_drop_placeholders(entry, row->cells[QB_FIELD_STATE]);
+    return QBID_OK;
+}
