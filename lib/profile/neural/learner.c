@@ -80,11 +80,11 @@ static qb_step_t plan_step(uint64_t number)
 {
     double steps = (double)number;
     return (qb_step_t){
-        .rate = (float)(F + F / sqrt(1 + steps / 1000)),
-        .decay = F,
-        .averaging = (float)qb_max(F, 10 / (steps + 10)),
-        .momentum_rate = (float)qb_max(F, 1 / (steps + 1)),
-        .variance_rate = (float)qb_max(F, 1 / (steps + 1)),
+        .rate = (float)(0.0005F + 0.005F / sqrt(1 + steps / 1000)),
+        .decay = 0.05F,
+        .averaging = (float)qb_max(0.01F, 10 / (steps + 10)),
+        .momentum_rate = (float)qb_max(0.1F, 1 / (steps + 1)),
+        .variance_rate = (float)qb_max(0.001F, 1 / (steps + 1)),
     };
 }
 

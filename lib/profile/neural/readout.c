@@ -6,7 +6,7 @@
 #include <string.h>
 
 #define MISS_RATE (1 - QB_BOUND_LEVEL)
-#define CAUTION_STEP F
+#define CAUTION_STEP 0.02F
 
 /* The time of a cell's longer edge over that of its middle: exp(1 / 64). */
 #define HALF_CELL 1.0157477
@@ -63,7 +63,7 @@ static double time_in_cell(const qb_opinion_t *opinion,
                            const reading_t *reading, uint32_t cell)
 {
     double middle = reading->horizon * reading->grid->share[cell];
-    double total = F;
+    double total = 1e-3F;
     double weighted = total * middle;
     for (size_t i = 0; i < opinion->sample->candidates; i++) {
         double weight = opinion->mixture.bumps[QB_NARROW][i] *
