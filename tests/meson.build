@@ -46,7 +46,7 @@ foreach module, programs : suites
       module + '-' + name,
       module / name + '.c',
       suite_helpers.get(module, []),
-      objects: inside ? libqbid.extract_all_objects(recursive: false) : [],
+      objects: inside ? libqbid.extract_all_objects(recursive: true) : [],
       c_args: test_args,
       include_directories: test_headers,
       dependencies: inside ? from_inside : through_shared_library,
