@@ -10,7 +10,7 @@ static const subcommand_t commands[] = {
 
     /* predict */
 
-    /* replay */
+    {"replay", "Schedule a log again, and show who gains", replay_command},
 
     /* market */
 

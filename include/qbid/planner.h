@@ -46,6 +46,20 @@ typedef struct qbid_plan {
     const uint64_t *keys;
 } qbid_plan_t;
 
+/** What a planner holds. */
+typedef struct qbid_planner_info {
+    uint32_t size;    /**< sizeof this record. */
+    uint32_t held;    /**< Jobs that wait for their dependencies. */
+    uint32_t waiting; /**< Jobs that wait for room. */
+    uint32_t running; /**< Jobs that have started. */
+    uint32_t users;   /**< Users who have a satisfaction model. */
+    char name[20];    /**< Which planner it is. */
+    double cpus;      /**< The machine's processors. */
+    double used_cpus; /**< Those that running jobs hold. */
+    double watts;     /**< What the running jobs draw. */
+    double patience;  /**< Seconds of waiting that now make a job overdue. */
+} qbid_planner_info_t;
+
 /**
  * The name of a built-in planner; NULL past the last. They are "default",
  * "easy", "easy++", "satisfaction" and "slurm".
@@ -78,6 +92,15 @@ QBID_API qbid_status_t qbid_planner_new(const char *name,
 
 /** Release a planner. */
 QBID_API void qbid_planner_free(qbid_planner_t *planner);
+
+/**
+ * Say what a planner holds.
+ *
+ * @return QBID_OK or QBID_ERR_INVALID.
+ */
+QBID_API qbid_status_t qbid_planner_info(const qbid_planner_t *planner,
+                                         qbid_planner_info_t *info,
+                                         qbid_error_t *err);
 
 /**
  * Say how many processors the machine has, at first and whenever it changes.

@@ -1,6 +1,7 @@
 /* Making a planner, and setting its limits. */
 #include "core/error.h"
 #include "core/numeric.h"
+#include "core/record.h"
 #include "core/text.h"
 #include "plan/queue.h"
 
@@ -128,6 +129,29 @@ void qbid_planner_free(qbid_planner_t *planner)
     qb_models_release(&planner->models);
     free(planner->proposals);
     free(planner);
+}
+
+qbid_status_t qbid_planner_info(const qbid_planner_t *planner,
+                                qbid_planner_info_t *info, qbid_error_t *err)
+{
+    if (!planner)
+        return qb_fail_null(err);
+    QB_TRY(qb_record_check(info, sizeof *info, "planner info", err));
+    size_t waiting = planner->by_age.count;
+    size_t running = planner->running.count;
+    qbid_planner_info_t ours = {
+        .held = (uint32_t)(planner->jobs.count - waiting - running),
+        .waiting = (uint32_t)waiting,
+        .running = (uint32_t)running,
+        .users = (uint32_t)planner->models.users.count,
+        .cpus = planner->capacity / QB_THOUSANDTHS,
+        .used_cpus = planner->used_cpus / QB_THOUSANDTHS,
+        .watts = planner->used_power / QB_THOUSANDTHS,
+        .patience = qb_planner_patience(planner),
+    };
+    qb_format(ours.name, sizeof ours.name, "%s", planner->kind->name);
+    qb_record_write(info, &ours, sizeof ours);
+    return QBID_OK;
 }
 
 static qbid_status_t check_amount(double value, double most, const char *what,
