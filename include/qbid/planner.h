@@ -233,7 +233,8 @@ QBID_API qbid_status_t qbid_planner_plan(qbid_planner_t *planner, double now,
  * Report that a submitted job has started, whether or not a plan proposed it
  * and whether or not it fits.
  *
- * @return QBID_OK, QBID_ERR_NOT_FOUND, or QBID_ERR_INVALID if it is running.
+ * @return QBID_OK, QBID_ERR_NOT_FOUND, QBID_ERR_INVALID, or QBID_ERR_REFUSED
+ *         if it is running.
  */
 QBID_API qbid_status_t qbid_planner_started(qbid_planner_t *planner,
                                             uint64_t key, double now,
@@ -242,8 +243,8 @@ QBID_API qbid_status_t qbid_planner_started(qbid_planner_t *planner,
 /**
  * Report that a running job has ended, in whatever way. Its key is free again.
  *
- * @return QBID_OK, QBID_ERR_NOT_FOUND, or QBID_ERR_INVALID if it has not
- *         started.
+ * @return QBID_OK, QBID_ERR_NOT_FOUND, QBID_ERR_INVALID, or QBID_ERR_REFUSED
+ *         if it has not started.
  */
 QBID_API qbid_status_t qbid_planner_finish(qbid_planner_t *planner,
                                            uint64_t key, double now,

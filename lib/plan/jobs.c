@@ -182,7 +182,7 @@ qbid_status_t qbid_planner_started(qbid_planner_t *planner, uint64_t key,
     qb_planned_job_t *job = NULL;
     QB_TRY(find(planner, key, now, &job, err));
     if (job->phase == QB_RUNNING)
-        return qb_fail(err, QBID_ERR_INVALID,
+        return qb_fail(err, QBID_ERR_REFUSED,
                        "job %" PRIu64 " has already started", key);
     qb_planner_advance(planner, now);
     qb_planner_step_out(planner, job);
@@ -200,7 +200,7 @@ qbid_status_t qbid_planner_finish(qbid_planner_t *planner, uint64_t key,
     qb_planned_job_t *job = NULL;
     QB_TRY(find(planner, key, now, &job, err));
     if (job->phase != QB_RUNNING)
-        return qb_fail(err, QBID_ERR_INVALID,
+        return qb_fail(err, QBID_ERR_REFUSED,
                        "job %" PRIu64 " has not started; report its start, or "
                        "cancel it",
                        key);

@@ -79,12 +79,12 @@ START_TEST(calls_out_of_turn_change_nothing)
     submit(planner, 0, 7);
     assert_fails(try_submit(planner, 0, 7), QBID_ERR_INVALID, "already in use");
     assert_fails(try_submit(planner, 0, 8), QBID_ERR_LIMIT, "max-jobs");
-    assert_fails(qbid_planner_finish(planner, 7, 0, &error), QBID_ERR_INVALID,
+    assert_fails(qbid_planner_finish(planner, 7, 0, &error), QBID_ERR_REFUSED,
                  "has not started");
     assert_fails(qbid_planner_started(planner, 7, NAN, &error),
                  QBID_ERR_INVALID, "the time");
     assert_starts(planner, 0, "7");
-    assert_fails(qbid_planner_started(planner, 7, 0, &error), QBID_ERR_INVALID,
+    assert_fails(qbid_planner_started(planner, 7, 0, &error), QBID_ERR_REFUSED,
                  "already started");
     finish(planner, 1, 7);
     assert_fails(qbid_planner_finish(planner, 7, 1, &error), QBID_ERR_NOT_FOUND,
