@@ -2,13 +2,11 @@
  * @file
  * Markets that allocate machines to jobs by their bids.
  *
- * | Name       | A job                                                      |
- * |------------|------------------------------------------------------------|
- * | dlgm       | picks a queue, and compensates the jobs that it passes     |
- * | fifo       | joins the queue that ends first, and pays nothing          |
- * | cda        | trades with an idle machine in a continuous double auction |
- * | share      | runs at once, at a speed in proportion to its bid          |
- * | pay-as-bid | runs at once, at a speed that favours high bids            |
+ * - "dlgm": a job picks a queue, and compensates the jobs that it passes.
+ * - "fifo": it joins the queue that ends first, and pays nothing.
+ * - "cda": it trades with an idle machine in a continuous double auction.
+ * - "share": it runs at once, at a speed in proportion to its bid.
+ * - "pay-as-bid": it runs at once, at a speed that favours high bids.
  *
  * A market has a clock, which starts at 0 and moves only in
  * qbid_market_advance(). Every other call acts at the clock's time. A job
@@ -156,8 +154,9 @@ QBID_API qbid_status_t qbid_market_context(const qbid_market_t *market,
 
 /**
  * Get the offers for a bid. Only "dlgm" gives a choice, one offer from each
- * machine that fits. There is none for a job that would be held, or would
- * rest in the book; it can be accepted all the same.
+ * machine that fits and is within the highest payment. There is none for a job
+ * that would be held, or would rest in the book; it can be accepted all the
+ * same.
  *
  * @param offers   Receives the offers in order of provider.
  * @param stride   sizeof one offer. Their `size` need not be set.
@@ -189,8 +188,8 @@ QBID_API qbid_status_t qbid_market_quote(const qbid_market_t *market,
  * @return QBID_OK, QBID_ERR_INVALID, QBID_ERR_NOMEM, QBID_ERR_LIMIT past
  *         16,777,215 jobs at once or 4,096 on one machine of "pay-as-bid", or
  *         QBID_ERR_REFUSED with the reason: no machine fits, its highest bid is
- *         below the reserve, a dependency did not complete, or that provider
- *         makes no offer.
+ *         below the reserve, its highest payment does not cover the declared
+ *         time, a dependency did not complete, or that provider makes no offer.
  */
 QBID_API qbid_status_t qbid_market_accept(
     qbid_market_t *market, const qbid_job_t *job, const qbid_bid_t *bid,
@@ -200,7 +199,8 @@ QBID_API qbid_status_t qbid_market_accept(
  * Replace the bid of a job that rests in the book of "cda". At a new price it
  * loses its place in time.
  *
- * @param bid Only its price counts, raised to the reserve.
+ * @param bid Only its price counts, kept between the reserve and what the job's
+ *            highest payment covers.
  * @return QBID_OK, QBID_ERR_INVALID, QBID_ERR_NOT_FOUND, QBID_ERR_NOMEM, or
  *         QBID_ERR_REFUSED if the job is not in a book.
  */

@@ -16,7 +16,8 @@ extern "C" {
 /** Bits of a bid's `present` mask, one for each optional field. */
 enum {
     QBID_BID_DURATION = 1 << 0,
-    QBID_BID_VALIDITY = 1 << 1
+    QBID_BID_VALIDITY = 1 << 1,
+    QBID_BID_MAX_PAYMENT = 1 << 2
 };
 
 /** What a buyer bids for a job, or a seller asks for a machine. */
@@ -28,6 +29,11 @@ typedef struct qbid_bid {
     double duration;
     /** Seconds within which the job must start, above 0. Default: the job's. */
     double validity;
+    /**
+     * The most money that the job pays in all, however long it runs. It is not
+     * cut short when that is spent. Default: no limit.
+     */
+    double max_payment;
 } qbid_bid_t;
 
 /** Initialises a bare bid in C: `qbid_bid_t bid = QBID_BID(2.5);` */
@@ -70,15 +76,15 @@ typedef enum qbid_event_kind {
 
 /** Bits of an event's `present` mask, one for each optional field. */
 enum {
-    QBID_EVENT_TIME = 1 << 0,
-    QBID_EVENT_BEST_BID = 1 << 1,
-    QBID_EVENT_BEST_ASK = 1 << 2
+    QBID_EVENT_HAS_TIME = 1 << 0,
+    QBID_EVENT_HAS_BEST_BID = 1 << 1,
+    QBID_EVENT_HAS_BEST_ASK = 1 << 2
 };
 
 /** A public order or trade. */
 typedef struct qbid_event {
     uint32_t size;    /**< sizeof this record. */
-    uint32_t present; /**< QBID_EVENT_TIME and QBID_EVENT_BEST_* bits. */
+    uint32_t present; /**< QBID_EVENT_HAS_* bits. */
     int32_t kind;     /**< A qbid_event_kind_t value. */
     /** 1 if a quote clock repeats an order that was seen before; else 0. */
     uint32_t repeated;

@@ -54,10 +54,10 @@ static bool improves_book(const qbid_event_t *event)
     if (event->repeated)
         return false;
     if (event->kind == QBID_EVENT_BID)
-        return !(event->present & QBID_EVENT_BEST_BID) ||
+        return !(event->present & QBID_EVENT_HAS_BEST_BID) ||
                event->price > event->best_bid;
     return event->kind == QBID_EVENT_ASK &&
-           (!(event->present & QBID_EVENT_BEST_ASK) ||
+           (!(event->present & QBID_EVENT_HAS_BEST_ASK) ||
             event->price < event->best_ask);
 }
 

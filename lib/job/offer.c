@@ -3,12 +3,15 @@
 #include "core/error.h"
 #include "core/record.h"
 
-#define FIELD(type, name, bit, may_be_negative) \
-    {#name, offsetof(type, name), bit, may_be_negative}
+#define FIELD(type, name, bit, may_be_negative)           \
+    {                                                     \
+#name, offsetof(type, name), bit, may_be_negative \
+    }
 
 static const qb_record_field_t bid_fields[] = {
     FIELD(qbid_bid_t, duration, QBID_BID_DURATION, false),
     FIELD(qbid_bid_t, validity, QBID_BID_VALIDITY, false),
+    FIELD(qbid_bid_t, max_payment, QBID_BID_MAX_PAYMENT, false),
 };
 
 static const qb_record_field_t offer_fields[] = {
@@ -19,9 +22,9 @@ static const qb_record_field_t offer_fields[] = {
 };
 
 static const qb_record_field_t event_fields[] = {
-    FIELD(qbid_event_t, time, QBID_EVENT_TIME, true),
-    FIELD(qbid_event_t, best_bid, QBID_EVENT_BEST_BID, false),
-    FIELD(qbid_event_t, best_ask, QBID_EVENT_BEST_ASK, false),
+    FIELD(qbid_event_t, time, QBID_EVENT_HAS_TIME, true),
+    FIELD(qbid_event_t, best_bid, QBID_EVENT_HAS_BEST_BID, false),
+    FIELD(qbid_event_t, best_ask, QBID_EVENT_HAS_BEST_ASK, false),
 };
 
 static const qb_record_field_t context_fields[] = {

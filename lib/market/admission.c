@@ -36,6 +36,8 @@ static qbid_status_t read_terms(const qbid_market_t *market,
         return qb_fail(err, QBID_ERR_INVALID,
                        "the job declares no duration: give it a duration or a "
                        "wall time");
+    terms->max_payment =
+        bid.present & QBID_BID_MAX_PAYMENT ? bid.max_payment : INFINITY;
     terms->expiry = market->now +
                     (bid.present & QBID_BID_VALIDITY
                          ? bid.validity
@@ -64,6 +66,12 @@ static qbid_status_t apply(const qbid_market_t *market, const qbid_job_t *job,
                        "%g per hour",
                        terms->highest_bid, reserve);
     terms->bid = qb_max(terms->bid, reserve);
+    if (market->mechanism->reserve &&
+        !qb_can_pay(terms, terms->bid * qb_hours(terms->duration)))
+        return qb_fail(err, QBID_ERR_REFUSED,
+                       "its highest payment, %g, does not cover its bid for "
+                       "the declared time",
+                       terms->max_payment);
     QB_TRY(qb_dependencies_check(&market->dependencies, job,
                                  &application->awaited, err));
     application->held = application->awaited || terms->release > market->now;
@@ -120,11 +128,31 @@ qbid_status_t qbid_market_quote(const qbid_market_t *market,
                        "offers: there is room for %zu, and %zu may come",
                        capacity, needed);
 
-    qb_offers_t list = {.records = (unsigned char *)offers, .stride = stride};
+    qb_offers_t list = QB_NO_OFFERS;
+    list.records = (unsigned char *)offers;
+    list.stride = stride;
     if (!application.held)
         market->mechanism->quote(market, &application.request, &list);
     *count = list.count;
     return QBID_OK;
+}
+
+/* The machine of the offer that is taken; QB_NO_MACHINE if there is none. */
+static uint32_t find_offer(const qbid_market_t *market,
+                           const qb_request_t *request, uint64_t provider)
+{
+    qb_offers_t offers = QB_NO_OFFERS;
+
+    if (provider < market->machine_count) {
+        offers.only = (uint32_t)provider;
+        /* The usual case needs no second round of quotes. */
+        if (market->mechanism->gives_choice &&
+            isinf(request->terms.max_payment) &&
+            qb_fits(market, &request->fit, offers.only))
+            return offers.only;
+    }
+    market->mechanism->quote(market, request, &offers);
+    return offers.best;
 }
 
 static qbid_status_t choose(const qbid_market_t *market,
@@ -134,19 +162,18 @@ static qbid_status_t choose(const qbid_market_t *market,
     const qb_mechanism_t *mechanism = market->mechanism;
     const qb_request_t *request = &application->request;
 
-    if (application->held)
-        *machine = QB_NO_MACHINE;
-    else if (mechanism->gives_choice && provider < market->machine_count &&
-             qb_fits(market, &request->fit, (uint32_t)provider))
-        *machine = (uint32_t)provider;
-    else
-        *machine = qb_best_machine(market, request);
-
+    *machine = application->held ? QB_NO_MACHINE
+                                 : find_offer(market, request, provider);
     if (provider != QBID_ANY_PROVIDER &&
         (*machine == QB_NO_MACHINE || provider != *machine))
         return qb_fail(err, QBID_ERR_REFUSED,
                        "provider %" PRIu64 " makes no offer for this bid",
                        provider);
+    if (*machine == QB_NO_MACHINE && mechanism->gives_choice &&
+        !application->held)
+        return qb_fail(err, QBID_ERR_REFUSED,
+                       "every offer is above its highest payment, %g",
+                       request->terms.max_payment);
     if (*machine != QB_NO_MACHINE && mechanism->max_jobs_per_machine &&
         market->machines[*machine].jobs >= mechanism->max_jobs_per_machine)
         return qb_fail(err, QBID_ERR_LIMIT,

@@ -9,6 +9,7 @@
 /* At equal times, timers fire in this order. */
 typedef enum qb_timer_kind {
     QB_TIMER_FINISH,  /* A machine's next job has done its work. */
+    QB_TIMER_SPENT,   /* A job on a shared machine has paid its most. */
     QB_TIMER_IDLE,    /* A machine is free to trade again. */
     QB_TIMER_ABANDON, /* A held job's dependency did not complete. */
     QB_TIMER_RELEASE, /* A held job may be placed. */

@@ -84,15 +84,16 @@ static uint32_t best_ask(const qbid_market_t *market, const qb_fit_t *fit)
 static qbid_event_t describe_book(const qbid_market_t *market, qb_slot_t bid,
                                   uint32_t ask)
 {
-    qbid_event_t event = {
-        .size = sizeof event, .present = QBID_EVENT_TIME, .time = market->now};
+    qbid_event_t event = {.size = sizeof event,
+                          .present = QBID_EVENT_HAS_TIME,
+                          .time = market->now};
 
     if (bid) {
-        event.present |= QBID_EVENT_BEST_BID;
+        event.present |= QBID_EVENT_HAS_BEST_BID;
         event.best_bid = market->jobs[bid].terms.bid;
     }
     if (ask != QB_NO_MACHINE) {
-        event.present |= QBID_EVENT_BEST_ASK;
+        event.present |= QBID_EVENT_HAS_BEST_ASK;
         event.best_ask = market->machines[ask].ask;
     }
     return event;

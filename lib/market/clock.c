@@ -11,8 +11,12 @@ static void release(qbid_market_t *market, qb_slot_t slot)
     const qb_market_job_t *job = &market->jobs[slot];
     qb_request_t request = {job->terms,
                             market->fit_groups.items[job->fit_group].fit};
+    uint32_t machine = qb_best_machine(market, &request);
 
-    qb_market_place(market, slot, qb_best_machine(market, &request));
+    if (machine == QB_NO_MACHINE && market->mechanism->gives_choice)
+        qb_market_end(market, slot, QBID_CANCELLED); /* It can afford none. */
+    else
+        qb_market_place(market, slot, machine);
 }
 
 static void fire(qbid_market_t *market, qb_timer_t timer)
@@ -22,6 +26,10 @@ static void fire(qbid_market_t *market, qb_timer_t timer)
     switch (timer.kind) {
     case QB_TIMER_FINISH:
         qb_market_end(market, market->machines[timer.rank].due, QBID_COMPLETED);
+        break;
+    case QB_TIMER_SPENT:
+        market->mechanism->execution->reweigh(
+            market, qb_market_find(market, timer.rank), QB_LEAST_BID);
         break;
     case QB_TIMER_ABANDON:
         qb_market_end(market, qb_market_find(market, timer.rank),

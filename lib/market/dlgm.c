@@ -67,7 +67,8 @@ static void quote_batch(const qbid_market_t *market,
             .payment = hours * (positions[i].bids_behind + machines[i].ask),
             .price = machines[i].ask,
         };
-        qb_offers_add(offers, market, &terms, first + i, offer);
+        if (qb_can_pay(&terms, offer.payment))
+            qb_offers_add(offers, market, &terms, first + i, offer);
     }
 }
 
@@ -99,7 +100,7 @@ static void describe(const qbid_market_t *market, const qb_request_t *truthful,
 
 /*
  * A job past its declared time delays the whole queue, and pays for that as a
- * newcomer would. Call this before the queue changes.
+ * newcomer would, while its money lasts. Call this before the queue changes.
  */
 static void settle_overrun(qbid_market_t *market, qb_machine_t *machine)
 {
@@ -109,9 +110,17 @@ static void settle_overrun(qbid_market_t *market, qb_machine_t *machine)
     machine->settled = market->now;
     if (overrun <= 0 || !machine->running)
         return;
-    market->jobs[machine->running].compensation +=
+
+    qb_market_job_t *job = &market->jobs[machine->running];
+    double owed =
         qb_hours(overrun) * qb_queue_bids(&market->queues, machine->queue);
-    qb_queue_delay(&market->queues, machine->queue, overrun);
+    double spare = job->terms.max_payment - job->compensation -
+                   job->rate * qb_hours(job->terms.duration);
+    double paid = qb_min(owed, spare);
+    if (paid <= 0)
+        return;
+    job->compensation += paid;
+    qb_queue_delay(&market->queues, machine->queue, overrun * (paid / owed));
 }
 
 static void place(qbid_market_t *market, qb_slot_t slot, uint32_t index)

@@ -114,8 +114,8 @@ static void set_stage(qbid_market_t *market, qb_market_job_t *job,
     job->stage = stage;
 }
 
-static void set_job_timer(qbid_market_t *market, qb_slot_t slot,
-                          qb_timer_kind_t kind, double time)
+void qb_market_set_job_timer(qbid_market_t *market, qb_slot_t slot,
+                             qb_timer_kind_t kind, double time)
 {
     qb_agenda_set(&market->agenda,
                   (qb_timer_t){.time = time,
@@ -130,11 +130,12 @@ void qb_market_hold(qbid_market_t *market, qb_slot_t slot)
     double release = qb_max(job->terms.release, market->now);
 
     if (job->ties.abandoned)
-        set_job_timer(market, slot, QB_TIMER_ABANDON, market->now);
+        qb_market_set_job_timer(market, slot, QB_TIMER_ABANDON, market->now);
     else if (!job->ties.awaited && release <= job->terms.expiry)
-        set_job_timer(market, slot, QB_TIMER_RELEASE, release);
+        qb_market_set_job_timer(market, slot, QB_TIMER_RELEASE, release);
     else
-        set_job_timer(market, slot, QB_TIMER_EXPIRE, job->terms.expiry);
+        qb_market_set_job_timer(market, slot, QB_TIMER_EXPIRE,
+                                job->terms.expiry);
 }
 
 void qb_market_place(qbid_market_t *market, qb_slot_t slot, uint32_t machine)
@@ -142,7 +143,7 @@ void qb_market_place(qbid_market_t *market, qb_slot_t slot, uint32_t machine)
     qb_market_job_t *job = &market->jobs[slot];
 
     set_stage(market, job, QBID_STAGE_WAITING);
-    set_job_timer(market, slot, QB_TIMER_EXPIRE, job->terms.expiry);
+    qb_market_set_job_timer(market, slot, QB_TIMER_EXPIRE, job->terms.expiry);
     market->mechanism->place(market, slot, machine);
 }
 
@@ -189,7 +190,8 @@ static double check_out(qbid_market_t *market, const qb_market_job_t *job)
     double charged = market->now - job->start;
     if (machine->charges_booked)
         charged = qb_max(charged, job->terms.duration);
-    double earned = job->rate * qb_hours(charged);
+    double spare = qb_max(job->terms.max_payment - job->compensation, 0);
+    double earned = qb_min(job->rate * qb_hours(charged), spare);
     machine->revenue += earned;
     return earned;
 }
@@ -208,7 +210,7 @@ static void report_end(qbid_market_t *market, const qb_market_job_t *job,
         .ending = ending,
         .submit = job->submit,
         .end = market->now,
-        .paid = job->compensation + earned,
+        .paid = qb_min(job->compensation + earned, job->terms.max_payment),
     };
     if (job->stage != QBID_STAGE_RUNNING)
         return;

@@ -17,6 +17,10 @@ qb_slot_t qb_market_add_job(qbid_market_t *market, const qb_terms_t *terms,
 /* The slot of a ticket; 0 if its job is not in the market. */
 qb_slot_t qb_market_find(const qbid_market_t *market, qbid_ticket_t ticket);
 
+/* Replaces a job's one timer. */
+void qb_market_set_job_timer(qbid_market_t *market, qb_slot_t slot,
+                             qb_timer_kind_t kind, double time);
+
 /* Sets a held job's timer for what is to happen to it next. */
 void qb_market_hold(qbid_market_t *market, qb_slot_t slot);
 

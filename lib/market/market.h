@@ -17,11 +17,15 @@
 #define QB_SLOT_BITS 24
 #define QB_MAX_SLOT ((1U << QB_SLOT_BITS) - 1)
 
+/* On a shared machine a bid of 0 would buy nothing, and never end. */
+#define QB_LEAST_BID 1e-9
+
 /* A job's terms, fixed when it is accepted. */
 typedef struct qb_terms {
     double bid, highest_bid, valuation; /* Per hour. */
     double duration;                    /* Declared. */
-    double release, expiry;             /* When it may start, and must. */
+    double max_payment;
+    double release, expiry; /* When it may start, and must. */
 } qb_terms_t;
 
 typedef struct qb_market_job {
@@ -67,6 +71,7 @@ typedef struct qb_request {
 typedef struct qb_offers {
     unsigned char *records;
     size_t stride, count;
+    uint32_t only; /* Ignore the others, unless it is QB_NO_MACHINE. */
     uint32_t best;
     double best_cost;
 } qb_offers_t;
@@ -86,6 +91,8 @@ typedef struct qb_execution {
     double (*speed)(const qbid_market_t *market, qb_slot_t slot);
     /* A running job's run time has become known. */
     void (*retime)(qbid_market_t *market, qb_slot_t slot);
+    /* Changes a running job's bid; NULL where that has no bearing. */
+    void (*reweigh)(qbid_market_t *market, qb_slot_t slot, double bid);
 } qb_execution_t;
 
 /* The functions from `init` on may be NULL. None can fail. */
@@ -171,6 +178,12 @@ static inline bool qb_fits(const qbid_market_t *market, const qb_fit_t *fit,
     if (machine < fit->width)
         return fit->bits[machine / QB_FIT_WORD] >> machine % QB_FIT_WORD & 1;
     return !market->described_count || !market->machines[machine].resource;
+}
+
+/* Allows for the rounding in a limit that was worked out from a price. */
+static inline bool qb_can_pay(const qb_terms_t *terms, double payment)
+{
+    return payment * (1 - 1e-9) <= terms->max_payment;
 }
 
 /* The least that a job can bid for the machines that it fits. */

@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-#define QB_NO_OFFERS ((qb_offers_t){.best = QB_NO_MACHINE})
+#define QB_NO_OFFERS \
+    ((qb_offers_t){.only = QB_NO_MACHINE, .best = QB_NO_MACHINE})
 
 typedef struct qb_quote {
     double wait, span; /* Seconds until the start, and from it to the end. */
@@ -21,6 +22,8 @@ static inline void qb_offers_add(qb_offers_t *offers,
     double cost =
         qb_hours(terms->valuation) * (quote.wait + quote.span) + quote.payment;
 
+    if (offers->only != QB_NO_MACHINE && offers->only != machine)
+        return;
     if (!offers->count || cost < offers->best_cost) {
         offers->best = machine;
         offers->best_cost = cost;

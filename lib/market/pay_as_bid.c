@@ -154,6 +154,12 @@ static void retime(qbid_market_t *market, qb_slot_t slot)
     expect_next(market, market->jobs[slot].machine);
 }
 
+static void reweigh(qbid_market_t *market, qb_slot_t slot, double bid)
+{
+    market->jobs[slot].terms.bid = bid;
+    divide(market, market->jobs[slot].machine);
+}
+
 static double newcomer_share(const qbid_market_t *market,
                              const qb_machine_t *machine, double bid)
 {
@@ -170,7 +176,7 @@ static void quote(const qbid_market_t *market, const qb_request_t *request,
 }
 
 static const qb_execution_t execution = {
-    .work = work, .speed = speed, .retime = retime};
+    .work = work, .speed = speed, .retime = retime, .reweigh = reweigh};
 
 const qb_mechanism_t qb_pay_as_bid = {
     .name = "pay-as-bid",

@@ -106,6 +106,17 @@ static double work(const qbid_market_t *market, qb_slot_t slot)
     return (progress - job->mark) * job->terms.bid;
 }
 
+static void reweigh(qbid_market_t *market, qb_slot_t slot, double bid)
+{
+    qb_market_job_t *job = &market->jobs[slot];
+    qb_machine_t *machine = &market->machines[job->machine];
+
+    catch_up(market, machine);
+    job->mark = machine->progress - work(market, slot) / bid;
+    job->terms.bid = bid;
+    retime(market, slot);
+}
+
 static double speed(const qbid_market_t *market, qb_slot_t slot)
 {
     const qb_market_job_t *job = &market->jobs[slot];
@@ -126,7 +137,7 @@ static void quote(const qbid_market_t *market, const qb_request_t *request,
 }
 
 static const qb_execution_t execution = {
-    .work = work, .speed = speed, .retime = retime};
+    .work = work, .speed = speed, .retime = retime, .reweigh = reweigh};
 
 const qb_mechanism_t qb_share = {
     .name = "share",

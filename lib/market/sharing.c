@@ -3,9 +3,6 @@
 #include "market/lifecycle.h"
 #include "market/offers.h"
 
-/* A bid of 0 would buy no share, and its job would never end. */
-#define LEAST_BID 1e-9
-
 const qb_option_t qb_sharing_schema[] = {
     {.name = "reserve",
      .type = QB_OPTION_NUMBER,
@@ -19,7 +16,7 @@ const qb_option_t qb_sharing_schema[] = {
 double qb_sharing_reserve(const qbid_market_t *market)
 {
     const qb_sharing_t *sharing = market->state;
-    return qb_max(sharing->reserve, LEAST_BID);
+    return qb_max(sharing->reserve, QB_LEAST_BID);
 }
 
 /* Of the machines that fit and take the bid; of all for NULL. */
@@ -77,6 +74,9 @@ void qb_sharing_join(qbid_market_t *market, qb_slot_t slot, uint32_t machine)
     *first = slot;
     qb_market_assign(market, slot, machine);
     qb_market_start(market, slot);
+    qb_market_set_job_timer(
+        market, slot, QB_TIMER_SPENT,
+        market->now + QB_SECONDS_PER_HOUR * job->terms.max_payment / job->rate);
 }
 
 void qb_sharing_part(qbid_market_t *market, qb_slot_t slot)

@@ -96,8 +96,10 @@ qbid_status_t qbid_market_rebid(qbid_market_t *market, qbid_ticket_t ticket,
         return qb_fail_memory(err);
 
     const qb_fit_t *fit = &market->fit_groups.items[job->fit_group].fit;
+    double price = qb_min(ours.price, job->terms.max_payment /
+                                          qb_hours(job->terms.duration));
     market->mechanism->rebid(
-        market, slot, qb_max(ours.price, qb_market_reserve_price(market, fit)));
+        market, slot, qb_max(price, qb_market_reserve_price(market, fit)));
     return QBID_OK;
 }
 

@@ -32,7 +32,7 @@ START_TEST(trades_happen_at_the_resting_price)
     assert_event(h, 0, QBID_EVENT_ASK_TAKEN, 2);
     assert_event(h, 1, QBID_EVENT_BID, 2.5);
     assert_near(h->events[1].best_ask, 3.0);
-    ck_assert(!(h->events[1].present & QBID_EVENT_BEST_BID));
+    ck_assert(!(h->events[1].present & QBID_EVENT_HAS_BEST_BID));
     assert_event(h, 2, QBID_EVENT_BID_TAKEN, 2.5);
     assert_near(h->events[2].time, 2 * HOUR);
     assert_event(h, 3, QBID_EVENT_ASK, 2.2);
@@ -227,8 +227,27 @@ START_TEST(the_going_rate_is_the_best_ask_or_else_the_last_trade)
 }
 END_TEST
 
+START_TEST(a_highest_payment_limits_a_new_bid_and_an_overrun)
+{
+    harness_t *h = open_market("cda", "", 1);
+    qbid_bid_t higher = QBID_BID(9);
+
+    submit(h, (order_t){0, 1, 1});
+
+    const fate_t *job =
+        submit(h, (order_t){0, 2, 1, .run_time = 10, .max_payment = 6});
+    assert_ok(qbid_market_rebid(h->market, job->ticket, &higher, &error));
+    assert_near(job_info(h, job).bid, 3.0);
+    run_until(h, INFINITY);
+    assert_near(job->end, 11.0);
+    assert_near(job->paid, 6.0);
+    close_market(h);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_highest_payment_limits_a_new_bid_and_an_overrun);
     tcase_add_test(tests, trades_happen_at_the_resting_price);
     tcase_add_test(tests, bids_go_by_price_and_then_time);
     tcase_add_test(tests, asks_go_by_price_and_then_time);

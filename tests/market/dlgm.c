@@ -256,8 +256,33 @@ START_TEST(machines_past_the_first_batch_are_quoted)
 }
 END_TEST
 
+START_TEST(no_job_pays_more_than_its_highest_payment)
+{
+    harness_t *h = open_market("dlgm", "", 1);
+    const fate_t *slow = submit(
+        h, (order_t){0, 1, 1, .run_time = 5, .max_payment = 3, .id = "slow"});
+    const fate_t *passed = submit(h, (order_t){0, 4, 2});
+    const order_t urgent = {0, 1, 9, .max_payment = 1.5};
+
+    assert_fails(try_submit(h, urgent, 0), QBID_ERR_REFUSED, "makes no offer");
+    assert_fails(try_submit(h, urgent, QBID_ANY_PROVIDER), QBID_ERR_REFUSED,
+                 "above its highest payment, 1.5");
+    submit(h, (order_t){0, 9, 2});
+
+    const fate_t *held =
+        submit(h, (order_t){0, 1, 9, .max_payment = 1.5, .after = "slow"});
+    run_until(h, INFINITY);
+    assert_near(slow->end, 5.0);
+    assert_near(slow->paid, 3.0);
+    assert_near(passed->paid, -1.5);
+    ck_assert_int_eq(held->ending, QBID_CANCELLED);
+    close_market(h);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, no_job_pays_more_than_its_highest_payment);
     tcase_add_test(tests, quotes_and_outcomes_match_the_worked_example);
     tcase_add_test(tests, shading_loses_and_overbidding_gains);
     tcase_add_test(tests, the_context_gives_the_truthful_quote);

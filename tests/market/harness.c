@@ -113,6 +113,10 @@ void prepare(harness_t *harness, order_t order)
         assert_ok(qbid_job_add_dependency(job, order.after, &error));
     harness->bid =
         (qbid_bid_t)QBID_BID(order.bid > 0 ? order.bid : order.valuation);
+    if (order.max_payment > 0) {
+        harness->bid.present = QBID_BID_MAX_PAYMENT;
+        harness->bid.max_payment = order.max_payment;
+    }
 }
 
 qbid_status_t try_submit(harness_t *harness, order_t order, uint64_t provider)

@@ -20,7 +20,7 @@ typedef struct order {
     double release, duration, valuation;
     double bid;      /* Default: the valuation. */
     double run_time; /* Default: the duration. INFINITY: never told. */
-    double validity, max_bid, cpus;
+    double validity, max_bid, max_payment, cpus;
     const char *id, *after;
 } order_t;
 

@@ -179,13 +179,16 @@ static void run_unruly_jobs(harness_t *h)
         order.bid = order.valuation * between(1, 3);
         order.run_time = order.duration * (one_in(2) ? 1 : between(0.1, 3));
         order.validity = one_in(4) ? ceil(between(0.1, 20)) : 0;
+        order.max_payment =
+            one_in(3) ? order.bid * order.duration * between(1, 2) : 0;
         order.cpus = one_in(3) ? 8 : 1;
         if (i && one_in(5))
             order.after = names[qbid_random_below(&generator, i)];
 
         qbid_status_t status = try_submit(h, order, QBID_ANY_PROVIDER);
         ck_assert(status == QBID_OK ||
-                  (status == QBID_ERR_REFUSED && order.after));
+                  (status == QBID_ERR_REFUSED &&
+                   (order.after || order.max_payment > 0)));
         meddle(h);
         check_speeds(h);
     }
@@ -196,6 +199,8 @@ static void check_job(const fate_t *job)
 {
     ck_assert_int_eq(job->ends, 1);
     ck_assert_int_le(job->starts, 1);
+    ck_assert(job->order.max_payment == 0 ||
+              job->paid <= job->order.max_payment);
     if (job->ending == QBID_COMPLETED) {
         ck_assert_int_eq(job->starts, 1);
         assert_near(job->run_time, job->order.run_time);

@@ -164,8 +164,29 @@ START_TEST(pay_as_bid_limits_the_jobs_on_a_machine)
 }
 END_TEST
 
+START_TEST(a_job_that_has_paid_its_most_goes_on_in_the_background)
+{
+    harness_t *h = open_market(mechanisms[_i], "", 1);
+    const fate_t *capped = submit(h, (order_t){0, 3, 2, .max_payment = 8});
+    const fate_t *other = submit(h, (order_t){0, 5, 2});
+
+    /* Each has done 2 hours at 4, when the first has paid its 8. */
+    run_until(h, INFINITY);
+    ck_assert_double_eq_tol(other->end, 7, 1e-6);
+    ck_assert_int_eq(capped->ending, QBID_COMPLETED);
+    assert_near(capped->end, 8.0);
+    assert_near(capped->paid, 8.0);
+    assert_fails(
+        try_submit(h, (order_t){9, 3, 2, .max_payment = 5}, QBID_ANY_PROVIDER),
+        QBID_ERR_REFUSED, "does not cover");
+    close_market(h);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(
+        tests, a_job_that_has_paid_its_most_goes_on_in_the_background, 0, 2);
     tcase_add_loop_test(tests, shares_match_the_worked_examples, 0, 3);
     tcase_add_loop_test(tests, two_jobs_end_and_pay_as_in_the_worked_example, 0,
                         2);
