@@ -12,7 +12,8 @@ static const subcommand_t commands[] = {
 
     {"replay", "Schedule a log again, and show who gains", replay_command},
 
-    /* market */
+    {"market", "Compare bidding strategies and market mechanisms",
+     market_command},
 
     /* lab */
 
