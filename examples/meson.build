@@ -2,6 +2,7 @@
 small_examples = {}
 foreach name : [
   'satellite',
+  'predict',
   'bid',
 ]
   small_examples += {name: executable(name, name + '.c', dependencies: [qbid_dep, libm, threads])}

@@ -6,7 +6,7 @@
 #include <string.h>
 
 static const subcommand_t commands[] = {
-    /* profile */
+    {"profile", "Forecast the run times in a log, and learn", profile_command},
 
     /* predict */
 
@@ -25,7 +25,7 @@ static const subcommand_t commands[] = {
 
     /* jsdl */
 
-    /* state */
+    {"state", "Inspect a state file", state_command},
 
     {0},
 };

@@ -114,6 +114,17 @@ QBID_API void qbid_profiler_free(qbid_profiler_t *profiler);
 /** The name of a profiler's model; NULL for NULL. */
 QBID_API const char *qbid_profiler_model(const qbid_profiler_t *profiler);
 
+/**
+ * Describe one of a profiler's saved options, with the value in force as its
+ * `fallback`.
+ *
+ * @return QBID_OK, QBID_DONE past the last option, or QBID_ERR_INVALID.
+ */
+QBID_API qbid_status_t qbid_profiler_setting(const qbid_profiler_t *profiler,
+                                             size_t index,
+                                             qbid_option_info_t *info,
+                                             qbid_error_t *err);
+
 /** The name of the kernel that it runs, such as "avx2"; NULL for NULL. */
 QBID_API const char *qbid_profiler_kernel(const qbid_profiler_t *profiler);
 

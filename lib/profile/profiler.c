@@ -119,6 +119,19 @@ const char *qbid_profiler_model(const qbid_profiler_t *profiler)
     return profiler ? profiler->model->name : NULL;
 }
 
+qbid_status_t qbid_profiler_setting(const qbid_profiler_t *profiler,
+                                    size_t index, qbid_option_info_t *info,
+                                    qbid_error_t *err)
+{
+    if (!profiler)
+        return qb_fail_null(err);
+    qb_profiler_settings_t settings = profiler->settings;
+    const qb_settings_t parts[] = {
+        {qb_profiler_schema, &settings},
+        {profiler->model->schema, profiler->model_settings}};
+    return qb_settings_describe(parts, QB_COUNT(parts), index, info, err);
+}
+
 const char *qbid_profiler_kernel(const qbid_profiler_t *profiler)
 {
     return profiler ? qb_kernel_name(profiler->kernel) : NULL;

@@ -1,0 +1,97 @@
+/* qbid state: look inside a state file. */
+#include "commands.h"
+#include "common/arguments.h"
+#include "state/describe.h"
+
+#include <qbid/state.h>
+
+/* Each kind of state has some of these. */
+static const column_t facts[] = {
+    {"name", "Piece", STYLE_TEXT},
+    {"kind", "Kind", STYLE_TEXT},
+    {"format", "Format", STYLE_NUMBER},
+    {"bytes", "Bytes", STYLE_NUMBER},
+    {"model", "Model", STYLE_TEXT},
+    {"strategy", "Strategy", STYLE_TEXT},
+    {"side", "Side", STYLE_TEXT},
+    {"users", "Users", STYLE_NUMBER},
+    {"forgotten_users", "Users forgotten", STYLE_NUMBER},
+    {"jobs", "Jobs seen", STYLE_NUMBER},
+    {"bids", "Bids", STYLE_NUMBER},
+    {"learned", "  learned from", STYLE_NUMBER},
+    {"in_flight", "  in flight", STYLE_NUMBER},
+    {"never_ran", "  never ran", STYLE_NUMBER},
+    {"forgotten", "  forgotten", STYLE_NUMBER},
+    {"last_end", "Last job ended", STYLE_TIME},
+    {"horizon", "Takes jobs that end after", STYLE_TIME},
+    {"accuracy", "Accuracy", STYLE_NUMBER, 3},
+    {"request_accuracy", "Accuracy of requests", STYLE_NUMBER, 3},
+    {"mae", "Mean absolute error", STYLE_DURATION},
+    {"coverage", "Coverage of the bound", STYLE_NUMBER, 3},
+    {"tightness", "Tightness of the bound", STYLE_NUMBER, 3},
+    {"shared_bytes", "Bytes of memory, shared", STYLE_NUMBER},
+    {"user_bytes", "  for each user", STYLE_NUMBER},
+    {"ticket_bytes", "  for each ticket", STYLE_NUMBER},
+    {"budget", "Budget", STYLE_NUMBER, 2},
+    {"committed", "  held by open bids", STYLE_NUMBER, 2},
+    {"states", "States", STYLE_NUMBER},
+    {"entries", "Entries", STYLE_NUMBER},
+    {"updates", "Updates", STYLE_NUMBER},
+    {"decisions", "Decisions", STYLE_NUMBER},
+    {"valuation", "Valuation per hour", STYLE_NUMBER, 3},
+    {"low", "  95% interval from", STYLE_NUMBER, 3},
+    {"high", "  to", STYLE_NUMBER, 3},
+    {0}};
+
+static void print_state(json_t *state)
+{
+    print_facts(facts, state);
+    json_t *options = json_object_get(state, "options");
+    if (options)
+        printf("Options:\n");
+    for (void *at = json_object_iter(options); at;
+         at = json_object_iter_next(options, at))
+        printf("  %s=%s\n", json_object_iter_key(at),
+               json_string_value(json_object_iter_value(at)));
+
+    const json_t *pieces = json_object_get(state, "pieces");
+    for (size_t i = 0; i < json_array_size(pieces); i++) {
+        putchar('\n');
+        print_state(json_array_get(pieces, i));
+    }
+}
+
+static int show_command(int argc, char **argv)
+{
+    gboolean json = FALSE;
+    const GOptionEntry entries[] = {JSON_OPTION(&json), {0}};
+    const syntax_t syntax = {
+        .operands = "FILE",
+        .summary = "Check that a state file is whole, and show what it holds.",
+        .entries = entries,
+        .least = 1,
+        .most = 1};
+    parse_arguments(&syntax, argc, argv);
+
+    void *bytes = NULL;
+    size_t size = 0;
+    qbid_error_t err;
+    check_input(qbid_state_read(argv[1], &bytes, &size, &err), &err);
+    json_t *state = describe_state(argv[1], bytes, size);
+    if (json)
+        print_json(state);
+    else
+        print_state(state);
+    json_decref(state);
+    qbid_free(bytes);
+    return EXIT_SUCCESS;
+}
+
+int state_command(int argc, char **argv)
+{
+    static const subcommand_t commands[] = {
+        {"show", "Check a state file and show what it holds", show_command},
+        {0}};
+    return run_subcommand(commands, "Inspect the files that learners save.",
+                          argc, argv);
+}

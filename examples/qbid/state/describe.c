@@ -1,0 +1,213 @@
+#include "state/describe.h"
+
+#include "common/errors.h"
+
+#include <qbid/qbid.h>
+
+#include <float.h>
+#include <math.h>
+
+#define MAX_NESTING 4
+
+/* The bytes being described, and where their facts and errors go. */
+typedef struct subject {
+    const char *path;
+    const void *bytes;
+    size_t size;
+    json_t *facts;
+    int depth; /* Of bundles around it. */
+    qbid_error_t err;
+} subject_t;
+
+static void describe(subject_t *subject);
+
+static void check(const subject_t *subject, qbid_status_t status)
+{
+    if (status != QBID_OK)
+        die_input("%s: %s", subject->path, subject->err.message);
+}
+
+static void set_count(json_t *facts, const char *key, uint64_t count)
+{
+    set_figure(facts, key, (double)count);
+}
+
+static void add_scores(json_t *facts, const qbid_profiler_stats_t *stats)
+{
+    if (stats->learned) {
+        set_figure(facts, "last_end", stats->last_end);
+        set_figure(facts, "accuracy", stats->accuracy);
+        set_figure(facts, "mae", stats->mean_error);
+        set_figure(facts, "coverage", stats->coverage);
+    }
+    if (stats->requested) {
+        set_figure(facts, "request_accuracy", stats->request_accuracy);
+        set_figure(facts, "tightness", stats->tightness);
+    }
+}
+
+static void describe_profiler(subject_t *subject)
+{
+    json_t *facts = subject->facts;
+    qbid_error_t *err = &subject->err;
+    qbid_profiler_t *profiler = NULL;
+    qbid_profiler_stats_t stats = {.size = sizeof stats};
+    check(subject,
+          qbid_profiler_load(subject->bytes, subject->size, &profiler, err));
+    check(subject, qbid_profiler_advance(profiler, INFINITY, err));
+    check(subject, qbid_profiler_stats(profiler, &stats, err));
+    set_text(facts, "model", qbid_profiler_model(profiler));
+    set_count(facts, "users", stats.users);
+    set_count(facts, "jobs", stats.submitted);
+    set_count(facts, "learned", stats.learned);
+    set_count(facts, "in_flight", stats.in_flight);
+    set_count(facts, "never_ran", stats.never_ran);
+    set_count(facts, "forgotten", stats.forgotten);
+    set_count(facts, "forgotten_users", stats.forgotten_users);
+    if (stats.horizon > -DBL_MAX)
+        set_figure(facts, "horizon", stats.horizon);
+    add_scores(facts, &stats);
+    set_count(facts, "shared_bytes", stats.shared_bytes);
+    set_count(facts, "user_bytes", stats.user_bytes);
+    set_count(facts, "ticket_bytes", stats.ticket_bytes);
+
+    json_t *options = json_object();
+    qbid_option_info_t info = {.size = sizeof info};
+    for (size_t i = 0;
+         qbid_profiler_setting(profiler, i, &info, err) == QBID_OK; i++)
+        set_text(options, info.name, info.fallback);
+    json_object_set_new(facts, "options", options);
+    qbid_profiler_free(profiler);
+}
+
+typedef struct entry_counts {
+    uint64_t entries, updates;
+} entry_counts_t;
+
+static bool count_entry(const qbid_qentry_t *entry, void *data)
+{
+    entry_counts_t *counts = data;
+    counts->entries++;
+    counts->updates += entry->visits;
+    return true;
+}
+
+static void describe_qtable(subject_t *subject)
+{
+    qbid_qtable_t *table = NULL;
+    check(subject, qbid_qtable_load(subject->bytes, subject->size, &table,
+                                    &subject->err));
+    entry_counts_t counts = {0};
+    qbid_qtable_each(table, count_entry, &counts);
+    set_count(subject->facts, "states", qbid_qtable_states(table));
+    set_count(subject->facts, "entries", counts.entries);
+    set_count(subject->facts, "updates", counts.updates);
+    qbid_qtable_free(table);
+}
+
+static void describe_strategy(subject_t *subject)
+{
+    json_t *facts = subject->facts;
+    qbid_strategy_t *strategy = NULL;
+    qbid_strategy_info_t info = {.size = sizeof info};
+    check(subject, qbid_strategy_load(subject->bytes, subject->size, &strategy,
+                                      &subject->err));
+    check(subject, qbid_strategy_info(strategy, &info, &subject->err));
+    set_text(facts, "strategy", info.name);
+    set_text(facts, "side", info.sells ? "seller" : "buyer");
+    set_count(facts, "bids", info.bids);
+    set_count(facts, "learned", info.learned);
+    set_count(facts, "in_flight", info.tickets);
+    set_count(facts, "forgotten", info.expired);
+    if (isfinite(info.budget)) {
+        set_figure(facts, "budget", info.budget);
+        set_figure(facts, "committed", info.committed);
+    }
+    qbid_strategy_free(strategy);
+}
+
+static void describe_planner(subject_t *subject)
+{
+    qbid_planner_t *planner = NULL;
+    check(subject, qbid_planner_load(subject->bytes, subject->size, &planner,
+                                     &subject->err));
+    qbid_planner_free(planner);
+}
+
+static void describe_valuation(subject_t *subject)
+{
+    qbid_valuation_t *valuation = NULL;
+    qbid_estimate_t estimate = {.size = sizeof estimate};
+    check(subject, qbid_valuation_load(subject->bytes, subject->size,
+                                       &valuation, &subject->err));
+    check(subject,
+          qbid_valuation_estimate(valuation, &estimate, &subject->err));
+    set_count(subject->facts, "decisions", estimate.decisions);
+    set_figure(subject->facts, "valuation", estimate.valuation);
+    set_figure(subject->facts, "low", estimate.low);
+    set_figure(subject->facts, "high", estimate.high);
+    qbid_valuation_free(valuation);
+}
+
+/* A piece is either state or the host's own data. */
+static json_t *describe_piece(const subject_t *outer,
+                              const qbid_bundle_t *bundle, const char *name)
+{
+    char *path = g_strdup_printf("%s, piece '%s'", outer->path, name);
+    subject_t piece = {
+        .path = path, .facts = json_object(), .depth = outer->depth + 1};
+    piece.bytes = qbid_bundle_get(bundle, name, &piece.size);
+    set_text(piece.facts, "name", name);
+    qbid_state_info_t info = {.size = sizeof info};
+    if (piece.depth <= MAX_NESTING &&
+        qbid_state_inspect(piece.bytes, piece.size, &info, NULL) == QBID_OK) {
+        describe(&piece);
+    } else {
+        set_text(piece.facts, "kind", "data");
+        set_count(piece.facts, "bytes", piece.size);
+    }
+    g_free(path);
+    return piece.facts;
+}
+
+static void describe_bundle(subject_t *subject)
+{
+    qbid_bundle_t *bundle = NULL;
+    check(subject, qbid_bundle_load(subject->bytes, subject->size, &bundle,
+                                    &subject->err));
+    json_t *pieces = json_array();
+    for (size_t i = 0; qbid_bundle_name(bundle, i); i++)
+        json_array_append_new(
+            pieces,
+            describe_piece(subject, bundle, qbid_bundle_name(bundle, i)));
+    json_object_set_new(subject->facts, "pieces", pieces);
+    qbid_bundle_free(bundle);
+}
+
+static void describe(subject_t *subject)
+{
+    static void (*const describers[])(subject_t *) = {
+        [QBID_STATE_PROFILER] = describe_profiler,
+        [QBID_STATE_QTABLE] = describe_qtable,
+        [QBID_STATE_STRATEGY] = describe_strategy,
+        [QBID_STATE_PLANNER] = describe_planner,
+        [QBID_STATE_VALUATION] = describe_valuation,
+        [QBID_STATE_BUNDLE] = describe_bundle};
+    qbid_state_info_t info = {.size = sizeof info};
+    check(subject, qbid_state_inspect(subject->bytes, subject->size, &info,
+                                      &subject->err));
+    set_text(subject->facts, "kind",
+             qbid_state_kind_name((qbid_state_kind_t)info.kind));
+    set_count(subject->facts, "format", info.version);
+    set_count(subject->facts, "bytes", subject->size);
+    /* A later library may know kinds that this program does not. */
+    if ((size_t)info.kind < G_N_ELEMENTS(describers))
+        describers[info.kind](subject);
+}
+
+json_t *describe_state(const char *path, const void *bytes, size_t size)
+{
+    subject_t subject = {path, bytes, size, json_object()};
+    describe(&subject);
+    return subject.facts;
+}
