@@ -3,6 +3,7 @@ bench_env = test_env
 bench_dependencies = [qbid_dep, library_dependencies]
 
 foreach name : [
+  'profiler',
   'policy',
   'market',
 ]
@@ -12,8 +13,24 @@ endforeach
 
 # These drive the command.
 foreach name : [
+  'profiler_accuracy',
 ]
   if have_command
     benchmark(name, python, args: files(name + '.py'), depends: qbid_command, env: bench_env, timeout: 0)
   endif
 endforeach
+
+# The distribution's Python is the one that has its XGBoost and scikit-learn.
+xgboost = cc.find_library('xgboost', has_headers: 'xgboost/c_api.h', required: false)
+system_python = find_program('/usr/bin/python3', required: false)
+if have_command and xgboost.found() and system_python.found()
+  one_row = executable('bench-xgboost_row', 'xgboost_row.c', dependencies: [bench_dependencies, xgboost], build_by_default: false)
+  benchmark(
+    'xgboost',
+    system_python,
+    args: [files('xgboost_peer.py'), '--one-row', one_row],
+    depends: qbid_command,
+    env: bench_env,
+    timeout: 0,
+  )
+endif
