@@ -9,56 +9,6 @@
 
 #include <math.h>
 
-static void read_options(profile_options_t *options, int argc, char **argv)
-{
-    const GOptionEntry entries[] = {
-        {"model", 0, 0, G_OPTION_ARG_STRING, &options->model,
-         "neural (the default), evolved, last2 or request", "NAME"},
-        {"requested-only", 0, 0, G_OPTION_ARG_NONE, &options->requested_only,
-         "Leave out the jobs that have no requested time", NULL},
-        {"state", 0, 0, G_OPTION_ARG_FILENAME, &options->state,
-         "Go on from this file if it exists, and save what is learned", "FILE"},
-        {"predictions", 0, 0, G_OPTION_ARG_FILENAME, &options->predictions,
-         "Write each job's forecast as CSV; - is standard output", "FILE"},
-        REPORT_OPTION(&options->report),
-        {"seed", 0, 0, G_OPTION_ARG_STRING, &options->seed,
-         "Seed the model (default 1)", "N"},
-        {"set", 0, 0, G_OPTION_ARG_STRING_ARRAY, &options->settings,
-         "Set one of the model's options; repeatable", "NAME=VALUE"},
-        {"grid", 0, 0, G_OPTION_ARG_STRING_ARRAY, &options->grid,
-         "Replay once for each value; repeat it to try every combination",
-         "NAME=V1,V2"},
-        {"list-options", 0, 0, G_OPTION_ARG_NONE, &options->list_options,
-         "List the model's options for --set and --grid", NULL},
-        JSON_OPTION(&options->json),
-        {0}};
-    const syntax_t syntax = {
-        .operands = "LOG...",
-        .summary = "Forecast each job of a log from what was known when it was "
-                   "submitted,\nand score the forecasts against two baselines.",
-        .details = "Examples:\n"
-                   "  qbid profile jobs.swf.gz --report jobs.html\n"
-                   "  qbid profile yesterday.sacct --state site.state\n"
-                   "  qbid profile jobs.swf.gz --model evolved \\\n"
-                   "      --grid memory=10,20,50 --grid generations=4,10,50\n",
-        .entries = entries,
-        .group = log_option_group(&options->source),
-        .most = G_MAXINT};
-    parse_arguments(&syntax, argc, argv);
-}
-
-static void clear_options(profile_options_t *options)
-{
-    log_source_clear(&options->source);
-    g_free(options->model);
-    g_free(options->seed);
-    g_free(options->state);
-    g_free(options->predictions);
-    g_free(options->report);
-    g_strfreev(options->settings);
-    g_strfreev(options->grid);
-}
-
 /* A log of waiting jobs is still news to a state file. */
 static void check_has_work(const profile_options_t *options, const log_t *log)
 {
@@ -182,27 +132,66 @@ static void profile_log(const profile_options_t *options, log_t *log)
     qbid_profiler_free(profiler);
 }
 
-int profile_command(int argc, char **argv)
+static void carry_out(const profile_options_t *options, char **paths)
 {
-    profile_options_t options = {0};
-    read_options(&options, argc, argv);
-    if (options.list_options) {
-        print_library_options(qbid_profiler_option, options.model);
-    } else if (options.grid) {
-        grid_t *grid = grid_new(&options);
-        log_t *log = load_log(&options, argv + 1);
+    if (options->list_options) {
+        print_library_options(qbid_profiler_option, options->model);
+    } else if (options->grid) {
+        grid_t *grid = grid_new(options);
+        log_t *log = load_log(options, paths);
         grid_run(grid, log);
         grid_free(grid);
         log_free(log);
     } else {
-        check_outputs(&options);
+        check_outputs(options);
         /* Bad usage shows at once. A state file may yet name the model. */
-        if (options.model || !options.state)
-            qbid_profiler_free(new_profiler(&options, NULL));
-        log_t *log = load_log(&options, argv + 1);
-        profile_log(&options, log);
+        if (options->model || !options->state)
+            qbid_profiler_free(new_profiler(options, NULL));
+        log_t *log = load_log(options, paths);
+        profile_log(options, log);
         log_free(log);
     }
-    clear_options(&options);
+}
+
+int profile_command(int argc, char **argv)
+{
+    profile_options_t options = {0};
+    const GOptionEntry entries[] = {
+        {"model", 0, 0, G_OPTION_ARG_STRING, &options.model,
+         "neural (the default), evolved, last2 or request", "NAME"},
+        {"requested-only", 0, 0, G_OPTION_ARG_NONE, &options.requested_only,
+         "Leave out the jobs that have no requested time", NULL},
+        {"state", 0, 0, G_OPTION_ARG_FILENAME, &options.state,
+         "Go on from this file if it exists, and save what is learned", "FILE"},
+        {"predictions", 0, 0, G_OPTION_ARG_FILENAME, &options.predictions,
+         "Write each job's forecast as CSV; - is standard output", "FILE"},
+        REPORT_OPTION(&options.report),
+        {"seed", 0, 0, G_OPTION_ARG_STRING, &options.seed,
+         "Seed the model (default 1)", "N"},
+        {"set", 0, 0, G_OPTION_ARG_STRING_ARRAY, &options.settings,
+         "Set one of the model's options; repeatable", "NAME=VALUE"},
+        {"grid", 0, 0, G_OPTION_ARG_STRING_ARRAY, &options.grid,
+         "Replay once for each value; repeat it to try every combination",
+         "NAME=V1,V2"},
+        {"list-options", 0, 0, G_OPTION_ARG_NONE, &options.list_options,
+         "List the model's options for --set and --grid", NULL},
+        JSON_OPTION(&options.json),
+        {0}};
+    const syntax_t syntax = {
+        .operands = "LOG...",
+        .summary = "Forecast each job of a log from what was known when it was "
+                   "submitted,\nand score the forecasts against two baselines.",
+        .details = "Examples:\n"
+                   "  qbid profile jobs.swf.gz --report jobs.html\n"
+                   "  qbid profile yesterday.sacct --state site.state\n"
+                   "  qbid profile jobs.swf.gz --model evolved \\\n"
+                   "      --grid memory=10,20,50 --grid generations=4,10,50\n",
+        .entries = entries,
+        .group = log_option_group(&options.source),
+        .most = G_MAXINT};
+    parse_arguments(&syntax, argc, argv);
+    carry_out(&options, argv + 1);
+    log_source_clear(&options.source);
+    free_arguments(entries);
     return EXIT_SUCCESS;
 }
