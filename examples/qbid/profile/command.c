@@ -109,12 +109,12 @@ static void profile_log(const profile_options_t *options, log_t *log)
         options->state ? lock_state(options->state) : NULL;
     qbid_profiler_t *profiler = open_profiler(options);
     comparison_t comparison = compare(options, log, profiler);
-    json_t *result = summarise(&comparison);
+    json_t *result = profile_summarise(&comparison);
     remark_on_skips(&comparison.runs[RUN_MODEL]);
     if (options->predictions)
         write_predictions(options->predictions, &comparison.runs[RUN_MODEL]);
     if (options->report)
-        write_page(options->report, &comparison, result);
+        profile_write_page(options->report, &comparison, result);
     qbid_error_t err;
     if (options->state)
         check_input(qbid_profiler_save_file(profiler, options->state, &err),
@@ -125,7 +125,7 @@ static void profile_log(const profile_options_t *options, log_t *log)
         print_json(result);
     else if (!is_standard_output(options->predictions) &&
              !is_standard_output(options->report))
-        print_summary(&comparison, result);
+        profile_print_summary(&comparison, result);
     json_decref(result);
     for (size_t i = 0; i < RUN_COUNT; i++)
         run_clear(&comparison.runs[i]);

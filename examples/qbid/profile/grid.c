@@ -138,7 +138,7 @@ void grid_run(grid_t *grid, log_t *log)
     if (grid->options->json) {
         print_json(result);
     } else {
-        print_heading(log, grid->model);
+        profile_print_heading(log, grid->model);
         print_rows(grid, rows);
     }
     json_decref(result);

@@ -7,7 +7,7 @@
 #define PERIODS 40
 #define LEAST_JOBS_PER_PERIOD 50
 #define PLOTTED_USERS 6
-#define PLOTTED_JOBS 120
+#define PLOTTED_JOBS 80
 
 static const column_t headline[] = {
     {"jobs", "Jobs scored", STYLE_NUMBER},
@@ -219,8 +219,8 @@ static void show_users(report_t *report, const run_t *run)
     g_free(scores);
 }
 
-void write_page(const char *path, const comparison_t *comparison,
-                const json_t *result)
+void profile_write_page(const char *path, const comparison_t *comparison,
+                        const json_t *result)
 {
     const run_t *run = &comparison->runs[RUN_MODEL];
     const char *model = comparison->models[RUN_MODEL];
@@ -231,10 +231,12 @@ void write_page(const char *path, const comparison_t *comparison,
     if (run->count) {
         report_facts(report, headline, result);
         report_table(report, score_columns, json_object_get(result, "scores"));
+        char *legend = g_strdelimit(g_strdup(score_legend), "\n", ' ');
         report_paragraph(report,
-                         "%s The model last2 takes the mean of the user's last "
+                         "%sThe model last2 takes the mean of the user's last "
                          "two jobs, and request believes the user.",
-                         score_legend);
+                         legend);
+        g_free(legend);
         report_heading(report, "How far the forecasts can be trusted");
         plot_accuracy(report, comparison);
         plot_coverage(report, run, model);

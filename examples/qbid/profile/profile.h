@@ -49,15 +49,16 @@ bool is_distinct(const comparison_t *comparison, size_t run);
 extern const column_t score_columns[];
 extern const char score_legend[];
 
-json_t *summarise(const comparison_t *comparison);
-void print_heading(const log_t *log, const char *model);
-void print_summary(const comparison_t *comparison, const json_t *result);
+json_t *profile_summarise(const comparison_t *comparison);
+void profile_print_heading(const log_t *log, const char *model);
+void profile_print_summary(const comparison_t *comparison,
+                           const json_t *result);
 
 /* Says on standard error why jobs were not scored. */
 void remark_on_skips(const run_t *run);
 
 /* page.c */
-void write_page(const char *path, const comparison_t *comparison,
-                const json_t *result);
+void profile_write_page(const char *path, const comparison_t *comparison,
+                        const json_t *result);
 
 #endif

@@ -54,7 +54,7 @@ static json_t *count_skips(const run_t *run)
     return skips;
 }
 
-json_t *summarise(const comparison_t *comparison)
+json_t *profile_summarise(const comparison_t *comparison)
 {
     const run_t *run = &comparison->runs[RUN_MODEL];
     json_t *result = json_pack("{so ss}", "log", log_describe(run->log),
@@ -68,7 +68,7 @@ json_t *summarise(const comparison_t *comparison)
     return result;
 }
 
-void print_heading(const log_t *log, const char *model)
+void profile_print_heading(const log_t *log, const char *model)
 {
     progress_clear();
     char *title = printable(log->title);
@@ -77,14 +77,14 @@ void print_heading(const log_t *log, const char *model)
     g_free(title);
 }
 
-void print_summary(const comparison_t *comparison, const json_t *result)
+void profile_print_summary(const comparison_t *comparison, const json_t *result)
 {
     const run_t *run = &comparison->runs[RUN_MODEL];
     if (!run->count) {
         printf("No new job to score.\n");
         return;
     }
-    print_heading(run->log, comparison->models[RUN_MODEL]);
+    profile_print_heading(run->log, comparison->models[RUN_MODEL]);
     print_table(score_columns, json_object_get(result, "scores"));
     printf("\n%s", score_legend);
 }
