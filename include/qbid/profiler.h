@@ -264,7 +264,8 @@ QBID_API qbid_status_t qbid_profiler_learn(qbid_profiler_t *profiler,
  * replayed in parts gives the same forecasts as the whole.
  *
  * @param outcome  Needs a submit time. QBID_UNFINISHED leaves the job in
- *                 flight until a later log has its end.
+ *                 flight until a later log has its end. Its `task` tells apart
+ *                 records that share an identifier and a submit time.
  * @param forecast Receives the forecast with QBID_OK. May be NULL.
  * @return QBID_OK; QBID_DONE if the job was in flight and this record brings
  *         its end; QBID_ERR_REFUSED if the record brings nothing new;

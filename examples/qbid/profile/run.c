@@ -3,6 +3,7 @@
 #include "common/errors.h"
 #include "common/progress.h"
 #include "common/results.h"
+#include "profile/tasks.h"
 
 #include <math.h>
 
@@ -39,12 +40,15 @@ static void keep(run_t *run, const log_job_t *job,
 }
 
 static void replay_job(run_t *run, qbid_profiler_t *profiler,
-                       const log_job_t *record, qbid_job_t *job,
+                       const log_job_t *record, uint32_t task, qbid_job_t *job,
                        qbid_forecast_t *forecast)
 {
     qbid_error_t err;
     check_input(log_fill_job(run->log, record, job, &err), &err);
+    if (!*record->id)
+        check_input(qbid_job_set_text(job, QBID_JOB_ID, NO_ID, &err), &err);
     qbid_outcome_t outcome = log_outcome(record);
+    outcome.task = task;
     qbid_status_t status =
         qbid_profiler_replay(profiler, job, &outcome, forecast, &err);
     if (status == QBID_DONE)
@@ -81,6 +85,7 @@ void run_replay(run_t *run, qbid_profiler_t *profiler)
     check_input(qbid_forecast_new(&forecast, &err), &err);
     qbid_profiler_set_time_zone(profiler, log_zone_offset, run->log);
     uint64_t forgotten_before = count_forgotten(profiler);
+    uint32_t *tasks = number_tasks(log);
     run->predictions = g_new(prediction_t, log->count);
     for (size_t i = 0; i < log->count; i++) {
         if (run->label)
@@ -88,9 +93,10 @@ void run_replay(run_t *run, qbid_profiler_t *profiler)
         if (run->requested_only && isnan(request_of(&log->jobs[i])))
             run->unrequested++;
         else
-            replay_job(run, profiler, &log->jobs[i], job, forecast);
+            replay_job(run, profiler, &log->jobs[i], tasks[i], job, forecast);
     }
     run->forgotten = count_forgotten(profiler) - forgotten_before;
+    g_free(tasks);
     qbid_forecast_free(forecast);
     qbid_job_free(job);
 }

@@ -131,6 +131,13 @@ static void describe_planner(subject_t *subject)
     qbid_planner_t *planner = NULL;
     check(subject, qbid_planner_load(subject->bytes, subject->size, &planner,
                                      &subject->err));
+    qbid_planner_info_t info = {.size = sizeof info};
+    check(subject, qbid_planner_info(planner, &info, &subject->err));
+    set_text(subject->facts, "planner", info.name);
+    set_figure(subject->facts, "cpus", info.cpus);
+    set_count(subject->facts, "users", info.users);
+    set_count(subject->facts, "waiting", info.waiting + info.held);
+    set_count(subject->facts, "running", info.running);
     qbid_planner_free(planner);
 }
 
