@@ -95,7 +95,23 @@ static bool is_step(qb_dialect_t *dialect, const qb_row_t *row)
     return false;
 }
 
-static void read_texts(const qb_row_t *row, qb_entry_t *entry)
+/* Programs that take identifiers for numbers write 1234.0 or 1,234. */
+static qb_span_t restore_id(qb_dialect_t *dialect, qb_span_t id)
+{
+    qb_span_t rest = id;
+    qb_span_t digits = qb_span_take_while(&rest, qb_is_digit);
+    if (rest.length == 0 || qb_span_is(rest, ".0"))
+        return digits;
+    qb_notation_t notation = dialect->notation;
+    bool grouped = !qb_is_letter(rest.text[0]) &&
+                   (rest.text[0] != '.' || notation.mark == QB_MARK_COMMA);
+    double number = 0;
+    if (grouped && digits.length && qb_parse_local_number(id, true, &notation, &number) == QB_PARSED && number == floor(number))
+        return qb_span_of(qb_format_number(dialect->id, number));
+    return id;
+}
+
+static void read_texts(qb_dialect_t *dialect, const qb_row_t *row, qb_entry_t *entry)
 {
     entry->texts[QBID_JOB_USER] = row->cells[QB_FIELD_USER];
     entry->texts[QBID_JOB_GROUP] = row->cells[QB_FIELD_GROUP];
@@ -111,12 +127,7 @@ static void read_texts(const qb_row_t *row, qb_entry_t *entry)
     if (range)
         entry->tasks =
             qb_count_tasks(qb_span_between(range + 2, qb_span_end(shown)));
-    qb_span_t id = range ? shown : id_of(row);
-
-    /* Programs that take identifiers for numbers write 12 as 12.0. */
-    qb_span_t rest = id;
-    qb_span_t digits = qb_span_take_while(&rest, qb_is_digit);
-    entry->texts[QBID_JOB_ID] = qb_span_is(rest, ".0") ? digits : id;
+    entry->texts[QBID_JOB_ID] = range ? shown : restore_id(dialect, id_of(row));
 }
 
 static qbid_status_t read_times(qb_cells_t cells, qb_entry_t *entry)
@@ -161,9 +172,9 @@ static qbid_status_t read_amounts(qb_cells_t cells, qb_entry_t *entry)
 static qbid_status_t read_ending(qb_cells_t cells, qb_entry_t *entry)
 {
     const qb_row_t *row = cells.row;
-    if (qb_parse_state(row->cells[QB_FIELD_STATE], &entry->ending))
-        return QBID_OK;
-    if (cells.trace->unterminated && row->last == QB_FIELD_STATE)
+    qb_span_t state = row->cells[QB_FIELD_STATE];
+if (qb_parse_state(state, &entry->ending)) return QBID_OK;
+if (cells.trace->unterminated && row->last == QB_FIELD_STATE && qb_begins_state(state))
         return qb_truncated(cells.trace);
 
     /* sacct gives the time so far of a job that runs. */
@@ -188,7 +199,7 @@ qbid_status_t qb_row_read(qbid_trace_t *trace, qb_dialect_t *dialect,
         return qb_skip(trace, QBID_SKIP_STEP, "%.*s is a step of a job",
                        QB_SHOW(id_of(row)));
     qb_cells_t cells = {trace, dialect, row};
-    read_texts(row, entry);
+    read_texts(dialect, row, entry);
     QB_TRY(read_times(cells, entry));
     QB_TRY(read_amounts(cells, entry));
     QB_TRY(read_ending(cells, entry));

@@ -31,6 +31,8 @@ static const struct {
     {"ended", "", QBID_ENDED},
     {"success", "done", QBID_COMPLETED},
     {"timed", "", QBID_TIMED_OUT},
+{"error", "", QBID_FAILED},
+{"killed", "aborted", QBID_CANCELLED},
     {"queued", "", QBID_UNFINISHED},
 };
 
@@ -42,6 +44,19 @@ bool qb_parse_state(qb_span_t text, qbid_ending_t *ending)
             *ending = states[i].ending;
             return true;
         }
+    return false;
+}
+
+bool qb_begins_state(qb_span_t text)
+{
+    for (size_t i = 0; i < QB_COUNT(states) && text.length; i++) {
+        size_t same = 0;
+        while (same < text.length && states[i].prefix[same] &&
+               qb_lower(text.text[same]) == states[i].prefix[same])
+            same++;
+        if (same == text.length)
+            return true;
+    }
     return false;
 }
 

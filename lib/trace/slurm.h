@@ -12,6 +12,9 @@
 /* Slurm's states, our own names of endings, and the like. False if unknown. */
 bool qb_parse_state(qb_span_t text, qbid_ending_t *ending);
 
+/* Whether the text is the beginning of such a word. */
+bool qb_begins_state(qb_span_t text);
+
 /* The tasks in "1,3,5-9:2%4"; NAN if that is not what the text holds. */
 double qb_count_tasks(qb_span_t ranges);
 

@@ -14,7 +14,7 @@
 #define FIRST_MONDAY 1767571200.0 /* 5 January 2026. */
 
 #define MACHINE_CPUS 256
-#define LOAD 0.8
+#define LOAD 0.87
 #define BURSTS_TO_CATCH_UP 32
 #define LEAST_USERS 20
 #define JOBS_PER_USER 500
