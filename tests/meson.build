@@ -3,7 +3,7 @@
 # named allocation* or internal* link its objects and see its private headers.
 suites = {}
 suite_helpers = {}
-foreach module : ['core', 'job', 'forecast', 'evolve', 'trace', 'policy', 'profile', 'bid', 'market', 'plan']
+foreach module : ['core', 'job', 'forecast', 'evolve', 'trace', 'policy', 'profile', 'bid', 'market', 'plan', 'state']
   if fs.exists(module / 'meson.build')
     subdir(module)
   endif

@@ -1,10 +1,12 @@
 # Without libFuzzer, a target replays its corpus as an ordinary test.
 foreach name : [
+  'state',
   'policy',
 ]
   target = executable(
     'fuzz-' + name,
     name + '.c',
+    name == 'state' ? state_learners : [],
     get_option('fuzz') ? [] : 'replay.c',
     link_args: get_option('fuzz') ? '-fsanitize=fuzzer' : [],
     include_directories: test_headers,
