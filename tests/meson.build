@@ -63,4 +63,5 @@ subdir('fuzz')
 subdir('bench')
 if have_command
   subdir('command')
+  subdir('slurm')
 endif

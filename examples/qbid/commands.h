@@ -13,5 +13,6 @@ int policy_command(int argc, char **argv);
 int log_command(int argc, char **argv);
 int jsdl_command(int argc, char **argv);
 int state_command(int argc, char **argv);
+int slurm_command(int argc, char **argv);
 
 #endif

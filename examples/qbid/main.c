@@ -27,6 +27,8 @@ static const subcommand_t commands[] = {
 
     {"state", "Inspect a state file", state_command},
 
+    {"slurm", "Set up, warm and watch the Slurm adapter", slurm_command},
+
     {0},
 };
 

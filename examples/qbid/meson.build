@@ -1,5 +1,5 @@
 command_sources = files('main.c')
-foreach part : ['common', 'log', 'report', 'profile', 'predict', 'state', 'market', 'lab', 'value', 'replay', 'jsdl', 'policy']
+foreach part : ['common', 'log', 'report', 'profile', 'predict', 'state', 'market', 'lab', 'value', 'replay', 'jsdl', 'policy', 'slurm']
   if fs.exists(part / 'meson.build')
     subdir(part)
   endif
@@ -8,6 +8,6 @@ endforeach
 qbid_command = executable(
   'qbid',
   command_sources,
-  dependencies: [qbid_dep, glib, jansson, libcsv, libm, threads],
+  dependencies: [qbid_dep, slurm_state_dep, glib, jansson, libcsv, libm, threads],
   install: true,
 )

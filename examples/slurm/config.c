@@ -1,0 +1,288 @@
+#include "config.h"
+
+#include "failure.h"
+#include "local_time.h"
+
+#include <qbid/profiler.h>
+#include <qbid/strategy.h>
+
+#include <math.h>
+#include <stddef.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define DEFAULT_SYNC_INTERVAL (2 * SECONDS_PER_MINUTE)
+#define DEFAULT_DAYS_OF_SAVINGS 7
+#define LARGEST_FILE (1 << 20)
+#define LARGEST_AMOUNT 1e12
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+typedef bool (*parse_fn)(const char *text, void *field, qbid_error_t *err);
+
+static bool parse_text(const char *text, void *field, qbid_error_t *err)
+{
+    if (!*text)
+        return fail(err, "the value is missing");
+    g_free(*(char **)field);
+    *(char **)field = g_strdup(text);
+    return true;
+}
+
+static bool parse_path(const char *text, void *field, qbid_error_t *err)
+{
+    if (!g_path_is_absolute(text))
+        return fail(err, "'%s' is not an absolute path", text);
+    return parse_text(text, field, err);
+}
+
+static bool parse_mode(const char *text, void *field, qbid_error_t *err)
+{
+    bool observes = g_ascii_strcasecmp(text, "observe") == 0;
+    if (!observes && g_ascii_strcasecmp(text, "prioritize") != 0)
+        return fail(err, "'%s' is neither 'observe' nor 'prioritize'", text);
+    *(bool *)field = observes;
+    return true;
+}
+
+static bool parse_money(const char *text, void *field, qbid_error_t *err)
+{
+    char *end = NULL;
+    double money = g_ascii_strtod(text, &end);
+    if (end == text || *end || !(money >= 0 && money <= LARGEST_AMOUNT))
+        return fail(err, "'%s' is not an amount such as 20 or 0.5", text);
+    *(double *)field = money;
+    return true;
+}
+
+static double seconds_in(const char *unit)
+{
+    static const struct {
+        const char *name;
+        double seconds;
+    } units[] = {{"s", 1},
+                 {"m", SECONDS_PER_MINUTE},
+                 {"min", SECONDS_PER_MINUTE},
+                 {"h", SECONDS_PER_HOUR},
+                 {"d", SECONDS_PER_DAY}};
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
+        if (g_ascii_strcasecmp(unit, units[i].name) == 0)
+            return units[i].seconds;
+    return NAN;
+}
+
+/* The unit is required, since a bare number means minutes to Slurm. */
+static bool parse_duration(const char *text, void *field, qbid_error_t *err)
+{
+    char *unit = NULL;
+    double count = g_ascii_strtod(text, &unit);
+    double seconds = count * seconds_in(unit + strspn(unit, " "));
+    if (!(seconds >= 1 && seconds <= 365 * SECONDS_PER_DAY))
+        return fail(err,
+                    "'%s' is not a time between 1s and 365d, such as 90s, "
+                    "15m, 12h or 2d",
+                    text);
+    *(double *)field = seconds;
+    return true;
+}
+
+static const struct {
+    const char *section, *key;
+    parse_fn parse;
+    size_t offset;
+} settings[] = {
+    {"adapter", "mode", parse_mode, offsetof(config_t, observes)},
+    {"adapter", "state", parse_path, offsetof(config_t, state)},
+    {"adapter", "policy", parse_path, offsetof(config_t, policy_path)},
+    {"adapter", "path", parse_path, offsetof(config_t, command_path)},
+    {"adapter", "head-start", parse_duration, offsetof(config_t, head_start)},
+    {"adapter", "sync-interval", parse_duration,
+     offsetof(config_t, sync_interval)},
+    {"profiler", "model", parse_text, offsetof(config_t, model)},
+    {"bidding", "allowance", parse_money, offsetof(config_t, allowance)},
+    {"bidding", "savings", parse_money, offsetof(config_t, savings)},
+    {"bidding", "full-bid", parse_money, offsetof(config_t, full_bid)},
+    {"bidding", "strategy", parse_text, offsetof(config_t, strategy)},
+};
+
+static bool set(config_t *config, const char *section, const char *key,
+                const char *value, qbid_error_t *err)
+{
+    bool is_for_profiler = strcmp(section, "profiler") == 0;
+    if (is_for_profiler) {
+        char *before = config->model_summary;
+        config->model_summary = g_strdup_printf("%s %s=%s", before, key, value);
+        g_free(before);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
+        if (strcmp(section, settings[i].section) == 0 &&
+            strcmp(key, settings[i].key) == 0)
+            return settings[i].parse(value, (char *)config + settings[i].offset,
+                                     err);
+    if (is_for_profiler)
+        return qbid_options_set(config->model_options, key, value, err) ==
+               QBID_OK;
+    return fail(err, "there is no such setting");
+}
+
+/* As in slurm.conf, names have no case and a comment may follow a value. */
+static bool read_setting(config_t *config, GKeyFile *file, const char *section,
+                         const char *key, qbid_error_t *err)
+{
+    char *plain_section = g_ascii_strdown(section, -1);
+    char *plain_key = g_strdelimit(g_ascii_strdown(key, -1), "_", '-');
+    char *value = g_key_file_get_value(file, section, key, NULL);
+    value[strcspn(value, "#")] = '\0';
+    bool ok = set(config, plain_section, plain_key, g_strstrip(value), err) ||
+              fail(err, "[%s] %s: %s", section, key, err->message);
+    g_free(value);
+    g_free(plain_key);
+    g_free(plain_section);
+    return ok;
+}
+
+static bool read_sections(config_t *config, GKeyFile *file, qbid_error_t *err)
+{
+    bool ok = true;
+    char **sections = g_key_file_get_groups(file, NULL);
+    for (char **section = sections; ok && *section; section++) {
+        char **keys = g_key_file_get_keys(file, *section, NULL, NULL);
+        for (char **key = keys; ok && *key; key++)
+            ok = read_setting(config, file, *section, *key, err);
+        g_strfreev(keys);
+    }
+    /* An editor may have emptied the file for a moment. */
+    if (!*sections)
+        ok = fail(err, "the section [adapter] is missing");
+    g_strfreev(sections);
+    return ok;
+}
+
+static bool parse(config_t *config, const char *text, qbid_error_t *err)
+{
+    if (g_str_has_prefix(text, BYTE_ORDER_MARK))
+        text += strlen(BYTE_ORDER_MARK);
+    GKeyFile *file = g_key_file_new();
+    GError *error = NULL;
+    bool ok = g_key_file_load_from_data(file, text, strlen(text),
+                                        G_KEY_FILE_NONE, &error)
+                  ? read_sections(config, file, err)
+                  : fail(err, "%s", error->message);
+    g_clear_error(&error);
+    g_key_file_unref(file);
+    return ok || fail_at(err, config->path);
+}
+
+static bool read_file(config_t *config, qbid_error_t *err)
+{
+    struct stat file;
+    if (stat(config->path, &file) != 0)
+        return fail_system(err, config->path, "read");
+    if (!S_ISREG(file.st_mode) || file.st_size > LARGEST_FILE)
+        return fail(err, "%s: not a file of at most 1 MiB", config->path);
+
+    char *text = NULL;
+    GError *error = NULL;
+    bool ok = g_file_get_contents(config->path, &text, NULL, &error)
+                  ? parse(config, text, err)
+                  : fail(err, "%s", error->message);
+    g_clear_error(&error);
+    g_free(text);
+    return ok;
+}
+
+/* The one that `qbid replay --planner slurm` assumes. */
+static double default_head_start(void)
+{
+    qbid_option_info_t info = {.size = sizeof info};
+    for (size_t i = 0; qbid_planner_option("slurm", i, &info, NULL) == QBID_OK;
+         i++)
+        if (strcmp(info.name, "head-start") == 0)
+            return g_ascii_strtod(info.fallback, NULL);
+    return 0;
+}
+
+static bool check_profiler(const config_t *config, qbid_error_t *err)
+{
+    qbid_profiler_t *trial = NULL;
+    if (qbid_profiler_new(config->model, config->model_options, &trial, err) !=
+        QBID_OK)
+        return fail(err, "%s: [profiler]: %s", config->path, err->message);
+    qbid_profiler_free(trial);
+    return true;
+}
+
+static bool check_bidding(config_t *config, qbid_error_t *err)
+{
+    if (config->savings == 0)
+        config->savings = DEFAULT_DAYS_OF_SAVINGS * config->allowance;
+    if (config->full_bid == 0)
+        return fail(err, "%s: [bidding] full-bid: must be above 0",
+                    config->path);
+    qbid_strategy_t *trial = NULL;
+    if (qbid_strategy_new(config->strategy, NULL, &trial, err) != QBID_OK)
+        return fail(err, "%s: [bidding]: %s", config->path, err->message);
+    qbid_strategy_free(trial);
+    return true;
+}
+
+static bool make_planner(config_t *config, qbid_error_t *err)
+{
+    if (config->policy_path &&
+        qbid_policy_compile_file(config->policy_path, &config->policy, err) !=
+            QBID_OK)
+        return false;
+    if (qbid_planner_new("slurm", NULL, &config->planner, err) != QBID_OK)
+        return false;
+    qbid_planner_set_time_zone(config->planner, local_offset, local_zone());
+    return qbid_planner_set_policy(config->planner, config->policy, err) ==
+           QBID_OK;
+}
+
+config_t *config_load(const char *path, qbid_error_t *err)
+{
+    static unsigned loaded;
+    config_t *config = g_new(config_t, 1);
+    *config = (config_t){.path = g_strdup(path),
+                         .serial = ++loaded,
+                         .state = g_strdup(DEFAULT_STATE),
+                         .head_start = default_head_start(),
+                         .sync_interval = DEFAULT_SYNC_INTERVAL,
+                         .model_summary = g_strdup("[profiler]"),
+                         .full_bid = 1,
+                         .strategy = g_strdup("adaptive")};
+    if (qbid_options_new(&config->model_options, err) == QBID_OK &&
+        read_file(config, err) && check_profiler(config, err) &&
+        check_bidding(config, err) && make_planner(config, err))
+        return config;
+    config_free(config);
+    return NULL;
+}
+
+void config_free(config_t *config)
+{
+    if (!config)
+        return;
+    qbid_planner_free(config->planner);
+    qbid_policy_free(config->policy);
+    qbid_options_free(config->model_options);
+    g_free(config->strategy);
+    g_free(config->model_summary);
+    g_free(config->model);
+    g_free(config->command_path);
+    g_free(config->policy_path);
+    g_free(config->state);
+    g_free(config->path);
+    g_free(config);
+}
+
+char *config_default_path(void)
+{
+    const char *slurm_conf = g_getenv("SLURM_CONF");
+    char *folder =
+        slurm_conf ? g_path_get_dirname(slurm_conf) : g_strdup("/etc/slurm");
+    char *path = g_canonicalize_filename(folder, NULL);
+    char *file = g_build_filename(path, CONFIG_NAME, NULL);
+    g_free(path);
+    g_free(folder);
+    return file;
+}

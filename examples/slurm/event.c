@@ -1,0 +1,168 @@
+#include "event.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#define FRAME_MAGIC UINT32_C(0x51B1DE01) /* The last byte is the version. */
+#define LONGEST_TEXT 1024
+
+/* A frame is this header, the numbers, and each text with a zero after it. */
+typedef struct frame_header {
+    uint32_t magic, size, checksum;
+} frame_header_t;
+
+typedef struct frame_body {
+    event_numbers_t numbers;
+    char texts[TEXT_COUNT * (LONGEST_TEXT + 1)];
+} frame_body_t;
+
+static void copy_text(char copy[LONGEST_TEXT + 1], const char *text)
+{
+    g_strlcpy(copy, text ? text : "", LONGEST_TEXT + 1);
+}
+
+static bool describe_numbers(const event_t *event, qbid_job_t *job,
+                             qbid_error_t *err)
+{
+    const request_t *request = &event->is.request;
+    if (request->limit <= 0 &&
+        qbid_job_set_unlimited(job, QBID_JOB_WALL_TIME, err) != QBID_OK)
+        return false;
+    const struct {
+        qbid_job_number_t field;
+        double value;
+    } numbers[] = {{QBID_JOB_WALL_TIME, request->limit},
+                   {QBID_JOB_CPUS, request->cpus},
+                   {QBID_JOB_NODES, request->nodes},
+                   {QBID_JOB_GPUS, request->gpus},
+                   {QBID_JOB_MEMORY, request->memory},
+                   {QBID_JOB_TASKS, event->is.tasks}};
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+        if (numbers[i].value > 0 &&
+            qbid_job_set_number(job, numbers[i].field, numbers[i].value, err) !=
+                QBID_OK)
+            return false;
+    return true;
+}
+
+bool event_describe(const event_t *event, qbid_job_t *job, qbid_error_t *err)
+{
+    char uid[sizeof "4294967295"];
+    g_snprintf(uid, sizeof uid, "%" PRIu32, event->is.uid);
+    const struct {
+        qbid_job_text_t field;
+        const char *text;
+    } texts[] = {{QBID_JOB_USER, uid},
+                 {QBID_JOB_ID, event->texts[TEXT_ID]},
+                 {QBID_JOB_PROJECT, event->texts[TEXT_ACCOUNT]},
+                 {QBID_JOB_QUEUE, event->texts[TEXT_PARTITION]},
+                 {QBID_JOB_QOS, event->texts[TEXT_QOS]},
+                 {QBID_JOB_NAME, event->texts[TEXT_NAME]}};
+
+    qbid_job_reset(job);
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        /* Cut as in the journal, so that replaying it gives the same job. */
+        char text[LONGEST_TEXT + 1];
+        copy_text(text, texts[i].text);
+        if (qbid_job_set_text(job, texts[i].field, text, err) != QBID_OK)
+            return false;
+    }
+    return describe_numbers(event, job, err);
+}
+
+static uint32_t checksum_of(const frame_body_t *body, uint32_t size)
+{
+    return (uint32_t)crc32(0, (const Bytef *)body, size);
+}
+
+void event_encode(const event_t *event, GByteArray *frames)
+{
+    frame_body_t body;
+    body.numbers = event->is;
+    size_t used = 0;
+    for (int i = 0; i < TEXT_COUNT; i++) {
+        copy_text(body.texts + used, event->texts[i]);
+        used += strlen(body.texts + used) + 1;
+    }
+    uint32_t size = (uint32_t)(sizeof body.numbers + used);
+    frame_header_t header = {FRAME_MAGIC, size, checksum_of(&body, size)};
+    g_byte_array_append(frames, (const guint8 *)&header, sizeof header);
+    g_byte_array_append(frames, (const guint8 *)&body, size);
+}
+
+static bool decode(const frame_body_t *body, size_t size, event_t *event)
+{
+    event->is = body->numbers;
+    const char *text = body->texts;
+    const char *end = text + (size - sizeof body->numbers);
+    for (int i = 0; i < TEXT_COUNT; i++) {
+        const char *zero = memchr(text, '\0', (size_t)(end - text));
+        if (!zero)
+            return false;
+        event->texts[i] = text;
+        text = zero + 1;
+    }
+    return true;
+}
+
+/* After a power cut, a file may end in blocks of zeros that were never written.
+ */
+static bool only_zeros_follow(FILE *file)
+{
+    int byte = 0;
+    while (byte == 0)
+        byte = getc(file);
+    return byte == EOF;
+}
+
+typedef enum frame_result {
+    FRAME_READ,
+    FRAME_NONE,
+    FRAME_DAMAGED
+} frame_result_t;
+
+static frame_result_t read_frame(FILE *file, frame_body_t *body, event_t *event)
+{
+    frame_header_t header;
+    if (fread(&header, sizeof header, 1, file) != 1)
+        return FRAME_NONE;
+    if (header.magic != FRAME_MAGIC && header.magic != 0)
+        return FRAME_DAMAGED;
+    if (header.magic == FRAME_MAGIC && header.size > sizeof body->numbers &&
+        header.size <= sizeof *body) {
+        if (fread(body, header.size, 1, file) != 1)
+            return FRAME_NONE;
+        if (header.checksum == checksum_of(body, header.size))
+            return decode(body, header.size, event) ? FRAME_READ
+                                                    : FRAME_DAMAGED;
+    }
+    return only_zeros_follow(file) ? FRAME_NONE : FRAME_DAMAGED;
+}
+
+bool events_read(int descriptor, const char *path, event_fn take, void *data,
+                 qbid_error_t *err)
+{
+    FILE *file = fdopen(descriptor, "rb");
+    if (!file) {
+        fail_system(err, path, "read");
+        close(descriptor);
+        return false;
+    }
+    frame_body_t body;
+    event_t event;
+    frame_result_t result = read_frame(file, &body, &event);
+    size_t count = 1;
+    for (; result == FRAME_READ && take(&event, data); count++)
+        result = read_frame(file, &body, &event);
+
+    bool ok = true;
+    if (ferror(file))
+        ok = fail_system(err, path, "read");
+    else if (result == FRAME_DAMAGED)
+        ok = fail(err, "%s: record %zu is damaged", path, count);
+    fclose(file);
+    return ok;
+}
