@@ -15,9 +15,9 @@ static const subcommand_t commands[] = {
     {"market", "Compare bidding strategies and market mechanisms",
      market_command},
 
-    /* lab */
+    {"lab", "Run the classic experiments on traders", lab_command},
 
-    /* value */
+    {"value", "Find out what a user values", value_command},
 
     /* policy */
 

@@ -110,8 +110,8 @@ QBID_API qbid_status_t qbid_strategy_option(const char *name, size_t index,
  * @param name    "adaptive" (also for NULL), "truth", "q", "zip", "zic", "gd",
  *                "mgd", "gdx", "kaplan" or "aa".
  * @param options May be NULL. Every strategy takes "side" (buyer or seller),
- *                "seed", "min-price", "max-price", "tick", "patience" and
- *                "max-tickets".
+ *                "seed", "min-price", "max-price", "tick", "patience",
+ *                "headroom" and "max-tickets".
  * @param out     Receives the strategy. Release it with qbid_strategy_free().
  * @return QBID_OK, QBID_ERR_INVALID or QBID_ERR_NOMEM.
  */
@@ -154,9 +154,10 @@ QBID_API void qbid_strategy_set_time_zone(qbid_strategy_t *strategy,
                                           qbid_time_zone_fn zone, void *data);
 
 /**
- * Set the money that a buyer has left. An open bid holds its price for the
- * declared duration, or the payment of its chosen offer, until its outcome
- * says what was paid. A job that runs longer than it declared can overdraw.
+ * Set the money that a buyer has left. Until its outcome, a bid holds its
+ * price for the job's wall time, or more by the option "headroom", and states
+ * that sum as its `max_payment`. So the budget is never overdrawn by a host
+ * that charges no more, or that charges the price and enforces the wall time.
  *
  * @param money Includes what open bids hold. INFINITY, the default, is no
  *              limit. To top up, add to the budget of qbid_strategy_info().
@@ -271,8 +272,8 @@ QBID_API qbid_status_t qbid_strategy_broadcast(
  *                had the time. `paid` is what the buyer paid, also for a
  *                seller, whose idle time counts from its ask. Default: the
  *                chosen offer's payment, or the price for the time that it ran.
- * @return QBID_OK, QBID_ERR_NOT_FOUND for a used ticket or task,
- *         QBID_ERR_INVALID, QBID_ERR_LIMIT or QBID_ERR_NOMEM.
+ * @return QBID_OK, QBID_ERR_NOT_FOUND, QBID_ERR_REFUSED for a task that has
+ *         an outcome, QBID_ERR_INVALID, QBID_ERR_LIMIT or QBID_ERR_NOMEM.
  */
 QBID_API qbid_status_t qbid_strategy_update(qbid_strategy_t *strategy,
                                             qbid_ticket_t ticket,

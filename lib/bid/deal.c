@@ -29,6 +29,8 @@ static const size_t numbers[] = {
     AT(held),
     AT(validity),
     AT(cpus),
+    AT(longest),
+    AT(offer_payment),
     AT(offer_utility),
     AT(utility),
     AT(flow_time),

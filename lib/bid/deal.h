@@ -13,8 +13,9 @@ typedef struct qb_deal {
     qbid_decision_t decision;
     qbid_context_t context; /* When the price was chosen. */
     double cap;             /* The highest bid, whatever the budget. */
-    double held; /* Money for each task left: the bid's or the offer's. */
-    double validity, cpus; /* The job's, or 0. */
+    double held;            /* Money for each task that is left. */
+    double longest;         /* Seconds: its wall time, or else its duration. */
+    double validity, cpus;  /* The job's, or 0. */
 
     uint64_t group; /* The hash of the policy's class; 0 if it gave none. */
     char group_name[QB_GROUP_NAME_SIZE];
@@ -25,7 +26,7 @@ typedef struct qb_deal {
     bool has_offer;
     bool offer_is_timed;
     uint64_t provider;
-    double offer_utility;
+    double offer_payment, offer_utility;
 
     uint32_t tasks, tasks_left;
     uint32_t lessons;                /* Tasks whose outcome teaches. */

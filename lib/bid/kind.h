@@ -73,7 +73,7 @@ enum {
 typedef struct qb_strategy_settings {
     int side;
     uint64_t seed;
-    double min_price, max_price, tick, patience;
+    double min_price, max_price, tick, patience, headroom;
     uint32_t max_tickets;
 } qb_strategy_settings_t;
 

@@ -6,6 +6,9 @@
 #include "core/record.h"
 #include "job/offer.h"
 
+/* One job's headroom takes no more than this share of the free budget. */
+#define HEADROOM_SHARE 0.25
+
 /* The highest price that the deal's cap, the market and the budget allow. */
 static double highest_price(const qbid_strategy_t *self, const qb_deal_t *deal)
 {
@@ -13,8 +16,8 @@ static double highest_price(const qbid_strategy_t *self, const qb_deal_t *deal)
     if (self->settings.max_price > 0)
         highest = qb_min(highest, self->settings.max_price);
     if (isfinite(self->budget))
-        highest = qb_min(highest,
-                         qb_ledger_allowance(self, deal) / qb_deal_hours(deal));
+        highest = qb_min(highest, qb_ledger_allowance(self, deal) *
+                                      QB_SECONDS_PER_HOUR / deal->longest);
     return highest;
 }
 
@@ -35,6 +38,21 @@ static qbid_status_t set_range(const qbid_strategy_t *self, qb_deal_t *deal,
     return QBID_OK;
 }
 
+/*
+ * The price for as long as the job may run. A plentiful budget adds headroom,
+ * for markets where a job pays to pass others, or for longer than it declared.
+ */
+static double money_to_hold(const qbid_strategy_t *self, const qb_deal_t *deal)
+{
+    double price = deal->decision.price;
+    double needed = price * deal->longest / QB_SECONDS_PER_HOUR;
+    if (!isfinite(self->budget))
+        return needed;
+    return qb_max(needed,
+                  qb_min(self->settings.headroom * price * qb_deal_hours(deal),
+                         HEADROOM_SHARE * qb_ledger_allowance(self, deal)));
+}
+
 /* Asks the strategy for a price. False if it abstains. */
 static bool choose_price(qbid_strategy_t *self, qb_deal_t *deal,
                          const qbid_context_t *context)
@@ -50,11 +68,12 @@ static bool choose_price(qbid_strategy_t *self, qb_deal_t *deal,
     decision->price = qb_clamp(qb_round_price(self, price, self->sign),
                                decision->lowest, decision->highest);
     if (decision->ticket && !deal->has_offer)
-        qb_ledger_hold(self, deal, decision->price * qb_deal_hours(deal));
+        qb_ledger_hold(self, deal, money_to_hold(self, deal));
     return takes_part;
 }
 
-static void give_bid(const qb_deal_t *deal, qbid_bid_t *bid)
+static void give_bid(const qbid_strategy_t *self, const qb_deal_t *deal,
+                     qbid_bid_t *bid)
 {
     qbid_bid_t ours = {
         .present = (deal->decision.duration > 0 ? QBID_BID_DURATION : 0) |
@@ -63,6 +82,11 @@ static void give_bid(const qb_deal_t *deal, qbid_bid_t *bid)
         .duration = deal->decision.duration,
         .validity = deal->validity,
     };
+    if (isfinite(self->budget)) {
+        ours.present |= QBID_BID_MAX_PAYMENT;
+        ours.max_payment =
+            deal->decision.ticket ? deal->held : money_to_hold(self, deal);
+    }
     qb_record_write(bid, &ours, sizeof ours);
 }
 
@@ -96,7 +120,7 @@ static qbid_status_t open_deal(qbid_strategy_t *self, qb_deal_t *deal,
     bool takes_part = choose_price(self, deal, &deal->context);
     deal->subject = NULL;
     self->bids++;
-    give_bid(deal, bid);
+    give_bid(self, deal, bid);
     return takes_part ? QBID_OK : QBID_DONE;
 }
 
@@ -164,7 +188,7 @@ qbid_status_t qbid_strategy_revise(qbid_strategy_t *strategy,
         deal->context = market;
         takes_part = choose_price(strategy, deal, &market);
     }
-    give_bid(deal, bid);
+    give_bid(strategy, deal, bid);
     return takes_part ? QBID_OK : QBID_DONE;
 }
 

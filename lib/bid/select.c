@@ -148,7 +148,8 @@ qbid_status_t qbid_strategy_select_offer(qbid_strategy_t *strategy,
     deal->offer_is_timed = best.is_timed;
     deal->provider = best.provider;
     deal->offer_utility = best.utility;
-    qb_ledger_hold(strategy, deal, best.payment);
+    deal->offer_payment = best.payment;
+    qb_ledger_hold(strategy, deal, qb_max(deal->held, best.payment));
     *chosen = best.index;
     return QBID_OK;
 }

@@ -33,6 +33,10 @@ const qb_option_t qb_strategy_schema[] = {
      "the step between prices, or 0; bids round down and asks up", NULL},
     {"patience", QB_OPTION_NUMBER, SETTING(patience), 3600, 0, QB_MAX_MAGNITUDE,
      "seconds after which a learning seller gives up an ask", NULL},
+    {"headroom", QB_OPTION_NUMBER, SETTING(headroom), 50, 1, 1e6,
+     "under a budget, the most that a job may pay in all, as a multiple of its "
+     "price for the declared duration",
+     NULL},
     {"max-tickets", QB_OPTION_COUNT, SETTING(max_tickets), 100000, 1, 1e8,
      "the most open tickets; the oldest expire first", NULL},
     {0},

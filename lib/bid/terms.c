@@ -62,6 +62,8 @@ qbid_status_t qb_terms_set(const qbid_strategy_t *self, qb_deal_t *deal,
 
     deal->tasks = deal->tasks_left = (uint32_t)qb_max(tasks, 1);
     deal->cap = qb_job_number(job, QBID_JOB_MAX_BID, decision->valuation);
+    deal->longest =
+        qb_max(decision->duration, qb_job_number(job, QBID_JOB_WALL_TIME, 0));
     deal->validity = qb_job_number(job, QBID_JOB_BID_VALIDITY, 0);
     deal->cpus = qb_job_number(job, QBID_JOB_CPUS, 0);
     decision->lowest = self->settings.min_price;

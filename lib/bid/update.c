@@ -61,7 +61,7 @@ static double paid_for(const qb_deal_t *deal, const qbid_outcome_t *outcome)
         return outcome->paid;
     double run_time = run_time_of(deal, outcome);
     if (deal->has_offer && run_time > 0)
-        return deal->held;
+        return deal->offer_payment;
     return deal->decision.price * run_time / QB_SECONDS_PER_HOUR;
 }
 
@@ -174,8 +174,8 @@ static qbid_status_t check_task(qb_deal_t *deal, uint32_t task,
         return QBID_OK;
     QB_TRY(qb_deal_track_tasks(deal, err));
     if (deal->ended[task / CHAR_BIT] >> task % CHAR_BIT & 1)
-        return qb_fail(err, QBID_ERR_NOT_FOUND,
-                       "task %u already has an outcome", task);
+        return qb_fail(err, QBID_ERR_REFUSED, "task %u already has an outcome",
+                       task);
     return QBID_OK;
 }
 

@@ -1,0 +1,182 @@
+#include "lab/show.h"
+
+#include "report/report.h"
+
+#include <stdio.h>
+
+#define EFFICIENCY                                                        \
+    {                                                                     \
+        "efficiency", "Efficiency", STYLE_PERCENT, 1, "efficiency_margin" \
+    }
+#define ALPHA                                             \
+    {                                                     \
+        "alpha", "Alpha", STYLE_NUMBER, 2, "alpha_margin" \
+    }
+#define TRADES                              \
+    {                                       \
+        "trades", "Trades", STYLE_NUMBER, 1 \
+    }
+
+static const column_t market_columns[] = {
+    {"market", "Traders", STYLE_TEXT}, EFFICIENCY, ALPHA, TRADES, {0},
+};
+static const column_t period_columns[] = {
+    {"period", "Period", STYLE_NUMBER}, EFFICIENCY, ALPHA, TRADES, {0},
+};
+static const column_t trader_columns[] = {
+    {"strategy", "Strategy", STYLE_TEXT},
+    {"side", "Side", STYLE_TEXT},
+    {"count", "Traders", STYLE_NUMBER},
+    {"profit", "Profit a period", STYLE_NUMBER, 2, "profit_margin"},
+    {"excess", "Above equilibrium", STYLE_SIGNED, 2, "excess_margin"},
+    {0},
+};
+static const column_t search_columns[] = {
+    {"market", "Parameters", STYLE_TEXT},
+    EFFICIENCY,
+    ALPHA,
+    {"loss", "Loss", STYLE_NUMBER, 2, "loss_margin"},
+    {0},
+};
+static const column_t parameter_columns[] = {
+    {"side", "Side", STYLE_TEXT},           {"rule", "Rule", STYLE_TEXT},
+    {"parameter", "Parameter", STYLE_TEXT}, {"low", "From", STYLE_NUMBER, 3},
+    {"high", "To", STYLE_NUMBER, 3},        {0},
+};
+
+static const json_t *list_of(const json_t *object, const char *key)
+{
+    return json_object_get(object, key);
+}
+
+static char *describe_design(const json_t *result)
+{
+    return g_strdup_printf(
+        "%.0f buyers and %.0f sellers, equilibrium price %g. Means over "
+        "periods "
+        "%.0f-%.0f of %.0f seeds, with 95%% intervals.",
+        get_figure(result, "buyers"), get_figure(result, "sellers"),
+        get_figure(result, "equilibrium"), get_figure(result, "first_period"),
+        get_figure(result, "periods"), get_figure(result, "seeds"));
+}
+
+static void print_design(const json_t *result)
+{
+    char *design = describe_design(result);
+    printf("%s\n\n", design);
+    g_free(design);
+}
+
+void print_markets(const json_t *result)
+{
+    const json_t *markets = list_of(result, "markets");
+    print_design(result);
+    print_table(market_columns, markets);
+    if (json_array_size(markets) > 1)
+        return;
+    putchar('\n');
+    print_table(trader_columns, list_of(json_array_get(markets, 0), "traders"));
+    putchar('\n');
+    print_table(period_columns, list_of(json_array_get(markets, 0), "periods"));
+}
+
+void print_search(const json_t *result)
+{
+    print_design(result);
+    print_table(search_columns, list_of(result, "markets"));
+    putchar('\n');
+    print_table(parameter_columns, list_of(result, "parameters"));
+}
+
+static const char *name_of(const json_t *market)
+{
+    return json_string_value(json_object_get(market, "market"));
+}
+
+static void add_line(plot_t *plot, const char *name, const json_t *rows,
+                     const char *x, const char *y)
+{
+    series_t *line = plot_series(plot, name, MARK_LINE);
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        series_add(line, get_figure(json_array_get(rows, i), x),
+                   get_figure(json_array_get(rows, i), y));
+}
+
+static void plot_by_period(report_t *report, const json_t *markets,
+                           const char *key, axis_t axis, const char *caption)
+{
+    plot_t *plot =
+        plot_new(axis.label, PLOT_NARROW, (axis_t){.label = "Period"}, axis);
+    for (size_t i = 0; i < json_array_size(markets); i++) {
+        const json_t *market = json_array_get(markets, i);
+        add_line(plot, name_of(market), list_of(market, "periods"), "period",
+                 key);
+    }
+    report_plot(report, plot, caption);
+}
+
+static void plot_trades(report_t *report, const json_t *result,
+                        const json_t *market)
+{
+    double equilibrium = get_figure(result, "equilibrium");
+    plot_t *plot = plot_new(name_of(market), PLOT_NARROW,
+                            (axis_t){.label = "Time (periods)"},
+                            (axis_t){.label = "Price",
+                                     .low = equilibrium / 2,
+                                     .high = 1.5 * equilibrium});
+    series_t *points = plot_series(plot, "trade", MARK_POINTS);
+    const json_t *trades = list_of(market, "first_seed_trades");
+    for (size_t i = 0; i < json_array_size(trades); i++) {
+        const json_t *trade = json_array_get(trades, i);
+        series_add(points,
+                   get_figure(trade, "period") - 1 +
+                       get_figure(trade, "turn") / get_figure(result, "turns"),
+                   get_figure(trade, "price"));
+    }
+    series_t *guide = plot_series(plot, "equilibrium", MARK_GUIDE);
+    series_add(guide, 0, equilibrium);
+    series_add(guide, get_figure(result, "periods"), equilibrium);
+    report_plot(report, plot, NULL);
+}
+
+static void report_markets(report_t *report, const json_t *result)
+{
+    const json_t *markets = list_of(result, "markets");
+    report_table(report, market_columns, markets);
+    if (json_array_size(markets) == 1)
+        report_table(report, trader_columns,
+                     list_of(json_array_get(markets, 0), "traders"));
+    plot_by_period(report, markets, "efficiency",
+                   (axis_t){.label = "Efficiency", .unit = AXIS_PERCENT},
+                   "The surplus realised, as a share of the most possible.");
+    plot_by_period(report, markets, "alpha",
+                   (axis_t){.label = "Smith's alpha", .from_zero = true},
+                   "How far prices stray from the equilibrium, in percent.");
+    report_heading(report, "The trades of the first seed");
+    for (size_t i = 0; i < json_array_size(markets); i++)
+        plot_trades(report, result, json_array_get(markets, i));
+}
+
+static void report_search(report_t *report, const json_t *result)
+{
+    report_table(report, search_columns, list_of(result, "markets"));
+    plot_t *plot = plot_new("The best genome of each generation", PLOT_WIDE,
+                            (axis_t){.label = "Generation"},
+                            (axis_t){.label = "Loss", .from_zero = true});
+    add_line(plot, NULL, list_of(result, "generations"), "generation", "loss");
+    report_plot(report, plot,
+                "The loss is alpha plus the percent of the surplus forgone.");
+    report_table(report, parameter_columns, list_of(result, "parameters"));
+}
+
+void report_lab(const json_t *result, const char *path)
+{
+    char *design = describe_design(result);
+    report_t *report = report_new("Trader experiment", design);
+    g_free(design);
+    if (list_of(result, "generations"))
+        report_search(report, result);
+    else
+        report_markets(report, result);
+    report_finish(report, path);
+}
