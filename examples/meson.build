@@ -1,6 +1,7 @@
 # The single-file hosts that teach the API. The tests run each one.
 small_examples = {}
 foreach name : [
+  'threads',
   'satellite',
   'predict',
   'bid',

@@ -39,6 +39,7 @@ slurm_service = static_library(
 
 # The host brings Lua itself, and must not unload the module with a script.
 slurm_modules = {}
+lua_headers = {}
 foreach version : get_option('slurm').disabled() ? [] : ['5.1', '5.4']
   lua = dependency('', required: false)
   foreach name : ['lua' + version, 'lua-' + version, 'lua']
@@ -47,13 +48,14 @@ foreach version : get_option('slurm').disabled() ? [] : ['5.1', '5.4']
     endif
   endforeach
   if lua.found()
+    lua_headers += {version: lua.partial_dependency(compile_args: true, includes: true)}
     slurm_modules += {version: shared_module(
       'qbid_slurm-' + version,
       'module.c',
       name_prefix: '',
       link_with: [slurm_service, slurm_state],
       link_args: '-Wl,-z,nodelete',
-      dependencies: [slurm_dependencies, threads, lua.partial_dependency(compile_args: true, includes: true)],
+      dependencies: [slurm_dependencies, threads, lua_headers[version]],
       gnu_symbol_visibility: 'hidden',
       install: true,
       install_dir: get_option('libdir') / 'qbid',

@@ -1,0 +1,1 @@
+"""A private Slurm cluster, for the integration tests and the benchmark."""
