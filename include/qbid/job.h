@@ -18,6 +18,9 @@ extern "C" {
 /** The longest text that a job holds in one field, in bytes. */
 #define QBID_MAX_TEXT 65536
 
+/** The most tasks that one array may have. Slurm's largest has 4,000,001. */
+#define QBID_MAX_TASKS 4194304
+
 /** A job's description. */
 typedef struct qbid_job qbid_job_t;
 

@@ -24,9 +24,6 @@
 extern "C" {
 #endif
 
-/** The most tasks that one array may have. */
-#define QBID_MAX_TASKS 4194304
-
 /** The most earlier jobs that one forecast leans on. */
 #define QBID_MAX_EVIDENCE 64
 

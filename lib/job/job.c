@@ -9,8 +9,6 @@
 #include <string.h>
 
 #define MOST_DEPENDENCIES 100000
-/* Slurm's largest array has 4,000,001 tasks. */
-#define MOST_TASKS 16777216
 
 static const struct {
     const char *name;
@@ -161,10 +159,10 @@ qbid_status_t qbid_job_set_number(qbid_job_t *job, qbid_job_number_t field,
         return set_detail_number(job, field, value, err);
     QB_TRY(numbers[field].check(value, numbers[field].name, err));
     if (field == QBID_JOB_TASKS &&
-        (value != floor(value) || value > MOST_TASKS))
+        (value != floor(value) || value > QBID_MAX_TASKS))
         return qb_fail(err, QBID_ERR_INVALID,
                        "tasks: %.15g is not a whole number up to %d", value,
-                       MOST_TASKS);
+                       QBID_MAX_TASKS);
     job->numbers[field] = value;
     job->present |= 1U << field;
     job->unlimited &= ~(1U << field);

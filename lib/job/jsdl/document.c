@@ -30,7 +30,7 @@ typedef struct search {
 static qbid_status_t find_kind(const search_t *search, xmlNode *node,
                                qbid_jsdl_kind_t *kind)
 {
-    const qb_source_t *source = &search->document->source;
+    const qb_jsdl_source_t *source = &search->document->source;
     xmlNode *description = NULL;
     QB_EACH_ELEMENT (child, node) {
         if (!qb_space_is_jsdl(qb_space_of(child->ns)) ||
@@ -67,7 +67,7 @@ static qbid_status_t add_definition(search_t *search, xmlNode *node)
     document->count += added->sweep ? qb_sweep_count(added->sweep) : 1;
     if (document->count > QBID_JSDL_MAX_JOBS)
         return qb_fail_at(search->err, QBID_ERR_LIMIT,
-                          qb_source_place(&document->source, node),
+                          qb_jsdl_place(&document->source, node),
                           "more than %d jobs", QBID_JSDL_MAX_JOBS);
     return QBID_OK;
 }
@@ -83,9 +83,9 @@ static qbid_status_t find_definitions(search_t *search, xmlNode *node)
     /* A wrapper may have the same name. */
     if (found == search->document->count &&
         qb_node_is(node, qb_jsdl_definition.name)) {
-        qb_source_note(&search->document->source, node,
-                       "this %s is not in JSDL's namespace, and is skipped",
-                       qb_node_name(node));
+        qb_jsdl_note(&search->document->source, node,
+                     "this %s is not in JSDL's namespace, and is skipped",
+                     qb_node_name(node));
         if (!search->impostor)
             search->impostor = node;
     }
@@ -95,7 +95,7 @@ static qbid_status_t find_definitions(search_t *search, xmlNode *node)
 static qbid_status_t fill(search_t *search, const void *bytes, size_t size)
 {
     qbid_jsdl_t *document = search->document;
-    qb_source_t *source = &document->source;
+    qb_jsdl_source_t *source = &document->source;
     QB_TRY(
         qb_xml_parse(bytes, size, source->name, &document->tree, search->err));
     xmlNode *root = xmlDocGetRootElement(document->tree);
@@ -138,7 +138,7 @@ qbid_status_t qbid_jsdl_parse(const void *bytes, size_t size, const char *name,
     qb_finder_release(&search.finder);
     qb_xml_leave(&hosts);
 
-    status = qb_source_settle(&document->source, 0, status, err);
+    status = qb_jsdl_settle(&document->source, 0, status, err);
     if (status == QBID_OK)
         *out = document;
     else
@@ -168,7 +168,7 @@ void qbid_jsdl_free(qbid_jsdl_t *document)
         qb_sweep_free(document->definitions[i].sweep);
     free(document->definitions);
     xmlFreeDoc(document->tree);
-    qb_source_release(&document->source);
+    qb_jsdl_source_release(&document->source);
     free(document);
 }
 
@@ -186,7 +186,7 @@ size_t qbid_jsdl_count(const qbid_jsdl_t *document)
 
 const char *qbid_jsdl_note(const qbid_jsdl_t *document, size_t index)
 {
-    return document ? qb_source_note_at(&document->source, index) : NULL;
+    return document ? qb_jsdl_note_at(&document->source, index) : NULL;
 }
 
 qb_definition_t *qb_jsdl_definition_at(const qbid_jsdl_t *document,

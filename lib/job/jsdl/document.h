@@ -15,7 +15,7 @@ typedef struct qb_definition {
 } qb_definition_t;
 
 struct qbid_jsdl {
-    qb_source_t source;
+    qb_jsdl_source_t source;
     xmlDoc *tree;
     qb_definition_t *definitions;
     size_t definition_count, definition_capacity;

@@ -38,8 +38,9 @@ static qbid_status_t number_id(qbid_job_t *job, size_t step, qbid_error_t *err)
     return status;
 }
 
-static qbid_status_t read_job(qb_source_t *source, qb_definition_t *definition,
-                              size_t step, qbid_job_t *job, qbid_error_t *err)
+static qbid_status_t read_job(qb_jsdl_source_t *source,
+                              qb_definition_t *definition, size_t step,
+                              qbid_job_t *job, qbid_error_t *err)
 {
     if (!definition->sweep)
         return qb_jsdl_read(source, definition->node, job, err);
@@ -49,8 +50,8 @@ static qbid_status_t read_job(qb_source_t *source, qb_definition_t *definition,
     qb_sweep_restore(definition->sweep);
     if (status != QBID_OK || !*qb_job_text(job, QBID_JOB_ID))
         return status;
-    return qb_source_blame(source, definition->node, number_id(job, step, err),
-                           err);
+    return qb_jsdl_blame(source, definition->node, number_id(job, step, err),
+                         err);
 }
 
 static const char *find_mismatch(const qb_definition_t *definition,
@@ -70,7 +71,7 @@ static const char *find_mismatch(const qb_definition_t *definition,
     return NULL;
 }
 
-static qbid_status_t fill(qb_source_t *source, qb_definition_t *definition,
+static qbid_status_t fill(qb_jsdl_source_t *source, qb_definition_t *definition,
                           size_t step, qbid_jsdl_kind_t wanted, entry_t *entry,
                           qbid_error_t *err)
 {
@@ -79,7 +80,7 @@ static qbid_status_t fill(qb_source_t *source, qb_definition_t *definition,
     const char *mismatch = find_mismatch(definition, entry, wanted);
     if (mismatch)
         return qb_fail_at(err, QBID_ERR_REFUSED,
-                          qb_source_place(source, definition->node), "%s",
+                          qb_jsdl_place(source, definition->node), "%s",
                           mismatch);
     entry->bid = qb_job_take_bid(entry->job);
     if (definition->kind == QBID_JSDL_BID && isnan(entry->bid.price))
@@ -92,7 +93,7 @@ static qbid_status_t fill(qb_source_t *source, qb_definition_t *definition,
     qbid_status_t status =
         qb_resource_from_job(entry->resource, entry->job, err);
     entry->job = NULL;
-    return qb_source_blame(source, definition->node, status, err);
+    return qb_jsdl_blame(source, definition->node, status, err);
 }
 
 /* The caller releases the entry, whatever the status. */
@@ -103,7 +104,7 @@ static qbid_status_t read_entry(qbid_jsdl_t *document, size_t index,
     if (index >= document->count)
         return QBID_DONE;
     qb_definition_t *definition = qb_jsdl_definition_at(document, index);
-    qb_source_t *source = &document->source;
+    qb_jsdl_source_t *source = &document->source;
     size_t note_count = source->note_count;
     source->quiet = definition->noted;
 
@@ -112,7 +113,7 @@ static qbid_status_t read_entry(qbid_jsdl_t *document, size_t index,
         fill(source, definition, index - definition->first, wanted, entry, err);
     qb_xml_leave(&hosts);
 
-    QB_TRY(qb_source_settle(source, note_count, status, err));
+    QB_TRY(qb_jsdl_settle(source, note_count, status, err));
     definition->noted = true;
     return QBID_OK;
 }

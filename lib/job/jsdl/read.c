@@ -128,7 +128,7 @@ static qbid_status_t read_part(qb_reading_t *reading, xmlNode *node,
     }
     status = qb_job_add_part(reading->job, (qb_part_kind_t)row->field, &part,
                              reading->err);
-    return qb_source_blame(reading->source, node, status, reading->err);
+    return qb_jsdl_blame(reading->source, node, status, reading->err);
 }
 
 static qbid_status_t read_element(qb_reading_t *reading, xmlNode *node,
@@ -139,9 +139,9 @@ static qbid_status_t read_element(qb_reading_t *reading, xmlNode *node,
         row = find_misplaced(reading, node);
         if (!row)
             return qb_read_other(reading, node);
-        qb_source_note(reading->source, node,
-                       "%s does not belong in %.80s, but is read", row->name,
-                       qb_node_name(node->parent));
+        qb_jsdl_note(reading->source, node,
+                     "%s does not belong in %.80s, but is read", row->name,
+                     qb_node_name(node->parent));
         reading->is_grisu |=
             row->kind == QB_RANGE && row->field == QBID_RANGE_CPU_TIME;
     }
@@ -170,9 +170,9 @@ static qbid_status_t read_children(qb_reading_t *reading, xmlNode *node,
         const char *text = qb_or_empty((const char *)child->content);
         text += strspn(text, " \t\r\n");
         if (*text)
-            qb_source_note(reading->source, child,
-                           "the text '%.40s' in %.80s is dropped", text,
-                           qb_node_name(node));
+            qb_jsdl_note(reading->source, child,
+                         "the text '%.40s' in %.80s is dropped", text,
+                         qb_node_name(node));
     }
     return QBID_OK;
 }
@@ -182,7 +182,7 @@ static qbid_status_t read_definition(qb_reading_t *reading, xmlNode *node)
     QB_TRY(qb_details_make(reading->job, reading->err));
     const char *id =
         qb_node_word(qb_node_attribute(node, "id"), &reading->source->scratch);
-    QB_TRY(qb_source_blame(
+    QB_TRY(qb_jsdl_blame(
         reading->source, node,
         qbid_job_set_text(reading->job, QBID_JOB_ID, id, reading->err),
         reading->err));
@@ -191,7 +191,7 @@ static qbid_status_t read_definition(qb_reading_t *reading, xmlNode *node)
     return qb_read_finish(reading);
 }
 
-qbid_status_t qb_jsdl_read(qb_source_t *source, xmlNode *definition,
+qbid_status_t qb_jsdl_read(qb_jsdl_source_t *source, xmlNode *definition,
                            qbid_job_t *job, qbid_error_t *err)
 {
     qb_reading_t reading = {.source = source, .err = err, .job = job};

@@ -6,12 +6,12 @@
 #include "job/jsdl/source.h"
 
 /* Fills an empty job, with the fields of an offer or a bid too. */
-qbid_status_t qb_jsdl_read(qb_source_t *source, xmlNode *definition,
+qbid_status_t qb_jsdl_read(qb_jsdl_source_t *source, xmlNode *definition,
                            qbid_job_t *job, qbid_error_t *err);
 
 /* The rest is shared by the files that do the reading. */
 typedef struct qb_reading {
-    qb_source_t *source;
+    qb_jsdl_source_t *source;
     qbid_error_t *err;
     qbid_job_t *job;
     qb_part_t *part;       /* The file system or staging being read, or NULL. */

@@ -18,10 +18,9 @@ static qbid_status_t add_extra(qb_reading_t *reading, const xmlNode *node,
     reading->kept_bytes +=
         strlen(extra.text) + strlen(qb_or_empty(extra.space));
     if (reading->kept_bytes > QBID_JSDL_MAX_SIZE)
-        return qb_fail_at(reading->err, QBID_ERR_LIMIT,
-                          qb_source_place(reading->source, node),
-                          "more than %d bytes of foreign elements",
-                          QBID_JSDL_MAX_SIZE);
+        return qb_fail_at(
+            reading->err, QBID_ERR_LIMIT, qb_jsdl_place(reading->source, node),
+            "more than %d bytes of foreign elements", QBID_JSDL_MAX_SIZE);
     extra.place = (int)reading->place;
     return qb_extras_add(reading->part ? &reading->part->extras
                                        : &reading->job->details->extras,
@@ -43,9 +42,9 @@ static qbid_status_t keep(qb_reading_t *reading, xmlNode *node, bool disown,
 qbid_status_t qb_set_aside(qb_reading_t *reading, xmlNode *node,
                            const char *flaw)
 {
-    qb_source_note(reading->source, node,
-                   "%.80s in %.80s %s, and is kept as qbid:" QB_UNKNOWN_ELEMENT,
-                   qb_node_name(node), qb_node_name(node->parent), flaw);
+    qb_jsdl_note(reading->source, node,
+                 "%.80s in %.80s %s, and is kept as qbid:" QB_UNKNOWN_ELEMENT,
+                 qb_node_name(node), qb_node_name(node->parent), flaw);
     return keep(reading, node, true, QB_NO_FIELD);
 }
 
@@ -64,13 +63,13 @@ static qb_range_t *wall_time_in(qb_reading_t *reading, const xmlNode *node)
 static qbid_status_t read_processors(qb_reading_t *reading, const xmlNode *node)
 {
     double count = NAN;
-    QB_TRY(qb_source_number(reading->source, node, &count, reading->err));
+    QB_TRY(qb_jsdl_number(reading->source, node, &count, reading->err));
     if (isnan(count))
         return QBID_OK;
-    return qb_source_blame(reading->source, node,
-                           qb_job_put_number(reading->job, QB_JOB_STATED_CPUS,
-                                             count, reading->err),
-                           reading->err);
+    return qb_jsdl_blame(reading->source, node,
+                         qb_job_put_number(reading->job, QB_JOB_STATED_CPUS,
+                                           count, reading->err),
+                         reading->err);
 }
 
 qbid_status_t qb_read_other(qb_reading_t *reading, xmlNode *node)
@@ -123,10 +122,10 @@ qbid_status_t qb_read_other_attributes(qb_reading_t *reading,
                                       .space = (char *)each->ns->href}));
     }
     if (dropped)
-        qb_source_note(reading->source, node,
-                       "unknown attributes of %.80s, such as '%.80s', are "
-                       "dropped",
-                       qb_node_name(node), dropped);
+        qb_jsdl_note(reading->source, node,
+                     "unknown attributes of %.80s, such as '%.80s', are "
+                     "dropped",
+                     qb_node_name(node), dropped);
     return QBID_OK;
 }
 

@@ -20,9 +20,9 @@ static qbid_status_t keep(qb_reading_t *reading, xmlNode *node)
 static qbid_status_t read_bound(qb_reading_t *reading, const xmlNode *node,
                                 bool is_low, qbid_interval_t *interval)
 {
-    QB_TRY(qb_source_number(reading->source, node,
-                            is_low ? &interval->low : &interval->high,
-                            reading->err));
+    QB_TRY(qb_jsdl_number(reading->source, node,
+                          is_low ? &interval->low : &interval->high,
+                          reading->err));
     const char *word = qb_node_word(qb_node_attribute(node, "exclusiveBound"),
                                     &reading->source->scratch);
     bool is_open = false;
@@ -59,9 +59,9 @@ static qbid_status_t read_exact(qb_reading_t *reading, const xmlNode *node,
 {
     double value = NAN;
     double epsilon = NAN;
-    QB_TRY(qb_source_number(reading->source, node, &value, reading->err));
-    QB_TRY(qb_source_number(reading->source, qb_node_attribute(node, "epsilon"),
-                            &epsilon, reading->err));
+    QB_TRY(qb_jsdl_number(reading->source, node, &value, reading->err));
+    QB_TRY(qb_jsdl_number(reading->source, qb_node_attribute(node, "epsilon"),
+                          &epsilon, reading->err));
     if (isnan(epsilon))
         epsilon = 0;
     *interval = (qbid_interval_t){value - epsilon, value + epsilon, 0};
@@ -77,7 +77,7 @@ static qbid_status_t add(qb_reading_t *reading, const xmlNode *node,
         interval.low = -INFINITY;
     if (isnan(interval.high))
         interval.high = INFINITY;
-    return qb_source_blame(
+    return qb_jsdl_blame(
         reading->source, node,
         qb_range_add(range, interval, "the range", reading->err), reading->err);
 }

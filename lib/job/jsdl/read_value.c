@@ -12,7 +12,7 @@
 static qbid_status_t blame(const qb_reading_t *reading, const xmlNode *node,
                            qbid_status_t status)
 {
-    return qb_source_blame(reading->source, node, status, reading->err);
+    return qb_jsdl_blame(reading->source, node, status, reading->err);
 }
 
 const char *qb_read_so_far(const qb_reading_t *reading, int field)
@@ -37,9 +37,9 @@ static const char *label_in(qb_reading_t *reading, const xmlNode *attribute)
     const char *word = qb_node_word(attribute, &reading->source->scratch);
     if (!*word || qb_is_label(word))
         return word;
-    qb_source_note(reading->source, attribute,
-                   "%s '%.80s' is not a valid name, and is dropped",
-                   qb_node_name(attribute), word);
+    qb_jsdl_note(reading->source, attribute,
+                 "%s '%.80s' is not a valid name, and is dropped",
+                 qb_node_name(attribute), word);
     return "";
 }
 
@@ -182,7 +182,7 @@ static qbid_status_t read_number(qb_reading_t *reading, const xmlNode *node,
                                 row->name, word);
         return put_number(reading, node, row->field, *word ? truth : NAN, flaw);
     }
-    QB_TRY(qb_source_number(reading->source, node, &value, reading->err));
+    QB_TRY(qb_jsdl_number(reading->source, node, &value, reading->err));
     if (row->kind == QB_COUNT_OR_CPUS && isnan(value) &&
         qb_parse_switch(
             qb_node_word(qb_node_attribute(node, row->words[0]), scratch),
@@ -197,7 +197,7 @@ static qbid_status_t read_wall_limit(qb_reading_t *reading, const xmlNode *node,
 {
     qb_range_t *range = &reading->job->details->ranges[QBID_RANGE_WALL_TIME];
     qbid_interval_t limit = {.low = -INFINITY};
-    QB_TRY(qb_source_number(reading->source, node, &limit.high, reading->err));
+    QB_TRY(qb_jsdl_number(reading->source, node, &limit.high, reading->err));
     if (isnan(limit.high))
         return QBID_OK;
     if (range->count) {

@@ -6,14 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-qb_place_t qb_source_place(const qb_source_t *source, const xmlNode *node)
+qb_place_t qb_jsdl_place(const qb_jsdl_source_t *source, const xmlNode *node)
 {
     long line = xmlGetLineNo(node);
     return (qb_place_t){source->name, line > 0 ? (uint64_t)line : 0, 0};
 }
 
-qbid_status_t qb_source_blame(const qb_source_t *source, const xmlNode *node,
-                              qbid_status_t status, qbid_error_t *err)
+qbid_status_t qb_jsdl_blame(const qb_jsdl_source_t *source, const xmlNode *node,
+                            qbid_status_t status, qbid_error_t *err)
 {
     if (status == QBID_OK || status == QBID_ERR_NOMEM)
         return status;
@@ -21,14 +21,14 @@ qbid_status_t qb_source_blame(const qb_source_t *source, const xmlNode *node,
         status = QBID_ERR_FORMAT;
     if (err) {
         qbid_error_t cause = *err;
-        qb_error_set(err, status, qb_source_place(source, node), "%.80s: %s",
+        qb_error_set(err, status, qb_jsdl_place(source, node), "%.80s: %s",
                      qb_node_name(node), cause.message);
     }
     return status;
 }
 
-qbid_status_t qb_source_number(qb_source_t *source, const xmlNode *node,
-                               double *out, qbid_error_t *err)
+qbid_status_t qb_jsdl_number(qb_jsdl_source_t *source, const xmlNode *node,
+                             double *out, qbid_error_t *err)
 {
     const char *word = qb_node_word(node, &source->scratch);
     *out = NAN;
@@ -40,15 +40,15 @@ qbid_status_t qb_source_number(qb_source_t *source, const xmlNode *node,
                         strchr(word, ',') ? "; write it like 1500 or 1.5" : "");
 }
 
-static void count_overflow(qb_source_t *source)
+static void count_overflow(qb_jsdl_source_t *source)
 {
     if (source->note_count > QB_MOST_NOTES)
         qb_format(source->overflow, sizeof source->overflow,
                   "and %zu more notes", source->note_count - QB_MOST_NOTES);
 }
 
-void qb_source_note(qb_source_t *source, const xmlNode *node,
-                    const char *pattern, ...)
+void qb_jsdl_note(qb_jsdl_source_t *source, const xmlNode *node,
+                  const char *pattern, ...)
 {
     if (source->quiet || source->note_count++ >= QB_MOST_NOTES)
         return;
@@ -58,22 +58,22 @@ void qb_source_note(qb_source_t *source, const xmlNode *node,
     va_start(args, pattern);
     qb_vformat(words, sizeof words, pattern, args);
     va_end(args);
-    qb_error_set(&note, QBID_OK, qb_source_place(source, node), "%s", words);
+    qb_error_set(&note, QBID_OK, qb_jsdl_place(source, node), "%s", words);
 
     char *copy = qb_copy_text(note.message, strlen(note.message));
     source->notes[source->note_count - 1] = copy;
     source->scratch.failed |= !copy;
 }
 
-static void drop_notes(qb_source_t *source, size_t kept)
+static void drop_notes(qb_jsdl_source_t *source, size_t kept)
 {
     for (size_t i = kept; i < source->note_count && i < QB_MOST_NOTES; i++)
         free(source->notes[i]);
     source->note_count = kept;
 }
 
-qbid_status_t qb_source_settle(qb_source_t *source, size_t note_count,
-                               qbid_status_t status, qbid_error_t *err)
+qbid_status_t qb_jsdl_settle(qb_jsdl_source_t *source, size_t note_count,
+                             qbid_status_t status, qbid_error_t *err)
 {
     if (source->scratch.failed)
         status = qb_fail_memory(err);
@@ -84,14 +84,14 @@ qbid_status_t qb_source_settle(qb_source_t *source, size_t note_count,
     return status;
 }
 
-const char *qb_source_note_at(const qb_source_t *source, size_t index)
+const char *qb_jsdl_note_at(const qb_jsdl_source_t *source, size_t index)
 {
     if (index >= source->note_count || index > QB_MOST_NOTES)
         return NULL;
     return index < QB_MOST_NOTES ? source->notes[index] : source->overflow;
 }
 
-void qb_source_release(qb_source_t *source)
+void qb_jsdl_source_release(qb_jsdl_source_t *source)
 {
     drop_notes(source, 0);
     free(source->name);

@@ -45,7 +45,7 @@ struct qb_sweep {
 
 typedef struct compiling {
     qb_sweep_t *sweep;
-    qb_source_t *source;
+    qb_jsdl_source_t *source;
     qb_finder_t *finder;
     xmlNode *definition;
     size_t weight, parameters_seen;
@@ -104,7 +104,7 @@ static qbid_status_t read_parameter(compiling_t *compiling, xmlNode *node)
 {
     if (++compiling->parameters_seen > MOST_PARAMETERS)
         return qb_fail_at(compiling->err, QBID_ERR_LIMIT,
-                          qb_source_place(compiling->source, node),
+                          qb_jsdl_place(compiling->source, node),
                           "more than %d parameters in a job's sweeps",
                           MOST_PARAMETERS);
     if (qb_node_is(node, "DocumentNode") || qb_node_is(node, "Parameter"))
@@ -113,9 +113,9 @@ static qbid_status_t read_parameter(compiling_t *compiling, xmlNode *node)
         return qb_fail_node(compiling->err, compiling->source, node,
                             "%.80s is no parameter or function of a sweep",
                             qb_node_name(node));
-    qb_source_note(compiling->source, node,
-                   "FileSweep makes its jobs, but the files that it names are "
-                   "not read or changed");
+    qb_jsdl_note(compiling->source, node,
+                 "FileSweep makes its jobs, but the files that it names are "
+                 "not read or changed");
     return QBID_OK;
 }
 
@@ -178,7 +178,7 @@ static qbid_status_t read_level(compiling_t *compiling, xmlNode *node,
                             "a Sweep needs an Assignment");
     if (own + *jobs > QBID_JSDL_MAX_JOBS)
         return qb_fail_at(compiling->err, QBID_ERR_LIMIT,
-                          qb_source_place(compiling->source, node),
+                          qb_jsdl_place(compiling->source, node),
                           "the sweep makes more than %d jobs",
                           QBID_JSDL_MAX_JOBS);
     level->jobs = (size_t)own;
@@ -203,7 +203,7 @@ static xmlNode **take_sweeps(xmlNode *parent, xmlNode **end)
     return end;
 }
 
-qbid_status_t qb_sweep_new(qb_source_t *source, qb_finder_t *finder,
+qbid_status_t qb_sweep_new(qb_jsdl_source_t *source, qb_finder_t *finder,
                            xmlNode *definition, qb_sweep_t **out,
                            qbid_error_t *err)
 {
@@ -270,7 +270,7 @@ static void choose_steps(qb_sweep_t *sweep, size_t index)
  * The new contents of the node that these parameters share: NULL if none of
  * them is stepping, or if memory runs out, which sets `text->failed`.
  */
-static xmlNode *make_contents(const qb_sweep_t *sweep, qb_source_t *source,
+static xmlNode *make_contents(const qb_sweep_t *sweep, qb_jsdl_source_t *source,
                               const parameter_t *first, const parameter_t *end,
                               qb_writer_t *text)
 {
@@ -322,7 +322,7 @@ static void replace_contents(parameter_t *parameter, xmlNode *contents)
     }
 }
 
-qbid_status_t qb_sweep_apply(qb_sweep_t *sweep, qb_source_t *source,
+qbid_status_t qb_sweep_apply(qb_sweep_t *sweep, qb_jsdl_source_t *source,
                              size_t index, qbid_error_t *err)
 {
     choose_steps(sweep, index);

@@ -68,7 +68,7 @@ static void bind_declared(xmlXPathContext *xpath, const xmlNode *node)
             xmlXPathRegisterNs(xpath, ns->prefix, ns->href);
 }
 
-static void bind_prefixes(xmlXPathContext *xpath, qb_source_t *source,
+static void bind_prefixes(xmlXPathContext *xpath, qb_jsdl_source_t *source,
                           xmlNode *parameter)
 {
     bind_declared(xpath, parameter);
@@ -130,7 +130,7 @@ static size_t byte_at(const char *text, double position)
     return offset;
 }
 
-static qbid_status_t narrow(const qb_finder_t *finder, qb_source_t *source,
+static qbid_status_t narrow(const qb_finder_t *finder, qb_jsdl_source_t *source,
                             const xmlNode *match, qb_target_t *target,
                             qbid_error_t *err)
 {
@@ -145,16 +145,16 @@ static qbid_status_t narrow(const qb_finder_t *finder, qb_source_t *source,
     target->start = byte_at(text, first);
     target->end = byte_at(text, first + floor(finder->length + 0.5));
     if (target->start >= target->end) {
-        qb_source_note(source, match,
-                       "the sweep's substring() selects nothing of %.80s "
-                       "'%.80s', which is left as it is",
-                       qb_node_name(target->node), text);
+        qb_jsdl_note(source, match,
+                     "the sweep's substring() selects nothing of %.80s "
+                     "'%.80s', which is left as it is",
+                     qb_node_name(target->node), text);
         target->node = NULL;
     }
     return QBID_OK;
 }
 
-static qbid_status_t choose_node(qb_source_t *source, const xmlNode *match,
+static qbid_status_t choose_node(qb_jsdl_source_t *source, const xmlNode *match,
                                  const char *path, xmlXPathObject *result,
                                  qb_target_t *target, qbid_error_t *err)
 {
@@ -175,15 +175,15 @@ static qbid_status_t choose_node(qb_source_t *source, const xmlNode *match,
                             "attribute",
                             path);
     if (found->nodeNr > 1)
-        qb_source_note(source, match,
-                       "the sweep's path '%.200s' selects %d nodes; the first "
-                       "is swept",
-                       path, found->nodeNr);
+        qb_jsdl_note(source, match,
+                     "the sweep's path '%.200s' selects %d nodes; the first "
+                     "is swept",
+                     path, found->nodeNr);
     target->node = node;
     return QBID_OK;
 }
 
-qbid_status_t qb_target_find(qb_finder_t *finder, qb_source_t *source,
+qbid_status_t qb_target_find(qb_finder_t *finder, qb_jsdl_source_t *source,
                              xmlNode *definition, size_t weight,
                              xmlNode *parameter, qb_target_t *target,
                              qbid_error_t *err)
@@ -196,7 +196,7 @@ qbid_status_t qb_target_find(qb_finder_t *finder, qb_source_t *source,
         match = parameter;
     const char *path = qb_node_word(match, &source->scratch);
     if (strlen(path) > LONGEST_PATH)
-        return qb_fail_at(err, QBID_ERR_LIMIT, qb_source_place(source, match),
+        return qb_fail_at(err, QBID_ERR_LIMIT, qb_jsdl_place(source, match),
                           "a sweep's path is longer than %d bytes",
                           LONGEST_PATH);
     const char *arguments = substring_arguments(path);
@@ -214,7 +214,7 @@ qbid_status_t qb_target_find(qb_finder_t *finder, qb_source_t *source,
     *target = (qb_target_t){.whole = !arguments};
     qbid_status_t status =
         xpath->opCount >= xpath->opLimit
-            ? qb_fail_at(err, QBID_ERR_LIMIT, qb_source_place(source, match),
+            ? qb_fail_at(err, QBID_ERR_LIMIT, qb_jsdl_place(source, match),
                          "the sweep's paths take too long to follow")
             : choose_node(source, match, path, result, target, err);
     xmlXPathFreeObject(result);

@@ -20,7 +20,7 @@ typedef struct qb_finder {
 } qb_finder_t;
 
 /* `weight` is the definition's qb_tree_weight(). */
-qbid_status_t qb_target_find(qb_finder_t *finder, qb_source_t *source,
+qbid_status_t qb_target_find(qb_finder_t *finder, qb_jsdl_source_t *source,
                              xmlNode *definition, size_t weight,
                              xmlNode *parameter, qb_target_t *target,
                              qbid_error_t *err);

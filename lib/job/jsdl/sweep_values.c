@@ -35,7 +35,7 @@ bool qb_values_are_in(const xmlNode *node)
            qb_node_is(node, "LoopDouble") || qb_node_is(node, "Loop");
 }
 
-static qbid_status_t read_list(qb_values_t *values, qb_source_t *source,
+static qbid_status_t read_list(qb_values_t *values, qb_jsdl_source_t *source,
                                xmlNode *function, qbid_error_t *err)
 {
     values->listed =
@@ -48,21 +48,22 @@ static qbid_status_t read_list(qb_values_t *values, qb_source_t *source,
                                 "Values holds %.80s, which is not a Value",
                                 qb_node_name(child));
         if (qb_tree_weight(child) > QBID_MAX_TEXT)
-            return qb_fail_at(
-                err, QBID_ERR_LIMIT, qb_source_place(source, child),
-                "a sweep's Value is larger than %d bytes", QBID_MAX_TEXT);
+            return qb_fail_at(err, QBID_ERR_LIMIT, qb_jsdl_place(source, child),
+                              "a sweep's Value is larger than %d bytes",
+                              QBID_MAX_TEXT);
         values->listed[values->count++] = child;
     }
     return QBID_OK;
 }
 
-static qbid_status_t read_term(const qb_values_t *values, qb_source_t *source,
+static qbid_status_t read_term(const qb_values_t *values,
+                               qb_jsdl_source_t *source,
                                const xmlNode *function, const char *name,
                                double *term, qbid_error_t *err)
 {
     double fallback = *term;
     QB_TRY(
-        qb_source_number(source, qb_node_attribute(function, name), term, err));
+        qb_jsdl_number(source, qb_node_attribute(function, name), term, err));
     if (isnan(*term))
         *term = fallback;
     if (values->whole
@@ -83,7 +84,8 @@ static int compare_steps(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static qbid_status_t read_exceptions(qb_values_t *values, qb_source_t *source,
+static qbid_status_t read_exceptions(qb_values_t *values,
+                                     qb_jsdl_source_t *source,
                                      xmlNode *function, qbid_error_t *err)
 {
     size_t *skipped =
@@ -95,7 +97,7 @@ static qbid_status_t read_exceptions(qb_values_t *values, qb_source_t *source,
     QB_EACH_ELEMENT (child, function) {
         double value = NAN;
         if (qb_node_is(child, "Exception"))
-            QB_TRY(qb_source_number(source, child, &value, err));
+            QB_TRY(qb_jsdl_number(source, child, &value, err));
         double steps = (value - values->start) / values->step;
         double nearest = round(steps);
         if (fabs(steps - nearest) <= (values->whole ? 0 : STEP_TOLERANCE) &&
@@ -110,7 +112,7 @@ static qbid_status_t read_exceptions(qb_values_t *values, qb_source_t *source,
     return QBID_OK;
 }
 
-static qbid_status_t read_loop(qb_values_t *values, qb_source_t *source,
+static qbid_status_t read_loop(qb_values_t *values, qb_jsdl_source_t *source,
                                xmlNode *function, qbid_error_t *err)
 {
     double end = NAN;
@@ -128,14 +130,14 @@ static qbid_status_t read_loop(qb_values_t *values, qb_source_t *source,
                             "steps of %.15g never lead from %.15g to %.15g",
                             values->step, values->start, end);
     if (steps >= QBID_JSDL_MAX_JOBS)
-        return qb_fail_at(
-            err, QBID_ERR_LIMIT, qb_source_place(source, function),
-            "the sweep makes more than %d jobs", QBID_JSDL_MAX_JOBS);
+        return qb_fail_at(err, QBID_ERR_LIMIT, qb_jsdl_place(source, function),
+                          "the sweep makes more than %d jobs",
+                          QBID_JSDL_MAX_JOBS);
     values->count = (size_t)steps + 1;
     return read_exceptions(values, source, function, err);
 }
 
-qbid_status_t qb_values_read(qb_values_t *values, qb_source_t *source,
+qbid_status_t qb_values_read(qb_values_t *values, qb_jsdl_source_t *source,
                              xmlNode *function, qbid_error_t *err)
 {
     QB_TRY(qb_node_is(function, "Values")

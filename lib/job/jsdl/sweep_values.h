@@ -17,7 +17,7 @@ typedef struct qb_values {
 
 bool qb_values_are_in(const xmlNode *node);
 
-qbid_status_t qb_values_read(qb_values_t *values, qb_source_t *source,
+qbid_status_t qb_values_read(qb_values_t *values, qb_jsdl_source_t *source,
                              xmlNode *function, qbid_error_t *err);
 
 /* A loop's value. */
