@@ -9,7 +9,7 @@
 #include <math.h>
 
 #define RUNNING_LEVEL 0.95
-#define HOPE_LEVEL 0.15
+#define HOPE_LEVEL 0.35
 
 /* Between these lengths a job's headroom grows from none to all of it. */
 #define SHORT_JOB 100.0
@@ -48,7 +48,7 @@ double qb_default_expect(const qb_planned_job_t *job, double elapsed)
 const qb_planner_kind_t qb_default_planner = {
     .name = "default",
     .guarded = true,
-    .promises = true,
+    .daring = true,
     .place = qb_default_place,
     .expect = qb_default_expect,
 };

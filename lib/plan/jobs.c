@@ -159,7 +159,6 @@ qbid_status_t qbid_planner_submit(qbid_planner_t *planner, uint64_t key,
                        now + planner->settings.dependency_wait);
     added->phase = added->links.pending ? QB_HELD : QB_WAITING;
     qb_planner_line_up(planner, added);
-    qb_planner_note_backlog(planner);
     return QBID_OK;
 }
 

@@ -15,12 +15,12 @@ static const qb_planner_kind_t *const kinds[] = {
 };
 
 const qb_option_t qb_plan_schema[] = {
-    {"patience", QB_OPTION_NUMBER, QB_PLAN_SETTING(patience), 0.8, 0, 100,
+    {"patience", QB_OPTION_NUMBER, QB_PLAN_SETTING(patience), 2.5, 0, 100,
      "A job is overdue, and goes first, once it has waited this many times "
-     "the longest recent backlog."},
+     "the site's typical run time."},
     {"max-patience", QB_OPTION_NUMBER, QB_PLAN_SETTING(max_patience),
      4 * QB_SECONDS_PER_DAY, 0, QB_LONGEST_RUN,
-     "Seconds of waiting after which a job is overdue at any backlog."},
+     "Seconds of waiting after which a job is overdue at any site."},
     {"headroom", QB_OPTION_NUMBER, QB_PLAN_SETTING(headroom), 0.01, 0, 0.5,
      "The share of the machine that default and satisfaction keep from long "
      "jobs when they backfill."},
@@ -79,7 +79,7 @@ qbid_planner_t *qb_planner_create(const qb_planner_kind_t *kind)
     if (!planner)
         return NULL;
     planner->kind = kind;
-    planner->now = planner->peak_time = -QB_MAX_MAGNITUDE;
+    planner->now = planner->pace.updated = -QB_MAX_MAGNITUDE;
     planner->power_cap = INFINITY;
     qb_table_init(&planner->jobs, sizeof(qb_planned_job_t));
     qb_table_init(&planner->user_jobs, sizeof(uint32_t));

@@ -53,8 +53,11 @@ typedef struct qb_planner_kind {
     const char *name;
     const qb_option_t *schema; /* Of qb_plan_settings_t; may be NULL. */
     bool guarded;              /* Whether overdue jobs go first. */
-    /* Whether a backfilled job's request must fit, besides its hope. */
-    bool promises;
+    /*
+     * Whether it takes chances with the order, and so must keep a promise to
+     * the head and make use of a machine that has drained.
+     */
+    bool daring;
     /* Must give the same answer for as long as the job waits. */
     qb_placing_t (*place)(const qbid_planner_t *planner,
                           const qb_planned_job_t *job);
@@ -82,6 +85,15 @@ typedef struct qb_plan_settings {
 
 extern const qb_option_t qb_plan_schema[];
 
+/*
+ * The site's scale of time: the mean run time of the jobs that have ended,
+ * weighted by the processor time that each used and by how recent it is.
+ */
+typedef struct qb_pace {
+    double run_time, weight;
+    double updated;
+} qb_pace_t;
+
 struct qbid_planner {
     const qb_planner_kind_t *kind;
     qb_plan_settings_t settings;
@@ -103,9 +115,7 @@ struct qbid_planner {
     uint64_t *proposals;
     size_t proposal_capacity;
 
-    double work; /* Processor seconds that the jobs are expected to need. */
-    /* The longest time that the work would have taken of late, and when. */
-    double peak_backlog, peak_time;
+    qb_pace_t pace;
 
     qb_models_t models;
 };

@@ -7,8 +7,7 @@
 #define LEAST_EXTENSION 60.0
 #define LEAST_EXTENSION_SHARE 0.05
 
-/* A site's worst weeks set its users' expectations for months. */
-#define BACKLOG_HALF_LIFE (90 * QB_SECONDS_PER_DAY)
+#define PACE_HALF_LIFE (90 * QB_SECONDS_PER_DAY)
 #define LEAST_PATIENCE QB_SECONDS_PER_HOUR
 
 uint32_t qb_planner_user_jobs(const qbid_planner_t *planner, uint64_t user)
@@ -32,7 +31,6 @@ void qb_planner_advance(qbid_planner_t *planner, double now)
 {
     if (now > planner->now) {
         planner->store.charge = qbid_planner_charge(planner, now);
-        planner->work -= planner->used_cpus * (now - planner->now);
         planner->now = now;
     }
     qb_maintenance_drop_past(&planner->maintenance, planner->now);
@@ -103,17 +101,8 @@ static waiting_slots_t waiting_slots(const qbid_planner_t *planner,
     return slots;
 }
 
-static double work_left(const qbid_planner_t *planner,
-                        const qb_planned_job_t *job)
-{
-    if (job->phase == QB_RUNNING)
-        return job->cpus * (job->expected_end - planner->now);
-    return job->phase == QB_WAITING ? job->cpus * job->forecast.mean : 0;
-}
-
 void qb_planner_line_up(qbid_planner_t *planner, qb_planned_job_t *job)
 {
-    planner->work += work_left(planner, job);
     if (job->phase == QB_WAITING) {
         waiting_slots_t slots = waiting_slots(planner, job);
         qb_lineup_insert(&planner->by_age, &slots.by_age);
@@ -129,7 +118,6 @@ void qb_planner_line_up(qbid_planner_t *planner, qb_planned_job_t *job)
 
 void qb_planner_step_out(qbid_planner_t *planner, qb_planned_job_t *job)
 {
-    planner->work -= work_left(planner, job);
     if (job->phase == QB_WAITING) {
         waiting_slots_t slots = waiting_slots(planner, job);
         qb_lineup_remove(&planner->by_age, slots.by_age.order);
@@ -145,16 +133,34 @@ void qb_planner_step_out(qbid_planner_t *planner, qb_planned_job_t *job)
     }
 }
 
+/*
+ * The pace follows real run times alone. A scale taken from the backlog would
+ * grow with the very waits that it is meant to bound.
+ */
+static void note_run(qbid_planner_t *planner, const qb_planned_job_t *job)
+{
+    qb_pace_t *pace = &planner->pace;
+    double run_time =
+        qb_min(planner->now - job->start, planner->settings.max_patience);
+    if (run_time == 0)
+        return;
+    double half_lives = (planner->now - pace->updated) / PACE_HALF_LIFE;
+    double weight = job->cpus * run_time;
+    pace->weight = pace->weight * qb_exp(-QB_LN2 * half_lives) + weight;
+    pace->run_time += (run_time - pace->run_time) * (weight / pace->weight);
+    pace->updated = planner->now;
+}
+
 void qb_planner_remove(qbid_planner_t *planner, qb_planned_job_t *job)
 {
+    if (job->phase == QB_RUNNING)
+        note_run(planner, job);
     qb_planner_step_out(planner, job);
     uint32_t *count = qb_table_find(&planner->user_jobs, job->user);
     if (--*count == 0)
         qb_table_remove(&planner->user_jobs, count);
     qb_graph_leave(&planner->dependencies, job->links.name, unblock, planner);
     qb_table_remove(&planner->jobs, job);
-    if (planner->jobs.count == 0)
-        planner->work = 0; /* Drops the rounding errors. */
 }
 
 /* The expected end always lies ahead, however coarse the clock has become. */
@@ -195,21 +201,8 @@ void qb_planner_extend(qbid_planner_t *planner)
         extend(planner, qb_table_find(&planner->jobs, first->key));
 }
 
-void qb_planner_note_backlog(qbid_planner_t *planner)
-{
-    const qb_plan_settings_t *settings = &planner->settings;
-    double half_lives = (planner->now - planner->peak_time) / BACKLOG_HALF_LIFE;
-    double backlog = planner->work / qb_max(planner->capacity, 1);
-    /* One flood must not switch the guard off for years. */
-    if (settings->patience * backlog > settings->max_patience)
-        backlog = settings->max_patience / settings->patience;
-    planner->peak_backlog =
-        qb_max(planner->peak_backlog * qb_exp(-QB_LN2 * half_lives), backlog);
-    planner->peak_time = planner->now;
-}
-
 double qb_planner_patience(const qbid_planner_t *planner)
 {
-    return qb_clamp(planner->settings.patience * planner->peak_backlog,
+    return qb_clamp(planner->settings.patience * planner->pace.run_time,
                     LEAST_PATIENCE, planner->settings.max_patience);
 }

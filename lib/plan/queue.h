@@ -48,7 +48,7 @@ bool qb_planner_reserve(qbid_planner_t *planner, size_t dependencies);
 qb_planned_job_t *qb_planner_add(qbid_planner_t *planner, uint64_t key,
                                  const qb_planned_job_t *job);
 
-/* Puts a job into the lineups of its phase, and counts its work. */
+/* Puts a job into the lineups of its phase. */
 void qb_planner_line_up(qbid_planner_t *planner, qb_planned_job_t *job);
 
 /* The reverse. */
@@ -65,9 +65,6 @@ qb_slot_t qb_running_slot(const qb_planned_job_t *job);
 
 /* Gives each job that has outrun its expected end a later one. */
 void qb_planner_extend(qbid_planner_t *planner);
-
-/* Lets the present backlog count towards the patience. */
-void qb_planner_note_backlog(qbid_planner_t *planner);
 
 /* Seconds of waiting after which a job is overdue. */
 double qb_planner_patience(const qbid_planner_t *planner);

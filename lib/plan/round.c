@@ -10,7 +10,10 @@
 #include "core/record.h"
 
 /* A head is promised its start after waiting this many times the patience. */
-#define PROMISE 1.6
+#define PROMISE 2.4
+
+/* A wide job may use a drained machine after this share of the patience. */
+#define WIDE_JOB_WAIT 0.3
 
 /* Keeps a host from spinning on the last joule. */
 #define LEAST_ENERGY_WAIT 1.0
@@ -140,6 +143,33 @@ start_in_order(qb_round_t *round, const qb_lineup_t *lineup, double last_rank)
     return NULL;
 }
 
+/*
+ * Draining the machine for a wide job is dear. So when more than half of it is
+ * free, the oldest job that needs as much takes it, which saves a later drain.
+ */
+static void use_drained_machine(qb_round_t *round)
+{
+    const qbid_planner_t *planner = round->planner;
+    double half = round->in_service / 2;
+    if (round->cpus <= half)
+        return;
+    double patience = qb_planner_patience(planner);
+    qb_cursor_t cursor = {0};
+    const qb_slot_t *slot = qb_round_next(round, &planner->by_age, &cursor);
+    if (!slot || round->now - slot->order.rank >= PROMISE * patience)
+        return;
+    double standing = qb_lineup_first(&planner->by_head_rank)->order.standing;
+    double last_ready = round->now - WIDE_JOB_WAIT * patience;
+    for (; slot && slot->order.rank <= last_ready;
+         slot = qb_lineup_next(&planner->by_age, &cursor)) {
+        if (slot->cpus > half && qb_round_fits(round, slot) &&
+            job_at(round, slot->key)->merit.standing == standing) {
+            propose(round, slot);
+            return;
+        }
+    }
+}
+
 static double time_of_energy(const qb_round_t *round, double shortfall)
 {
     if (shortfall <= 0)
@@ -194,7 +224,7 @@ static reservation_t reserve(const qb_round_t *round, const qb_slot_t *head)
                 time_of_energy(round, -reservation.energy);
     }
     find_start(round, head, charged, &reservation);
-    if (planner->kind->promises) {
+    if (planner->kind->daring) {
         double waited = round->now - job_at(round, head->key)->ready;
         reservation.promise = qb_max(
             reservation.slack, PROMISE * qb_planner_patience(planner) - waited);
@@ -251,6 +281,8 @@ static void backfill(qb_round_t *round, reservation_t *reservation)
 static double fill_machine(qb_round_t *round)
 {
     const qbid_planner_t *planner = round->planner;
+    if (planner->kind->daring)
+        use_drained_machine(round);
     const qb_slot_t *head = NULL;
     if (planner->kind->guarded)
         head = start_in_order(round, &planner->by_age,

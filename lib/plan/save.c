@@ -4,7 +4,7 @@
 #include "core/numeric.h"
 #include "plan/queue.h"
 
-/* Bounds every saved number, with room for products such as the work. */
+/* Bounds every saved number, with room for products such as weights. */
 #define LARGEST 1e60
 
 /* A lower bound on the bytes of a saved job. */
@@ -237,9 +237,9 @@ static void write_planner(const void *handle, qb_writer_t *writer)
         put_job(writer, planner, job);
     qb_put_names(writer, &planner->dependencies);
     qb_put_u64(writer, planner->serial);
-    qb_put_f64(writer, planner->work);
-    qb_put_f64(writer, planner->peak_backlog);
-    qb_put_f64(writer, planner->peak_time);
+    qb_put_f64(writer, planner->pace.run_time);
+    qb_put_f64(writer, planner->pace.weight);
+    qb_put_f64(writer, planner->pace.updated);
     qb_end_section(writer, mark);
 
     mark = qb_begin_section(writer, "SATI");
@@ -259,9 +259,9 @@ static bool get_queue(qb_reader_t *reader, qbid_planner_t *planner)
     qb_require(reader, serial >= planner->serial && serial <= INT64_MAX,
                "the count of submits is wrong");
     planner->serial = serial;
-    planner->work = get_within(reader, -LARGEST, LARGEST);
-    planner->peak_backlog = get_within(reader, 0, LARGEST);
-    planner->peak_time = get_within(reader, -QB_MAX_MAGNITUDE, planner->now);
+    planner->pace.run_time = get_amount(reader);
+    planner->pace.weight = get_within(reader, 0, LARGEST);
+    planner->pace.updated = get_within(reader, -QB_MAX_MAGNITUDE, planner->now);
     qb_leave_section(reader, outer);
     return true;
 }

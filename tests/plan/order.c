@@ -102,28 +102,48 @@ START_TEST(a_wide_job_starts_under_a_stream_of_short_ones)
 }
 END_TEST
 
-START_TEST(the_patience_follows_the_backlog_within_bounds)
+static void run_alone(qbid_planner_t *planner, double end, double cpus,
+                      double run_time)
+{
+    submit(planner, end - run_time, 1, cpus);
+    assert_starts(planner, end - run_time, "1");
+    finish(planner, end, 1);
+}
+
+START_TEST(the_patience_follows_the_run_times_within_bounds)
 {
     qbid_planner_t *planner =
         make_planner("default", "patience=2 max-patience=100000", 10);
+    submit(planner, 0, 9, 10, 1000 * DAY);
+    assert_ok(qbid_planner_cancel(planner, 9, 0, &error));
     ck_assert_double_eq(info_of(planner).patience, HOUR);
-    submit(planner, 0, 1, 5, 8 * HOUR);
-    ck_assert_double_eq_tol(info_of(planner).patience, 8 * HOUR, 1e-6);
-    submit(planner, 0, 2, 10, 1000 * DAY);
-    ck_assert_double_eq_tol(info_of(planner).patience, 100000, 1e-6);
-    assert_ok(qbid_planner_cancel(planner, 1, 0, &error));
-    assert_ok(qbid_planner_cancel(planner, 2, 0, &error));
-    submit(planner, 90 * DAY, 3, 1, 1);
-    ck_assert_double_eq_tol(info_of(planner).patience, 50000, 1e-6);
+    run_alone(planner, DAY, 2, 8 * HOUR);
+    ck_assert_double_eq_tol(info_of(planner).patience, 16 * HOUR, 1e-6);
+    /* The first job's 16 processor hours have faded to 8, as many as these. */
+    run_alone(planner, 91 * DAY, 4, 2 * HOUR);
+    ck_assert_double_eq_tol(info_of(planner).patience, 10 * HOUR, 1e-6);
+    run_alone(planner, 200 * DAY, 10, 30 * DAY);
+    ck_assert_double_eq(info_of(planner).patience, 100000);
+    qbid_planner_free(planner);
+}
+END_TEST
+
+START_TEST(a_wide_job_that_has_waited_takes_a_drained_machine)
+{
+    qbid_planner_t *planner = make_planner("default", "", 10);
+    submit(planner, 0, 1, 6, DAY);
+    submit(planner, 0, 2, 5, 60);
+    ck_assert_str_eq(proposed(planner, 0.29 * HOUR), "2");
+    ck_assert_str_eq(proposed(planner, 0.31 * HOUR), "1");
     qbid_planner_free(planner);
 }
 END_TEST
 
 START_TEST(an_overdue_job_goes_before_a_smaller_one)
 {
-    qbid_planner_t *planner = make_planner("default", "max-patience=1000", 1);
+    qbid_planner_t *planner = make_planner("default", "max-patience=1000", 2);
     submit(planner, 0, 1, 1, 500);
-    submit(planner, 999, 2, 1, 5);
+    submit(planner, 999, 2, 2, 5);
     ck_assert_str_eq(proposed(planner, 999), "2");
     ck_assert_str_eq(proposed(planner, 1000), "1");
     qbid_planner_free(planner);
@@ -216,7 +236,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, default_starts_the_smallest_area_first);
     tcase_add_loop_test(tests, a_wide_job_starts_under_a_stream_of_short_ones,
                         0, PLANNERS);
-    tcase_add_test(tests, the_patience_follows_the_backlog_within_bounds);
+    tcase_add_test(tests, the_patience_follows_the_run_times_within_bounds);
+    tcase_add_test(tests, a_wide_job_that_has_waited_takes_a_drained_machine);
     tcase_add_test(tests, an_overdue_job_goes_before_a_smaller_one);
     tcase_add_test(tests, long_jobs_leave_headroom_when_they_backfill);
     tcase_add_test(tests, the_priority_is_bounded_and_favours_small_jobs);

@@ -136,7 +136,9 @@ static qbid_status_t describe(simulation_t *sim, size_t number)
     const audience_t *audience = sim->scenario->audience;
     TRY(log_fill_job(sim->scenario->workload->log, job->record, sim->job,
                      sim->err));
+    /* Each record is one job here, even where tasks share an identifier. */
     qbid_job_unset_number(sim->job, QBID_JOB_TASKS);
+    TRY(qbid_job_set_text(sim->job, QBID_JOB_ID, NULL, sim->err));
     TRY(qbid_job_set_number(sim->job, QBID_JOB_WALL_TIME, job->request,
                             sim->err));
     double deadline =
