@@ -59,7 +59,9 @@ typedef struct qbid_trace_skips {
 typedef struct qbid_trace_info {
     uint32_t size; /**< sizeof this record. */
     /** Whether times count from the log's start, as in SWF with no header. */
-    uint32_t relative_times;
+    uint16_t relative_times;
+    /** Whether the last line has no line end, and so may be cut short. */
+    uint16_t unterminated;
     uint64_t jobs;       /**< Jobs given. */
     uint64_t line;       /**< Where the record of the last job given starts. */
     uint64_t bytes_read; /**< Bytes taken from the source, before unzipping. */
@@ -138,8 +140,8 @@ QBID_API void qbid_trace_set_time_zone(qbid_trace_t *trace,
  * QBID_UNFINISHED. Each run of a requeued job is given, under one identifier.
  * The job holds only what was asked for, and the outcome what was given.
  *
- * A stream cannot go back, so once reading has failed, every later call fails
- * in the same way.
+ * After QBID_ERR_NOMEM, the call can be made again. A stream cannot go back,
+ * so after any other failure to read, every later call fails in the same way.
  *
  * @param job     Is reset and filled in.
  * @param outcome Receives what became of the job. Set its `size` first.

@@ -92,6 +92,7 @@ static qbid_status_t split(qbid_trace_t *trace, qb_cursor_t *cursor)
     if (sheet->width == 0)
         csv->has_returns = cursor->had_return;
     csv->length = csv->rows = 0;
+    csv->out_of_memory = false;
     qb_cursor_t ahead = *cursor;
     qbid_status_t status = parse_row(trace, &ahead);
     bool parsed = csv->rows == 1 && csv_error(&csv->parser) == CSV_SUCCESS;

@@ -7,7 +7,7 @@
 
 /* Past these, a value is a marker such as 2^32 - 2, or damage. */
 #define MAX_DURATION 1e9
-#define MAX_TIME 1e11
+#define MAX_TIME 1e10
 #define MAX_COUNT 1e9
 
 void qb_entry_clear(qb_entry_t *entry)

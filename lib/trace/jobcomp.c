@@ -133,31 +133,43 @@ static size_t find_middles(qb_span_t text, qb_row_t *row, qb_span_t *tail)
     return found;
 }
 
+static bool ends_record(qb_span_t line)
+{
+    return qb_span_search(line, qb_span_of(" ExitCode=")) != NULL;
+}
+
 /* Line breaks in the name or the folder spread a record over several lines. */
-static qbid_status_t take_record(qbid_trace_t *trace, qb_span_t *record)
+static qbid_status_t join_lines(qbid_trace_t *trace, qb_cursor_t *cursor,
+                                qb_span_t *record)
 {
     qb_sheet_t *sheet = trace->state;
-    QB_TRY(qb_next_line(trace, record));
-    const qb_span_t last_key = QB_LITERAL(" ExitCode=");
-    if (!starts_record(*record) || qb_span_search(*record, last_key))
-        return QBID_OK;
-
     sheet->length = 0;
-    qb_cursor_t cursor = {.unterminated = trace->unterminated};
     qb_span_t line = *record;
-    for (int lines = 0; lines < QB_MAX_RECORD_LINES; lines++) {
+    for (;;) {
         QB_TRY(qb_sheet_join(trace, line));
-        qb_cursor_t ahead = cursor;
-        if (qb_span_search(line, last_key))
+        if (ends_record(line) || cursor->lines == QB_MAX_RECORD_LINES)
             break;
+        qb_cursor_t ahead = *cursor;
         QB_TRY(qb_sheet_peek(trace, &ahead, &line));
-        if (ahead.lines == cursor.lines || starts_record(line))
+        if (ahead.lines == cursor->lines || starts_record(line))
             break;
-        cursor = ahead;
+        *cursor = ahead;
     }
-    qb_source_advance(&trace->source, cursor);
-    trace->unterminated = cursor.unterminated;
     *record = qb_span_after(qb_sheet_text(sheet), strlen("\n"));
+    return QBID_OK;
+}
+
+static qbid_status_t take_record(qbid_trace_t *trace, qb_span_t *record)
+{
+    do {
+        qb_cursor_t cursor = {0};
+        QB_TRY(qb_source_peek(&trace->source, &cursor, record));
+        trace->line = trace->source.lines + 1;
+        if (starts_record(*record) && !ends_record(*record))
+            QB_TRY(join_lines(trace, &cursor, record));
+        qb_source_advance(&trace->source, cursor);
+        trace->unterminated = cursor.unterminated;
+    } while (qb_span_is_blank(*record));
     return QBID_OK;
 }
 

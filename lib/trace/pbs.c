@@ -327,8 +327,11 @@ static bool is_cut_short(qb_span_t line, const qb_span_t *values)
     qb_span_t time = values[RUN_TIME];
     if (time.length == 0)
         return values[CPU_TIME].length || !values[EXIT_STATUS].length;
-    return qb_span_end(time) == qb_span_end(line) &&
-           time.length < strlen("00:00:00") && time.text[0] == '0';
+    if (qb_span_end(time) != qb_span_end(line))
+        return false;
+    bool is_clock = qb_span_find(time, ':') || qb_span_starts(time, "00");
+    qb_span_take(&time, ':');
+    return is_clock && time.length < strlen("00:00");
 }
 
 static qbid_status_t next(qbid_trace_t *trace, qb_entry_t *entry)

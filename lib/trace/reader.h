@@ -27,7 +27,8 @@ typedef struct qb_log_format {
     qbid_status_t (*start)(qbid_trace_t *trace, qb_cursor_t matched);
     /*
      * Reads one record into a cleared entry, whose texts it lends until the
-     * next call. QBID_OK, QB_SKIPPED, QBID_DONE or an error.
+     * next call. QBID_OK, QB_SKIPPED, QBID_DONE or an error. Both this and
+     * `start` are called again after they ran out of memory.
      */
     qbid_status_t (*next)(qbid_trace_t *trace, qb_entry_t *entry);
     void (*release)(void *state); /* Optional; frees what `state` points to. */
@@ -51,11 +52,14 @@ struct qbid_trace {
     uint64_t line;     /* Where the record in hand starts. */
     bool unterminated; /* That record ends the log without a line end. */
     bool previewing;   /* It will be read again, so skips do not count. */
+    bool started;      /* The format is ready to give records. */
+    bool has_entry;    /* `entry` is read, and not yet given. */
+    qb_entry_t entry;
     qbid_job_t *spare; /* Is filled, then exchanged for the host's job. */
 
     qbid_trace_info_t info;
     qbid_trace_skips_t skips[QB_SKIP_REASONS];
-    qbid_status_t status; /* Once it is not QBID_OK, it stays. */
+    qbid_status_t status; /* Only a lack of memory can be overcome. */
     qbid_error_t error;
 };
 

@@ -106,12 +106,15 @@ static qb_span_t restore_id(qb_dialect_t *dialect, qb_span_t id)
     bool grouped = !qb_is_letter(rest.text[0]) &&
                    (rest.text[0] != '.' || notation.mark == QB_MARK_COMMA);
     double number = 0;
-    if (grouped && digits.length && qb_parse_local_number(id, true, &notation, &number) == QB_PARSED && number == floor(number))
+    if (grouped && digits.length &&
+        qb_parse_local_number(id, true, &notation, &number) == QB_PARSED &&
+        number == floor(number))
         return qb_span_of(qb_format_number(dialect->id, number));
     return id;
 }
 
-static void read_texts(qb_dialect_t *dialect, const qb_row_t *row, qb_entry_t *entry)
+static void read_texts(qb_dialect_t *dialect, const qb_row_t *row,
+                       qb_entry_t *entry)
 {
     entry->texts[QBID_JOB_USER] = row->cells[QB_FIELD_USER];
     entry->texts[QBID_JOB_GROUP] = row->cells[QB_FIELD_GROUP];
@@ -173,8 +176,10 @@ static qbid_status_t read_ending(qb_cells_t cells, qb_entry_t *entry)
 {
     const qb_row_t *row = cells.row;
     qb_span_t state = row->cells[QB_FIELD_STATE];
-if (qb_parse_state(state, &entry->ending)) return QBID_OK;
-if (cells.trace->unterminated && row->last == QB_FIELD_STATE && qb_begins_state(state))
+    if (qb_parse_state(state, &entry->ending))
+        return QBID_OK;
+    if (cells.trace->unterminated && row->last == QB_FIELD_STATE &&
+        qb_begins_state(state))
         return qb_truncated(cells.trace);
 
     /* sacct gives the time so far of a job that runs. */

@@ -21,7 +21,7 @@ typedef struct qb_dialect {
     bool saw_other_times; /* Which rule that out. */
     bool from_slurm;
     uint64_t last_job; /* A hash of its identifier. */
-char id[QB_NUMBER_SIZE];
+    char id[QB_NUMBER_SIZE];
 } qb_dialect_t;
 
 /* A cell for each field, empty where the table has none. */

@@ -33,42 +33,59 @@ static bool resembles_record(const qb_sheet_t *sheet, qb_span_t line,
                          (cells > 1 || after.unterminated));
 }
 
-/*
- * A record goes on while its last line stops in free text. Once it has all its
- * cells, nothing tells the rest of a name from a stray line, so such a line is
- * counted.
- */
-static qbid_status_t join_lines(qbid_trace_t *trace, qb_cursor_t *cursor)
+/* A record that lacks cells goes on while its last line stops in free text. */
+static qbid_status_t join_inside(qbid_trace_t *trace, qb_cursor_t *cursor)
 {
     qb_sheet_t *sheet = trace->state;
-    const uint64_t first_line = trace->line;
-    size_t count = sheet->count < sheet->width ? sheet->count : sheet->width;
-    qb_cursor_t ahead = *cursor;
-    for (int lines = 1; lines < QB_MAX_RECORD_LINES && count <= sheet->width &&
+    size_t count = sheet->count;
+    for (int lines = 1; lines < QB_MAX_RECORD_LINES && count < sheet->width &&
                         sheet->is_free[count - 1];
          lines++) {
-        bool whole = count == sheet->width;
+        qb_cursor_t ahead = *cursor;
         qb_span_t line;
-        qbid_status_t status = qb_source_peek(&trace->source, &ahead, &line);
-        if (status == QBID_DONE)
-            break;
-        QB_TRY(status);
+        QB_TRY(qb_sheet_peek(trace, &ahead, &line));
         size_t more = qb_count_cells(line, qb_span_of(sheet->delimiter));
-        if (whole
-                ? qb_span_is_blank(line) || resembles_record(sheet, line, ahead)
-                : more >= sheet->width)
+        if (ahead.lines == cursor->lines || more >= sheet->width)
             break;
-        if (whole) {
-            trace->line = trace->source.lines + ahead.lines;
-            qb_count_skip(trace, QBID_SKIP_CONTINUATION,
-                          "'%.*s' was taken for the rest of the text above it",
-                          QB_SHOW(line));
-            trace->line = first_line;
-        }
         QB_TRY(qb_sheet_join(trace, line));
-        count = whole ? count : count + more - 1;
+        count += more - 1;
         *cursor = ahead;
     }
+    sheet->count = count;
+    return QBID_OK;
+}
+
+/*
+ * Nothing tells the rest of the last cell from a stray line, so such lines are
+ * counted: each one for a name, and once for a comment or a script.
+ */
+static qbid_status_t join_after(qbid_trace_t *trace, qb_cursor_t *cursor)
+{
+    qb_sheet_t *sheet = trace->state;
+    const qb_cursor_t before = *cursor;
+    const size_t length = sheet->length;
+    while (cursor->lines - before.lines < QB_MAX_RECORD_LINES) {
+        qb_cursor_t ahead = *cursor;
+        qb_span_t line;
+        QB_TRY(qb_sheet_peek(trace, &ahead, &line));
+        if (qb_span_is_blank(line) || qb_span_starts(line, "```") ||
+            resembles_record(sheet, line, ahead))
+            break;
+        QB_TRY(qb_sheet_join(trace, line));
+        *cursor = ahead;
+    }
+    const qb_column_t *name = &sheet->dialect.columns[QB_FIELD_NAME];
+    uint64_t lines = cursor->lines - before.lines;
+    if (lines > 1 && !(name->present && name->index + 1 == sheet->width))
+        lines = 1;
+    const uint64_t record_line = trace->line;
+    trace->line = trace->source.lines + before.lines + 1;
+    for (uint64_t i = 0; i < lines; i++)
+        qb_count_skip(
+            trace, QBID_SKIP_CONTINUATION,
+            "'%.*s' is no record, unless it is the rest of the text above it",
+            QB_SHOW(qb_span_after(qb_sheet_text(sheet), length + 1)));
+    trace->line = record_line;
     return QBID_OK;
 }
 
@@ -100,7 +117,10 @@ qbid_status_t qb_split_bare(qbid_trace_t *trace, qb_cursor_t *cursor)
     if (sheet->width == 0 || (sheet->guarded && !sheet->dialect.from_slurm))
         return QBID_OK;
     size_t length = sheet->length;
-    QB_TRY(join_lines(trace, cursor));
+
+    QB_TRY(join_inside(trace, cursor));
+    if (sheet->count >= sheet->width && sheet->is_free[sheet->width - 1])
+        QB_TRY(join_after(trace, cursor));
     if (sheet->length != length)
         cut(sheet, 0, 0);
     return sheet->count > sheet->width ? absorb_surplus(trace) : QBID_OK;

@@ -18,6 +18,7 @@ typedef enum place {
 typedef struct reader {
     place_t place;
     bool found_jobs;
+    bool unparsed; /* The excerpt awaits a second try. */
     qb_excerpt_t excerpt;
     json_t *job;
     char id[2 * QB_NUMBER_SIZE + 256];
@@ -264,7 +265,7 @@ static qb_span_t state_of(const json_t *job)
 static qbid_status_t next(qbid_trace_t *trace, qb_entry_t *entry)
 {
     reader_t *reader = trace->state;
-    qbid_status_t status = find_job(trace);
+    qbid_status_t status = reader->unparsed ? QBID_OK : find_job(trace);
     if (status == QBID_DONE && reader->place != OUTSIDE)
         return qb_truncated(trace);
     QB_TRY(status);
@@ -275,8 +276,10 @@ static qbid_status_t next(qbid_trace_t *trace, qb_entry_t *entry)
         json_loadb(reader->excerpt.text, reader->excerpt.length,
                    JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &problem);
     /* Jansson gives no message for most allocations that fail. */
-    if (!reader->job && (!problem.text[0] ||
-                         json_error_code(&problem) == json_error_out_of_memory))
+    reader->unparsed =
+        !reader->job && (!problem.text[0] ||
+                         json_error_code(&problem) == json_error_out_of_memory);
+    if (reader->unparsed)
         return qb_fail_memory(&trace->error);
     if (!reader->job)
         return qb_damaged(trace, "its JSON is malformed: %s", problem.text);

@@ -46,6 +46,18 @@ static bool is_number(qb_span_t text)
     return qb_span_number(text, &number);
 }
 
+static bool is_in_word(char c)
+{
+    return c != ' ' && c != ',' && c != '=';
+}
+
+static bool is_word(qb_span_t text)
+{
+    qb_span_t rest = text;
+    qb_span_take_while(&rest, is_in_word);
+    return rest.length == 0 && !is_number(text);
+}
+
 /* The category lasts until a number, a word and a number follow it. */
 static bool split(qb_span_t rest, qb_span_t *fields)
 {
@@ -54,7 +66,7 @@ static bool split(qb_span_t rest, qb_span_t *fields)
             return false;
         fields[i] = qb_span_take(&rest, ':');
     }
-    while (!is_number(fields[IO_WAIT]) || is_number(fields[PARALLEL_TASK]) ||
+    while (!is_number(fields[IO_WAIT]) || !is_word(fields[PARALLEL_TASK]) ||
            !is_number(fields[USED_MEMORY])) {
         if (rest.length == 0)
             return false;

@@ -207,14 +207,12 @@ void qb_sheet_find_delimiter(qbid_trace_t *trace, qb_cursor_t matched)
 qbid_status_t qb_sheet_start(qbid_trace_t *trace, qb_cursor_t matched)
 {
     qb_sheet_t *sheet = trace->state;
-    if (sheet->started)
-        return read_header(trace, matched);
+    if (!sheet->started)
+        qb_dialect_init(&sheet->dialect, trace);
     sheet->started = true;
-    qb_dialect_init(&sheet->dialect, trace);
     if (sheet->delimiter[0] == ';')
         sheet->dialect.notation.usual = QB_MARK_COMMA;
-    QB_TRY(read_header(trace, matched));
-    return preview(trace);
+    return read_header(trace, matched);
 }
 
 static bool has_digit(qb_span_t text)
@@ -264,6 +262,8 @@ static qbid_status_t take_record(qbid_trace_t *trace)
         sheet->has_rows = true;
         status = sheet->split(trace, &cursor);
     }
+    if (status == QBID_ERR_NOMEM)
+        return status;
     trace->unterminated = cursor.unterminated;
     qb_source_advance(&trace->source, cursor);
     return status;
@@ -272,6 +272,9 @@ static qbid_status_t take_record(qbid_trace_t *trace)
 qbid_status_t qb_sheet_next(qbid_trace_t *trace, qb_entry_t *entry)
 {
     qb_sheet_t *sheet = trace->state;
+    if (!sheet->previewed)
+        QB_TRY(preview(trace));
+    sheet->previewed = true;
     do
         QB_TRY(take_record(trace));
     while (is_empty_from(sheet, 0));

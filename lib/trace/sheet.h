@@ -26,7 +26,7 @@ typedef struct qb_sheet {
     size_t least; /* Cells up to the last that has a heading. */
     bool is_free[QB_MAX_COLUMNS];
     qb_dialect_t dialect;
-    bool started, has_rows;
+    bool started, previewed, has_rows;
 
     char *text;
     size_t length, capacity;

@@ -31,8 +31,8 @@ static const struct {
     {"ended", "", QBID_ENDED},
     {"success", "done", QBID_COMPLETED},
     {"timed", "", QBID_TIMED_OUT},
-{"error", "", QBID_FAILED},
-{"killed", "aborted", QBID_CANCELLED},
+    {"error", "", QBID_FAILED},
+    {"killed", "aborted", QBID_CANCELLED},
     {"queued", "", QBID_UNFINISHED},
 };
 

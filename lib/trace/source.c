@@ -90,7 +90,7 @@ static qbid_status_t fill(qb_source_t *source)
 /* What was read as text turns out to be the first of the zipped bytes. */
 static qbid_status_t start_unzipping(qb_source_t *source)
 {
-    char *text = malloc(FIRST_WINDOW);
+    char *text = malloc(source->capacity);
     if (!text || inflateInit2(&source->stream, GZIP_ONLY) != Z_OK) {
         free(text);
         return qb_fail_memory(source->err);
@@ -114,12 +114,10 @@ static size_t count_byte(qb_span_t text, char wanted)
 
 qbid_status_t qb_source_start(qb_source_t *source)
 {
-    source->text = malloc(FIRST_WINDOW);
-    if (!source->text)
+    if (!qb_reserve(source->text, source->capacity, FIRST_WINDOW))
         return qb_fail_memory(source->err);
-    source->capacity = FIRST_WINDOW;
     QB_TRY(fill(source));
-    if (qb_span_starts(qb_source_window(source), "\x1F\x8B"))
+    if (!source->zipped && qb_span_starts(qb_source_window(source), "\x1F\x8B"))
         QB_TRY(start_unzipping(source));
 
     qb_span_t window = qb_source_window(source);

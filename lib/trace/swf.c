@@ -276,8 +276,6 @@ static qbid_status_t take_part(qbid_trace_t *trace, uint64_t key,
         add_part(parts, values);
     } else {
         parts = qb_table_add(&swf->unclosed, key);
-        if (!parts)
-            return qb_fail_memory(&trace->error);
         memcpy(parts->values, values, sizeof parts->values);
         parts->end = values[SUBMIT] + values[WAIT] + values[RUN_TIME];
     }
@@ -299,6 +297,8 @@ static uint64_t key_of(double job)
 static qbid_status_t next(qbid_trace_t *trace, qb_entry_t *entry)
 {
     swf_t *swf = trace->state;
+    if (!qb_table_reserve(&swf->unclosed, 1))
+        return qb_fail_memory(&trace->error);
     record_t record;
     qbid_status_t status = read_record(trace, &record);
     if (status == QBID_DONE && swf->unclosed.count) {

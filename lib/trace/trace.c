@@ -172,12 +172,15 @@ static qbid_status_t start_reading(qbid_trace_t *trace)
     const qb_log_format_t *format = trace->format;
     qb_format(trace->info.format, sizeof trace->info.format, "%s",
               format->name);
-    if (format->state_size) {
+    if (!trace->state) {
         trace->state = calloc(1, format->state_size);
         if (!trace->state)
             return qb_fail_memory(&trace->error);
     }
-    return format->start ? format->start(trace, matched) : QBID_OK;
+    if (format->start)
+        QB_TRY(format->start(trace, matched));
+    trace->started = true;
+    return QBID_OK;
 }
 
 /* Refuses a log whose bad records outnumber its jobs by more than `excess`. */
@@ -185,7 +188,9 @@ static qbid_status_t check_damage(qbid_trace_t *trace, uint64_t excess)
 {
     const qbid_trace_skips_t *commonest = &trace->skips[QBID_SKIP_DAMAGED];
     uint64_t bad = 0;
-    for (int reason = 0; reason <= QBID_SKIP_INCOMPLETE; reason++) {
+    for (int reason = 0; reason < QB_SKIP_REASONS; reason++) {
+        if (reason == QBID_SKIP_STEP || reason == QBID_SKIP_EVENT)
+            continue;
         bad += trace->skips[reason].count;
         if (trace->skips[reason].count > commonest->count)
             commonest = &trace->skips[reason];
@@ -200,7 +205,7 @@ static qbid_status_t check_damage(qbid_trace_t *trace, uint64_t excess)
 
 static qbid_status_t read_entry(qbid_trace_t *trace, qb_entry_t *entry)
 {
-    if (!trace->format)
+    if (!trace->started)
         QB_TRY(start_reading(trace));
     for (;;) {
         qb_entry_clear(entry);
@@ -218,17 +223,20 @@ static qbid_status_t read_entry(qbid_trace_t *trace, qb_entry_t *entry)
 static qbid_status_t give_job(qbid_trace_t *trace, qbid_job_t *job,
                               qbid_outcome_t *outcome)
 {
-    qb_entry_t entry;
-    QB_TRY(read_entry(trace, &entry));
-    QB_TRY(qb_entry_to_job(&entry, trace->spare, &trace->error));
+    qb_entry_t *entry = &trace->entry;
+    if (!trace->has_entry)
+        QB_TRY(read_entry(trace, entry));
+    trace->has_entry = true;
+    QB_TRY(qb_entry_to_job(entry, trace->spare, &trace->error));
+    trace->has_entry = false;
 
     qbid_job_t previous = *job;
     *job = *trace->spare;
     *trace->spare = previous;
-    qbid_outcome_t ours = qb_entry_to_outcome(&entry);
+    qbid_outcome_t ours = qb_entry_to_outcome(entry);
     qb_record_write(outcome, &ours, sizeof ours);
     if (trace->info.jobs++ == 0)
-        trace->info.relative_times = entry.submit < QB_EARLIEST_UNIX_TIME;
+        trace->info.relative_times = entry->submit < QB_EARLIEST_UNIX_TIME;
     trace->info.line = trace->line;
     return QBID_OK;
 }
@@ -239,7 +247,7 @@ qbid_status_t qbid_trace_next(qbid_trace_t *trace, qbid_job_t *job,
     if (!trace || !job)
         return qb_fail_null(err);
     QB_TRY(qb_record_check(outcome, sizeof *outcome, "outcome", err));
-    if (trace->status == QBID_OK)
+    if (trace->status == QBID_OK || trace->status == QBID_ERR_NOMEM)
         trace->status = give_job(trace, job, outcome);
     if (err && trace->status != QBID_OK && trace->status != QBID_DONE)
         *err = trace->error;
@@ -253,6 +261,7 @@ qbid_status_t qbid_trace_info(const qbid_trace_t *trace,
         return qb_fail_null(err);
     QB_TRY(qb_record_check(info, sizeof *info, "trace info", err));
     qbid_trace_info_t ours = trace->info;
+    ours.unterminated = trace->unterminated;
     ours.bytes_read = trace->source.bytes_read;
     qb_record_write(info, &ours, sizeof ours);
     return QBID_OK;

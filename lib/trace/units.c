@@ -94,9 +94,10 @@ bool qb_parse_size(qb_span_t text, double unit, double *out)
 
 double qb_unix_seconds(double stamp)
 {
-    if (stamp > MAX_UNIX_SECONDS * 1e3)
-        return stamp / 1e6;
-    return stamp > MAX_UNIX_SECONDS ? stamp / 1e3 : stamp;
+    double scale = 1;
+    while (scale < 1e9 && stamp > MAX_UNIX_SECONDS * scale)
+        scale *= 1e3;
+    return stamp / scale;
 }
 
 /* The bytes of a separator that can only group thousands, or 0. */

@@ -21,7 +21,7 @@ bool qb_parse_duration(qb_span_t text, double *out);
 /* "3.5G", "512kb" or "2GiB", in powers of 1024. A bare number is in `unit`. */
 bool qb_parse_size(qb_span_t text, double unit, double *out);
 
-/* Unix time in seconds, milliseconds or microseconds, as seconds. */
+/* Unix time in any unit from seconds to nanoseconds, as seconds. */
 double qb_unix_seconds(double stamp);
 
 typedef enum qb_decimal_mark {

@@ -5,6 +5,7 @@ bench_dependencies = [qbid_dep, library_dependencies]
 foreach name : [
   'profiler',
   'policy',
+  'trace',
   'market',
 ]
   program = executable('bench-' + name, name + '.c', dependencies: bench_dependencies, build_by_default: false)

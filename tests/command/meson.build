@@ -1,5 +1,6 @@
 foreach name : [
   'main',
+  'log',
 ]
   test(
     name,

@@ -2,6 +2,7 @@
 foreach name : [
   'state',
   'policy',
+  'log',
 ]
   target = executable(
     'fuzz-' + name,

@@ -223,6 +223,10 @@ static void keep_facts(reading_t *reading, const qbid_trace_info_t *info)
     log->relative_times |= info->relative_times != 0;
     keep_zone(reading, info);
     keep_skips(reading);
+    /* Schedulers end every line; people and spreadsheets may not. */
+    if (info->unterminated && !g_str_equal(info->format, "csv"))
+        remark("%s: its last line has no line end, so it may be truncated",
+               reading->name);
     reading->bytes_done += (double)info->bytes_read;
 }
 

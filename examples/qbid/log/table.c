@@ -1,9 +1,11 @@
 /* A log as CSV or JSON, which have the same columns. */
 #include "common/csv_writer.h"
+#include "common/errors.h"
 #include "common/results.h"
 #include "log/export.h"
 
 #include <math.h>
+#include <unistd.h>
 
 #define USUAL_COLUMNS 12
 
@@ -78,6 +80,14 @@ static row_t row_of(const log_t *log, const log_job_t *job, bool name_unlimited)
     }};
 }
 
+/* A name may hold control codes, which a terminal would obey. */
+static void write_text(csv_writer_t *csv, const char *text, bool on_terminal)
+{
+    char *safe = on_terminal ? printable(text) : NULL;
+    csv_text(csv, safe ? safe : text);
+    g_free(safe);
+}
+
 void log_write_csv(const log_t *log, bool all_columns)
 {
     size_t count = all_columns ? COLUMNS : USUAL_COLUMNS;
@@ -86,12 +96,13 @@ void log_write_csv(const log_t *log, bool all_columns)
         g_string_append_printf(header, ",%s", headings[i]);
     csv_writer_t csv = csv_open("-", header->str);
     g_string_free(header, TRUE);
+    bool on_terminal = isatty(STDOUT_FILENO);
 
     for (size_t j = 0; j < log->count; j++) {
         row_t row = row_of(log, &log->jobs[j], all_columns);
         for (size_t i = 0; i < count; i++)
             if (row.cells[i].text)
-                csv_text(&csv, row.cells[i].text);
+                write_text(&csv, row.cells[i].text, on_terminal);
             else
                 csv_number(&csv, row.cells[i].number);
         csv_end_row(&csv);
