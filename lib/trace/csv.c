@@ -125,8 +125,6 @@ static qbid_status_t start(qbid_trace_t *trace, qb_cursor_t matched)
         csv_init(&csv->parser, CSV_STRICT);
         csv_set_space_func(&csv->parser, is_padding);
         csv_set_blk_size(&csv->parser, GROWTH);
-        csv_set_realloc_func(&csv->parser, realloc);
-        csv_set_free_func(&csv->parser, free);
     }
     csv->sheet.split = split;
     csv->sheet.guarded = true;

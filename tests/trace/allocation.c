@@ -35,8 +35,9 @@ static const struct {
     const char *name;
     uint64_t jobs, skips;
 } fixtures[] = {
-    {"logs/parts.swf", 4, 1},   {"logs/accounting.pbs", 2, 2}, {"logs/accounting.sge", 2, 1},
-    {"logs/jobcomp.txt", 3, 0}, {"logs/sacct.txt", 4, 2},      {"logs/sacct-fixed.txt", 4, 1},
+    {"logs/parts.swf", 4, 1},      {"logs/accounting.pbs", 2, 2},
+    {"logs/accounting.sge", 2, 1}, {"logs/jobcomp.txt", 3, 0},
+    {"logs/sacct.txt", 4, 2},      {"logs/sacct-fixed.txt", 4, 1},
     {"logs/sacct.json", 4, 0},
 };
 
@@ -74,7 +75,8 @@ END_TEST
 
 static int repeat_record(void *buffer, size_t size, size_t *filled, void *data)
 {
-    static const char record[] = "1 0 5 100 4 -1 -1 4 200 -1 1 1 1 -1 1 -1 -1 -1\n";
+    static const char record[] =
+        "1 0 5 100 4 -1 -1 4 200 -1 1 1 1 -1 1 -1 -1 -1\n";
     size_t *position = data;
     for (*filled = 0; *filled < size; ++*filled)
         ((char *)buffer)[*filled] = record[(*position)++ % (sizeof record - 1)];
@@ -88,14 +90,16 @@ START_TEST(a_long_log_takes_no_more_allocations)
     qbid_job_t *job = NULL;
     qbid_outcome_t outcome = {.size = sizeof outcome};
     assert_ok(qbid_job_new(&job, &error));
-    assert_ok(qbid_trace_open_stream("endless", repeat_record, &position, NULL, &trace, &error));
+    assert_ok(qbid_trace_open_stream("endless", repeat_record, &position, NULL,
+                                     &trace, &error));
     size_t warm = 0;
     int read = 0;
-    while (read < 50000 && qbid_trace_next(trace, job, &outcome, &error) == QBID_OK)
+    while (read < 50000 &&
+           qbid_trace_next(trace, job, &outcome, &error) == QBID_OK)
         if (++read == 2)
             warm = allocation_count();
-    ck_assert_int_eq(read, 50000);
     ck_assert_uint_eq(allocation_count(), warm);
+    ck_assert_int_eq(read, 50000);
     qbid_trace_free(trace);
     qbid_job_free(job);
 }
@@ -103,7 +107,8 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, reading_goes_on_after_any_failed_allocation, 0, COUNT(fixtures));
+    tcase_add_loop_test(tests, reading_goes_on_after_any_failed_allocation, 0,
+                        COUNT(fixtures));
     tcase_add_test(tests, also_in_gzipped_csv_with_a_long_row);
     tcase_add_test(tests, a_long_log_takes_no_more_allocations);
 }

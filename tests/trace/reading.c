@@ -32,7 +32,8 @@ static qbid_status_t keep_jobs(qbid_trace_t *trace)
     assert_ok(qbid_job_new(&job, &error));
     qbid_outcome_t outcome = {.size = sizeof outcome};
     qbid_status_t status;
-    while ((status = qbid_trace_next(trace, job, &outcome, &error)) == QBID_OK) {
+    while ((status = qbid_trace_next(trace, job, &outcome, &error)) ==
+           QBID_OK) {
         if (got.count < KEPT_JOBS) {
             assert_ok(qbid_job_clone(job, &got.jobs[got.count], &error));
             got.outcomes[got.count] = outcome;
@@ -46,9 +47,11 @@ static qbid_status_t keep_jobs(qbid_trace_t *trace)
 qbid_status_t read_bytes(const void *bytes, size_t size)
 {
     input_t input = {bytes, size};
-    qbid_options_t *options = setup.options ? make_options(setup.options) : NULL;
+    qbid_options_t *options =
+        setup.options ? make_options(setup.options) : NULL;
     qbid_trace_t *trace = NULL;
-    assert_ok(qbid_trace_open_stream("log", read_input, &input, options, &trace, &error));
+    assert_ok(qbid_trace_open_stream("log", read_input, &input, options, &trace,
+                                     &error));
     qbid_options_free(options);
     qbid_trace_set_time_zone(trace, setup.zone, NULL);
     if (setup.columns)

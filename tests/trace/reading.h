@@ -55,7 +55,8 @@ bool has_format(const char *name);
     ck_assert_str_eq(qbid_job_text(got.jobs[job], QBID_JOB_##field), value)
 #define assert_outcome(job, bit, member, value) \
     ck_assert_double_eq(OUTCOME(job, bit, member), value)
-#define assert_ending(job, value) ck_assert_int_eq(got.outcomes[job].ending, value)
+#define assert_ending(job, value) \
+    ck_assert_int_eq(got.outcomes[job].ending, value)
 #define assert_times(job, submitted, started, ended, ran) \
     do {                                                  \
         assert_outcome(job, SUBMIT, submit, submitted);   \

@@ -9,9 +9,12 @@ static const struct {
     const char *name, *format;
     size_t jobs;
 } fixtures[] = {
-    {"logs/parts.swf", "swf", 4},       {"logs/accounting.pbs", "pbs", 2},
-    {"logs/accounting.sge", "sge", 2},  {"logs/jobcomp.txt", "jobcomp", 3},
-    {"logs/sacct.txt", "sacct", 4},     {"logs/sacct-fixed.txt", "sacct-fixed", 4},
+    {"logs/parts.swf", "swf", 4},
+    {"logs/accounting.pbs", "pbs", 2},
+    {"logs/accounting.sge", "sge", 2},
+    {"logs/jobcomp.txt", "jobcomp", 3},
+    {"logs/sacct.txt", "sacct", 4},
+    {"logs/sacct-fixed.txt", "sacct-fixed", 4},
     {"logs/sacct.json", "sacct-json", 4},
 };
 
@@ -120,7 +123,8 @@ START_TEST(what_is_no_log_is_refused_with_the_cause)
         {"PK\3\4", "workbook"},
         {"BZh91AY", "bzcat"},
         {RECORD "2 9 5 1", "log:2: the file is truncated"},
-        {RECORD "x\ny\n", "log:2: it has 1 fields instead of 18 (2 of 3 records"},
+        {RECORD "x\ny\n",
+         "log:2: it has 1 fields instead of 18 (2 of 3 records"},
     };
     for (int i = 0; i < COUNT(cases); i++)
         assert_fails(read_text(cases[i][0]), QBID_ERR_FORMAT, cases[i][1]);
@@ -158,7 +162,8 @@ START_TEST(a_failure_stays_and_leaves_the_job_alone)
     qbid_outcome_t outcome = {.size = sizeof outcome};
     assert_ok(qbid_job_new(&job, &error));
     assert_ok(qbid_job_set_text(job, QBID_JOB_USER, "ann", &error));
-    assert_ok(qbid_trace_open_stream("pipe", fail_to_read, &calls, NULL, &trace, &error));
+    assert_ok(qbid_trace_open_stream("pipe", fail_to_read, &calls, NULL, &trace,
+                                     &error));
     for (int i = 0; i < 2; i++)
         assert_fails(qbid_trace_next(trace, job, &outcome, &error), QBID_ERR_IO,
                      "pipe: cannot read");
@@ -178,9 +183,11 @@ START_TEST(a_file_is_read_by_its_path)
     qbid_outcome_t outcome = {0};
     assert_fails(qbid_trace_open(scratch_path("absent"), NULL, &trace, &error),
                  QBID_ERR_NOT_FOUND, "absent");
-    assert_ok(qbid_trace_open(write_scratch("a", RECORD, strlen(RECORD)), NULL, &trace, &error));
+    assert_ok(qbid_trace_open(write_scratch("a", RECORD, strlen(RECORD)), NULL,
+                              &trace, &error));
     assert_ok(qbid_job_new(&job, &error));
-    assert_fails(qbid_trace_next(trace, job, &outcome, &error), QBID_ERR_INVALID, "size");
+    assert_fails(qbid_trace_next(trace, job, &outcome, &error),
+                 QBID_ERR_INVALID, "size");
     outcome.size = sizeof outcome;
     assert_ok(qbid_trace_next(trace, job, &outcome, &error));
     ck_assert_double_eq(outcome.run_time, 100);
@@ -188,7 +195,8 @@ START_TEST(a_file_is_read_by_its_path)
     ck_assert_int_eq(qbid_trace_next(trace, job, &outcome, &error), QBID_DONE);
 
     qbid_trace_skips_t skips = {.size = sizeof skips};
-    ck_assert_int_eq(qbid_trace_skips(trace, COUNT(got.skips), &skips, &error), QBID_DONE);
+    ck_assert_int_eq(qbid_trace_skips(trace, COUNT(got.skips), &skips, &error),
+                     QBID_DONE);
     qbid_trace_free(trace);
     qbid_job_free(job);
 }
@@ -198,18 +206,25 @@ START_TEST(arguments_and_options_are_checked)
 {
     qbid_trace_t *trace = NULL;
     qbid_options_t *options = make_options("date-order=ymd");
-    assert_fails(qbid_trace_open("x", options, &trace, &error), QBID_ERR_INVALID, "date-order");
+    assert_fails(qbid_trace_open("x", options, &trace, &error),
+                 QBID_ERR_INVALID, "date-order");
     qbid_options_free(options);
-    assert_fails(qbid_trace_open(NULL, NULL, &trace, &error), QBID_ERR_INVALID, "NULL");
-    assert_fails(qbid_trace_open_stream("x", NULL, NULL, NULL, &trace, &error), QBID_ERR_INVALID, "NULL");
-    assert_fails(qbid_trace_next(NULL, NULL, NULL, &error), QBID_ERR_INVALID, "NULL");
+    assert_fails(qbid_trace_open(NULL, NULL, &trace, &error), QBID_ERR_INVALID,
+                 "NULL");
+    assert_fails(qbid_trace_open_stream("x", NULL, NULL, NULL, &trace, &error),
+                 QBID_ERR_INVALID, "NULL");
+    assert_fails(qbid_trace_next(NULL, NULL, NULL, &error), QBID_ERR_INVALID,
+                 "NULL");
     assert_fails(qbid_trace_info(NULL, NULL, &error), QBID_ERR_INVALID, "NULL");
     ck_assert_ptr_null(trace);
     qbid_trace_free(NULL);
 
-    assert_ok(qbid_trace_open(fixture_path("logs/sacct.txt"), NULL, &trace, &error));
-    assert_fails(qbid_trace_set_columns(trace, "submit", &error), QBID_ERR_INVALID, "neither a list");
-    assert_fails(qbid_trace_set_columns(trace, "sbumit=When", &error), QBID_ERR_INVALID, "sbumit=When");
+    assert_ok(
+        qbid_trace_open(fixture_path("logs/sacct.txt"), NULL, &trace, &error));
+    assert_fails(qbid_trace_set_columns(trace, "submit", &error),
+                 QBID_ERR_INVALID, "neither a list");
+    assert_fails(qbid_trace_set_columns(trace, "sbumit=When", &error),
+                 QBID_ERR_INVALID, "sbumit=When");
     qbid_trace_free(trace);
 
     qbid_option_info_t info = {.size = sizeof info};
@@ -223,9 +238,12 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, formats_are_recognised_plain_or_gzipped, 0, COUNT(fixtures));
-    tcase_add_loop_test(tests, line_ends_and_a_byte_order_mark_change_nothing, 0, COUNT(fixtures));
-    tcase_add_loop_test(tests, no_cut_in_the_middle_of_a_line_goes_unnoticed, 0, COUNT(fixtures));
+    tcase_add_loop_test(tests, formats_are_recognised_plain_or_gzipped, 0,
+                        COUNT(fixtures));
+    tcase_add_loop_test(tests, line_ends_and_a_byte_order_mark_change_nothing,
+                        0, COUNT(fixtures));
+    tcase_add_loop_test(tests, no_cut_in_the_middle_of_a_line_goes_unnoticed, 0,
+                        COUNT(fixtures));
     tcase_add_test(tests, every_truncation_of_a_gzipped_log_is_an_error);
     tcase_add_test(tests, gzipped_files_can_be_joined_and_padded);
     tcase_add_test(tests, what_is_no_log_is_refused_with_the_cause);

@@ -106,7 +106,8 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_test(tests, unknown_values_are_absent_and_do_not_stop_the_reading);
+    tcase_add_test(tests,
+                   unknown_values_are_absent_and_do_not_stop_the_reading);
     tcase_add_test(tests, the_header_and_averages_are_understood);
     tcase_add_test(tests, a_log_may_lack_its_origin_and_its_waits);
     tcase_add_test(tests, a_job_in_parts_counts_once);

@@ -145,8 +145,10 @@ qbid_status_t log_load(const log_source_t *source, char *const *paths,
     qbid_status_t status = check_source(source, paths, err);
     if (status != QBID_OK)
         return status;
-    GTimeZone *zone = g_time_zone_new_identifier(source->time_zone);
-    if (!zone && source->time_zone)
+    GTimeZone *zone = source->time_zone
+                          ? g_time_zone_new_identifier(source->time_zone)
+                          : g_time_zone_new_local();
+    if (!zone)
         return log_fail(err, QBID_ERR_INVALID,
                         "--time-zone: '%s' is not a zone such as Europe/Paris, "
                         "UTC or +01:00",
@@ -160,7 +162,7 @@ qbid_status_t log_load(const log_source_t *source, char *const *paths,
         if (source->time_zone)
             log_set_zone(log, zone);
         else
-            g_clear_pointer(&zone, g_time_zone_unref);
+            g_time_zone_unref(zone);
     } else {
         log = log_new();
         log_set_zone(log, zone);
