@@ -9,7 +9,6 @@ export QBID_DATA ?= $(abspath $(wildcard ../shared/data))
 
 configure = scripts/configure $(1) -Dprefix=$(PREFIX) -Dlibdir=$(LIBDIR) $(OPTIONS)
 qbid = $(BUILD)/examples/qbid/qbid
-installed = $(abspath $(BUILD))/installed
 
 .PHONY: all check install uninstall demo test lint format sanitize integration \
 	bench fuzz dist deb rpm release-check clean
@@ -61,10 +60,7 @@ sanitize:
 
 integration:
 	@scripts/install-packages build test integration
-	@rm -rf $(installed)
-	@$(call configure,$(BUILD)) -Dtests=disabled -Dprefix=$(installed) -Dlibdir=lib
-	meson install -C $(BUILD) --quiet
-	@scripts/run-integration $(installed) $(ONLY)
+	@scripts/run-integration $(BUILD) $(ONLY)
 
 bench:
 	@scripts/install-packages build test integration bench
@@ -73,18 +69,18 @@ bench:
 
 fuzz:
 	@scripts/install-packages build test release
-	scripts/release/fuzz $(ONLY)
+	tests/release/fuzz $(ONLY)
 
 dist:
-	scripts/release/dist
+	pkgconfig/make-dist
 
 deb rpm:
 	@scripts/install-packages build test $@
-	scripts/release/$@
+	pkgconfig/make-$@
 
 release-check:
 	@scripts/install-packages build test integration lint deb rpm release
-	@scripts/release/all $(ONLY)
+	@scripts/run-each tests/release $(ONLY)
 
 clean:
 	rm -rf $(BUILD)

@@ -41,6 +41,9 @@ zlib = dependency('zlib')
 jansson = dependency('jansson', required: get_option('json'))
 libcsv = cc.find_library('csv', has_headers: 'csv.h', required: get_option('csv'))
 
+# Outside the loader's own folders, installed programs must be told the way.
+library_rpath = get_option('prefix') == '/usr' ? '' : get_option('prefix') / get_option('libdir')
+
 subdir('include')
 subdir('lib')
 subdir('pkgconfig')
@@ -48,6 +51,7 @@ subdir('pkgconfig')
 # A project that embeds this one wants the library alone.
 if not meson.is_subproject()
   subdir('examples')
+  subdir('docs')
   check = dependency('check', required: get_option('tests'))
   if check.found()
     subdir('tests')

@@ -19,7 +19,8 @@ static const subcommand_t commands[] = {
 
     {"value", "Find out what a user values", value_command},
 
-    /* policy */
+    {"policy", "Check a policy, and show which rules fire for a job",
+     policy_command},
 
     {"log", "Print or convert a workload log", log_command},
 

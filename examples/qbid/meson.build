@@ -10,4 +10,11 @@ qbid_command = executable(
   command_sources,
   dependencies: [qbid_dep, slurm_state_dep, glib, jansson, libcsv, libm, threads],
   install: true,
+  install_rpath: library_rpath,
+)
+
+install_data(
+  'completion.bash',
+  rename: 'qbid',
+  install_dir: get_option('datadir') / 'bash-completion/completions',
 )

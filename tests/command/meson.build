@@ -1,6 +1,7 @@
 foreach name : [
   'main',
   'log',
+  'policy',
 ]
   test(
     name,

@@ -1,0 +1,78 @@
+Name:           libqbid
+Version:        1.0.0
+Release:        1%{?dist}
+Summary:        Run-time forecasts, bidding and queue planning for batch schedulers
+License:        MIT
+Source0:        libqbid-%{version}.tar.gz
+
+BuildRequires:  gcc meson python3 libcsv-devel
+BuildRequires:  pkgconfig(check) pkgconfig(glib-2.0) pkgconfig(jansson)
+BuildRequires:  pkgconfig(libpcre2-8) pkgconfig(libxml-2.0) pkgconfig(lua)
+BuildRequires:  pkgconfig(zlib)
+
+%description
+libqbid learns how long each user's jobs really run, bids for resources, picks
+among offers and plans the queue. The host owns the event loop and the clock.
+
+%package devel
+Summary:        Headers and manual for libqbid
+Requires:       %{name}%{?_isa} = %{version}-%{release}
+
+%description devel
+What a program needs to link libqbid.
+
+%package -n qbid
+Summary:        Run libqbid on a cluster's accounting log
+Requires:       %{name}%{?_isa} = %{version}-%{release}
+
+%description -n qbid
+Forecasts, markets and replays of the queue from one command.
+
+%package -n qbid-slurm
+Summary:        Slurm adapter for libqbid
+Requires:       qbid%{?_isa} = %{version}-%{release}
+
+%description -n qbid-slurm
+Lua hooks that give Slurm run-time forecasts and a better order of the queue.
+
+%prep
+%setup -q
+
+%build
+%{?set_build_flags}
+meson setup build --buildtype=plain --prefix=%{_prefix} --libdir=%{_libdir} \
+    -Ddefault_library=shared -Dslurm=enabled -Dtests=enabled
+ninja -C build
+
+%check
+meson test -C build --suite unit
+
+%install
+meson install -C build --no-rebuild --destdir %{buildroot}
+
+%files
+%license LICENSE
+%{_libdir}/libqbid.so.1*
+
+%files devel
+%{_includedir}/qbid/
+%{_libdir}/libqbid.so
+%{_libdir}/cmake/qbid/
+%{_libdir}/pkgconfig/qbid.pc
+%{_mandir}/man3/*qbid*
+
+%files -n qbid
+%{_bindir}/qbid
+%{_datadir}/bash-completion/completions/qbid
+%{_datadir}/doc/libqbid/
+%{_datadir}/qbid/
+%exclude %{_datadir}/qbid/slurm/
+%{_mandir}/man1/qbid.1*
+
+%files -n qbid-slurm
+%{_libdir}/lua/*/qbid_slurm.so
+%{_datadir}/qbid/slurm/
+
+%changelog
+* Thu Dec 31 2026 The libqbid authors - 1.0.0-1
+- First release.

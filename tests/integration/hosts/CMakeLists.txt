@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.13)
+project(host C)
+find_package(qbid 1.0 REQUIRED)
+add_executable(host host.c)
+target_link_libraries(host qbid::qbid)
