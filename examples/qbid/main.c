@@ -8,7 +8,7 @@
 static const subcommand_t commands[] = {
     {"profile", "Forecast the run times in a log, and learn", profile_command},
 
-    /* predict */
+    {"predict", "Forecast one job from saved state", predict_command},
 
     {"replay", "Schedule a log again, and show who gains", replay_command},
 

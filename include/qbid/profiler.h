@@ -153,8 +153,8 @@ QBID_API qbid_status_t qbid_profiler_set_epoch(qbid_profiler_t *profiler,
  *
  * @param forecast Receives the forecast. May be NULL.
  * @param ticket   Receives the job's name for the calls below.
- * @return QBID_OK, QBID_ERR_INVALID, QBID_ERR_NOMEM, or QBID_ERR_LIMIT past
- *         QBID_MAX_TASKS.
+ * @return QBID_OK, QBID_ERR_INVALID, QBID_ERR_NOMEM, or QBID_ERR_LIMIT once the
+ *         last epoch has no tickets left.
  */
 QBID_API qbid_status_t qbid_profiler_submit(qbid_profiler_t *profiler,
                                             const qbid_job_t *job, double now,
@@ -217,7 +217,7 @@ QBID_API qbid_status_t qbid_profiler_cancel(qbid_profiler_t *profiler,
  * Forecast a job as if it were submitted now, and change nothing. Any number
  * of threads may do so at once. It does not allocate.
  *
- * @return QBID_OK, QBID_ERR_INVALID, or QBID_ERR_LIMIT past QBID_MAX_TASKS.
+ * @return QBID_OK or QBID_ERR_INVALID.
  */
 QBID_API qbid_status_t qbid_profiler_predict(const qbid_profiler_t *profiler,
                                              const qbid_job_t *job, double now,

@@ -53,7 +53,6 @@ void qb_get_tally(qb_reader_t *reader, qb_tally_t *tally);
 /* query.c. The caller fills in `in_flight`. */
 qb_query_t qb_query_make(const qbid_profiler_t *profiler, const qbid_job_t *job,
                          double now);
-qbid_status_t qb_query_count_tasks(qb_query_t *query, qbid_error_t *err);
 uint64_t qb_user_key(const qbid_job_t *job);
 
 /* report.c. A hash, an identity or a key is 0 where there is no identifier. */

@@ -14,18 +14,8 @@ qb_query_t qb_query_make(const qbid_profiler_t *profiler, const qbid_job_t *job,
                         .local = qb_zone_local(&profiler->zone, now),
                         .request = qb_job_number(job, QBID_JOB_WALL_TIME, 0),
                         .cpus = qb_job_number(job, QBID_JOB_CPUS, 1),
-                        .tasks = 1};
-}
-
-qbid_status_t qb_query_count_tasks(qb_query_t *query, qbid_error_t *err)
-{
-    double tasks = qb_job_number(query->job, QBID_JOB_TASKS, 1);
-    if (tasks > QBID_MAX_TASKS)
-        return qb_fail(err, QBID_ERR_LIMIT,
-                       "an array of %.0f tasks is past the limit of %d", tasks,
-                       QBID_MAX_TASKS);
-    query->tasks = tasks < 1 ? 1 : (uint32_t)tasks;
-    return QBID_OK;
+                        .tasks =
+                            (uint32_t)qb_job_number(job, QBID_JOB_TASKS, 1)};
 }
 
 uint64_t qb_user_key(const qbid_job_t *job)
@@ -43,7 +33,7 @@ static qbid_status_t ask(const qbid_profiler_t *profiler, const qbid_job_t *job,
     const qb_user_t *user = qb_roster_user(&profiler->roster, qb_user_key(job));
     query->in_flight = user ? user->open : 0;
     *block = user ? (const void *)user->model : profiler->stranger;
-    return qb_query_count_tasks(query, err);
+    return QBID_OK;
 }
 
 qbid_status_t qbid_profiler_predict(const qbid_profiler_t *profiler,

@@ -95,6 +95,7 @@ static qbid_status_t open_flight(qbid_profiler_t *profiler, record_t *record,
                                  qbid_forecast_t *forecast, qbid_error_t *err)
 {
     qb_query_t query = qb_query_make(profiler, record->job, record->submit);
+    query.tasks = 1;
     QB_TRY(qb_flight_reserve(profiler, &query, err));
     record->flight = qb_flight_open(profiler, &query, forecast);
     return QBID_OK;

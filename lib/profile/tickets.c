@@ -15,7 +15,6 @@ qbid_status_t qbid_profiler_submit(qbid_profiler_t *profiler,
         return qb_fail_null(err);
     QB_TRY(qb_check_finite(now, "now", err));
     qb_query_t query = qb_query_make(profiler, job, now);
-    QB_TRY(qb_query_count_tasks(&query, err));
     QB_TRY(qb_flight_reserve(profiler, &query, err));
     qb_flight_t *flight = qb_flight_open(profiler, &query, forecast);
     qb_roster_name_flight(&profiler->roster, flight,

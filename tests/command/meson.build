@@ -2,6 +2,9 @@ foreach name : [
   'main',
   'log',
   'policy',
+  'predict',
+  'profile',
+  'state',
 ]
   test(
     name,

@@ -3,15 +3,16 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const char *model;
+static qbid_options_t *options;
 
-static void learn_save_and_load(void)
+static qbid_profiler_t *fill(void)
 {
-    qbid_profiler_t *profiler = NULL, *loaded = NULL, *read = NULL,
-                    *copy = NULL;
+    qbid_profiler_t *profiler = NULL;
     qbid_ticket_t ticket = 0;
-    PERSIST(qbid_profiler_new(model, NULL, &profiler, &error));
+    PERSIST(qbid_profiler_new(model, options, &profiler, &error));
     for (int i = 0; i < 5; i++) {
         const char name[] = {(char)('a' + i), '\0'};
         qbid_job_t *job = job_from(JOB(name, name, 100, 1, 100));
@@ -22,7 +23,28 @@ static void learn_save_and_load(void)
     PERSIST(qbid_profiler_learn(profiler, job, ran(5, 5, 10), &error));
     job = job_from(JOB("replayer", "2"));
     PERSIST(qbid_profiler_replay(profiler, job, ran(6, 6, 10), NULL, &error));
+    return profiler;
+}
 
+static void check_and_free(qbid_profiler_t *profiler)
+{
+    assert_ok(qbid_profiler_advance(profiler, INFINITY, &error));
+    qbid_profiler_stats_t stats = stats_of(profiler);
+    ck_assert(stats.users == 7 && stats.in_flight == 500 && stats.learned == 2);
+    qbid_profiler_free(profiler);
+}
+
+static void learn_and_clone(void)
+{
+    qbid_profiler_t *profiler = fill(), *copy = NULL;
+    PERSIST(qbid_profiler_clone(profiler, &copy, &error));
+    check_and_free(profiler);
+    check_and_free(copy);
+}
+
+static void save_and_load(void)
+{
+    qbid_profiler_t *profiler = fill(), *loaded = NULL, *read = NULL;
     void *bytes = NULL;
     size_t size = 0;
     const char *path = scratch_path("state");
@@ -30,22 +52,21 @@ static void learn_save_and_load(void)
     PERSIST(qbid_profiler_load(bytes, size, &loaded, &error));
     PERSIST(qbid_profiler_save_file(loaded, path, &error));
     PERSIST(qbid_profiler_load_file(path, &read, &error));
-    PERSIST(qbid_profiler_clone(read, &copy, &error));
-    assert_ok(qbid_profiler_advance(copy, INFINITY, &error));
-    qbid_profiler_stats_t stats = stats_of(copy);
-    ck_assert(stats.users == 7 && stats.in_flight == 500 && stats.learned == 2);
-
     qbid_free(bytes);
-    qbid_profiler_free(profiler);
-    qbid_profiler_free(loaded);
-    qbid_profiler_free(read);
-    qbid_profiler_free(copy);
+    check_and_free(profiler);
+    check_and_free(loaded);
+    check_and_free(read);
 }
 
 START_TEST(every_allocation_may_fail)
 {
     model = qbid_profiler_name(_i);
-    fail_each_allocation(learn_save_and_load);
+    options = make_options("window=8");
+    fail_each_allocation(learn_and_clone);
+    /* A clone has already saved and loaded each model's own part. */
+    if (strcmp(model, "last2") == 0)
+        fail_each_allocation(save_and_load);
+    qbid_options_free(options);
 }
 
 START_TEST(steady_state_does_not_allocate)

@@ -74,14 +74,12 @@ START_TEST(an_array_has_one_ticket_and_one_outcome_for_each_task)
     ck_assert_uint_eq(stats_of(profiler).in_flight, 0);
 }
 
-START_TEST(an_array_past_the_limit_is_refused)
+START_TEST(the_largest_array_is_taken)
 {
-    qbid_ticket_t ticket = 0;
-    qbid_job_t *job = job_from(JOB("ada", .tasks = QBID_MAX_TASKS + 1));
-    assert_fails(qbid_profiler_submit(profiler, job, 0, NULL, &ticket, &error),
-                 QBID_ERR_LIMIT, "4194305 tasks");
-    ticket = submit(profiler, JOB("ada", .tasks = QBID_MAX_TASKS), 0);
+    qbid_ticket_t ticket =
+        submit(profiler, JOB("ada", .tasks = QBID_MAX_TASKS), 0);
     assert_ok(finish_task(ticket, QBID_MAX_TASKS - 1, 10));
+    ck_assert_uint_eq(stats_of(profiler).in_flight, QBID_MAX_TASKS - 1);
 }
 
 START_TEST(jobs_that_never_ran_teach_nothing)
@@ -252,7 +250,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, late_outcomes_take_their_place_by_their_end);
     tcase_add_loop_test(
         tests, an_array_has_one_ticket_and_one_outcome_for_each_task, 0, 2);
-    tcase_add_test(tests, an_array_past_the_limit_is_refused);
+    tcase_add_test(tests, the_largest_array_is_taken);
     tcase_add_test(tests, jobs_that_never_ran_teach_nothing);
     tcase_add_test(tests, an_announced_start_need_not_be_repeated);
     tcase_add_test(tests, bad_input_changes_nothing);

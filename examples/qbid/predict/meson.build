@@ -1,0 +1,1 @@
+command_sources += files('answer.c', 'command.c')
