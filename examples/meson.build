@@ -5,6 +5,7 @@ foreach name : [
   'satellite',
   'predict',
   'bid',
+  'simulator',
 ]
   small_examples += {name: executable(name, name + '.c', dependencies: [qbid_dep, libm, threads])}
 endforeach

@@ -14,6 +14,7 @@ endforeach
 
 # These drive the command.
 foreach name : [
+  'market_paper',
   'profiler_accuracy',
 ]
   if have_command

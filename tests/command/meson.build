@@ -5,6 +5,7 @@ foreach name : [
   'predict',
   'profile',
   'state',
+  'market',
 ]
   test(
     name,

@@ -65,18 +65,32 @@ static void set_default(run_t *run, qbid_job_number_t field, double value)
         set_number(run, field, qbid_job_number(run->job, field, value));
 }
 
-static double forecast_duration(run_t *run, entry_t *entry)
+static void set_job_text(run_t *run, qbid_job_text_t field, const char *text)
 {
-    if (run->experiment->workload.generator) {
+    check_input(qbid_job_set_text(run->job, field, text, &run->err), &run->err);
+}
+
+static double forecast_duration(run_t *run, size_t index)
+{
+    const workload_t *workload = &run->experiment->workload;
+    entry_t *entry = &run->entries[index];
+
+    if (workload->generator) {
         char user[16];
         g_snprintf(user, sizeof user, "%" PRIu32, entry->arrival.consumer);
-        check_input(qbid_job_set_text(run->job, QBID_JOB_USER, user, &run->err),
-                    &run->err);
+        set_job_text(run, QBID_JOB_USER, user);
     }
+    /*
+     * A profiler learns an identifier once. That matters with a saved state,
+     * but some logs give all the tasks of an array the same one.
+     */
+    if (!run->experiment->keeps_state)
+        set_job_text(run, QBID_JOB_ID, NULL);
     check_input(qbid_profiler_submit(run->profiler, run->job,
                                      entry->arrival.release, run->forecast,
                                      &entry->in_profiler, &run->err),
                 &run->err);
+    set_job_text(run, QBID_JOB_ID, workload_job_id(workload, index));
     return qbid_forecast_wall_time(run->forecast);
 }
 
@@ -88,7 +102,7 @@ static void describe_job(run_t *run, size_t index)
     workload_describe_job(&experiment->workload, index, &run->job);
     entry->declared = entry->arrival.run_time;
     if (experiment->durations == DURATIONS_PROFILER)
-        entry->declared = forecast_duration(run, entry);
+        entry->declared = forecast_duration(run, index);
     else if (experiment->durations == DURATIONS_REQUESTED)
         entry->declared =
             qbid_job_number(run->job, QBID_JOB_WALL_TIME, entry->declared);

@@ -8,7 +8,7 @@
 
 const char *const duration_names[] = {"actual", "requested", "profiler", NULL};
 
-static bool has_baseline(const experiment_t *experiment)
+static bool has_strategists(const experiment_t *experiment)
 {
     const population_t *consumers = &experiment->consumers;
 
@@ -18,7 +18,7 @@ static bool has_baseline(const experiment_t *experiment)
 
 static size_t runs_per_seed(const experiment_t *experiment)
 {
-    return has_baseline(experiment) ? 2 : 1;
+    return experiment->paired && has_strategists(experiment) ? 2 : 1;
 }
 
 size_t experiment_run_count(const experiment_t *experiment)

@@ -15,7 +15,7 @@ typedef struct flags {
     char *jobs, *state, *report, *list_options;
     char **settings;
     GOptionEntry *entries; /* They lead to the texts above. */
-    gboolean run_as_requested, merge, json;
+    gboolean run_as_requested, no_baseline, merge, json;
 } flags_t;
 
 void flags_parse(flags_t *flags, int argc, char **argv);

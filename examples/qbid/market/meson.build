@@ -5,6 +5,7 @@ command_sources += files(
   'detail.c',
   'experiment.c',
   'flags.c',
+  'folder.c',
   'handles.c',
   'jobs_csv.c',
   'population.c',

@@ -107,7 +107,7 @@ static void plot_class(report_t *report, const char *mechanism,
     plot_t *plot = plot_new(
         title, PLOT_NARROW,
         (axis_t){.label = "Jobs of this class so far", .from_zero = true},
-        (axis_t){.label = "Bid / valuation", .from_zero = true});
+        (axis_t){.label = "Bid / valuation", .high = 1.2});
     series_t *chosen = plot_series(plot, "to gain", MARK_POINTS);
     series_t *explored = plot_series(plot, "to explore", MARK_POINTS);
     series_t *truth = plot_series(plot, "truthful", MARK_GUIDE);
@@ -164,8 +164,12 @@ void write_report(const json_t *result, const json_t *tallies, const char *path)
     plot_waits(report, result, tallies);
     for (size_t i = 0; i < count; i++) {
         report_heading(report, tables[i].title);
-        if (tables[i].explanation)
-            report_paragraph(report, "%s", tables[i].explanation);
+        if (tables[i].explanation) {
+            char *text =
+                g_strdelimit(g_strdup(tables[i].explanation), "\n", ' ');
+            report_paragraph(report, "%s", text);
+            g_free(text);
+        }
         report_table(report, tables[i].columns, tables[i].rows);
         json_decref(tables[i].rows);
     }

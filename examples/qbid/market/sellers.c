@@ -10,16 +10,18 @@
 static void post(run_t *run, seller_t *seller, qbid_status_t status,
                  const qbid_bid_t *ask)
 {
-    /* Only an auction lets a seller stay out; elsewhere it asks its most. */
+    /* Only an auction lets a seller stay out; elsewhere it asks its limit. */
     bool abstains = status == QBID_DONE && run->is_auction;
+    qbid_bid_t order =
+        QBID_BID(status == QBID_DONE ? seller->limit : ask->price);
 
     if (status != QBID_DONE)
         check_input(status, &run->err);
-    if (abstains ? isnan(seller->price) : ask->price == seller->price)
+    if (abstains ? isnan(seller->price) : order.price == seller->price)
         return;
-    seller->price = abstains ? NAN : ask->price;
+    seller->price = abstains ? NAN : order.price;
     check_input(qbid_market_ask(run->market, (uint64_t)(seller - run->sellers),
-                                abstains ? NULL : ask, &run->err),
+                                abstains ? NULL : &order, &run->err),
                 &run->err);
 }
 

@@ -78,6 +78,8 @@ static workload_t load_workload(const flags_t *flags,
 
     if (flags->workload)
         return workload_generate(flags->workload, filter.most);
+    if (flags->job_folder)
+        return workload_from_folder(flags->job_folder);
     if (filter.min_run_time > filter.max_run_time)
         die_usage("--min-runtime is above --max-runtime");
     check_usage(log_load(&flags->log_source, flags->operands,
@@ -141,6 +143,10 @@ static void set_up_providers(experiment_t *experiment, const flags_t *flags)
         "--machines", flags->machines, workload_machines(&experiment->workload),
         1, QBID_MAX_PROVIDERS);
 
+    if (flags->provider_folder) {
+        experiment->providers = jsdl_load_resources(flags->provider_folder);
+        machines = experiment->providers->len;
+    }
     if (flags->sellers || !experiment->providers) {
         experiment->sellers = population_parse(
             "--sellers", flags->sellers ? flags->sellers : DEFAULT_SELLER,
@@ -171,6 +177,8 @@ experiment_t experiment_from_flags(const flags_t *flags)
         .settings = flags->settings,
         .first_seed = count_value("--seed", flags->seed, 1, 0, MAX_SEED),
         .seed_count = count_value("--seeds", flags->seeds, 1, 1, MAX_SEEDS),
+        .paired = !flags->no_baseline,
+        .keeps_state = flags->state != NULL,
         .detailed = flags->report || flags->shard,
     };
     qbid_error_t err;

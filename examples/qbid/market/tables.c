@@ -167,6 +167,11 @@ void print_result(const json_t *result)
     if (get_figure(setup, "seeds") > 1)
         printf("Figures are means over the seeds, ± a 95%% confidence "
                "interval.\n");
+    else if (json_object_get(
+                 json_array_get(json_object_get(result, "mechanisms"), 0),
+                 "gain"))
+        printf("On one seed a gain can be mere chance; --seeds 20 gives "
+               "intervals.\n");
     for (size_t i = 0; i < count; i++) {
         putchar('\n');
         print_table(tables[i].columns, tables[i].rows);
