@@ -133,6 +133,7 @@ class Scores(CommandTest):
             ("cannot go with", log, "--grid", "seed=1,2", "--state", "s"),
             ("only one result", log, "--json", "--predictions", "-"),
             ("named twice", log, "--predictions", log),
+            ("named twice", log, "--predictions", "new", "--state", "new"),
             ("expected a LOG",),
         ]:
             self.assertRefused(words, "profile", *arguments, status=2)

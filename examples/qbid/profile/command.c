@@ -96,6 +96,10 @@ static void check_outputs(const profile_options_t *options)
 {
     if (is_standard_output(options->state))
         die_usage("--state needs a file");
+    if (options->state &&
+        (g_strcmp0(options->state, options->predictions) == 0 ||
+         g_strcmp0(options->state, options->report) == 0))
+        die_usage("%s is named twice", options->state);
     if (options->json + is_standard_output(options->predictions) +
             is_standard_output(options->report) >
         1)
