@@ -24,7 +24,7 @@ static const subcommand_t commands[] = {
 
     {"log", "Print or convert a workload log", log_command},
 
-    /* jsdl */
+    {"jsdl", "Show, write and match job descriptions", jsdl_command},
 
     {"state", "Inspect a state file", state_command},
 

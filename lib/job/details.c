@@ -183,6 +183,7 @@ static qbid_status_t check_number(int field, double value, qbid_error_t *err)
     case QB_OFFER_RESERVE_PRICE:
     case QB_OFFER_PRICE:
     case QB_BID_PRICE:
+    case QB_BID_MAX_PAYMENT:
         return qb_check_not_negative(value, "price", err);
     default:
         return field <= QBID_JOB_THREAD_LIMIT

@@ -26,6 +26,7 @@ enum {
     QB_BID_PRICE,
     QB_BID_DURATION,
     QB_BID_VALIDITY,
+    QB_BID_MAX_PAYMENT,
     QB_DETAIL_NUMBERS_END
 };
 enum {

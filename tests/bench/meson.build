@@ -3,6 +3,7 @@ bench_env = test_env
 bench_dependencies = [qbid_dep, library_dependencies]
 
 foreach name : [
+  'jsdl',
   'profiler',
   'policy',
   'trace',

@@ -6,6 +6,7 @@ foreach name : [
   'profile',
   'state',
   'market',
+  'jsdl',
 ]
   test(
     name,

@@ -1,5 +1,6 @@
 # Without libFuzzer, a target replays its corpus as an ordinary test.
 foreach name : [
+  'jsdl',
   'state',
   'policy',
   'log',

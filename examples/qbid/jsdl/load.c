@@ -9,29 +9,35 @@
 typedef void (*take_fn)(qbid_jsdl_t *document, size_t index, const char *label,
                         GPtrArray *loaded);
 
-static qbid_jsdl_t *open_standard_input(const qbid_options_t *options)
+static const char *name_of(const char *path)
 {
-    /* One byte more lets the library say that there are too many. */
-    char *bytes = g_malloc(QBID_JSDL_MAX_SIZE + 1);
-    size_t size = fread(bytes, 1, QBID_JSDL_MAX_SIZE + 1, stdin);
-    if (ferror(stdin))
-        die_input("standard input: %s", g_strerror(errno));
-    qbid_error_t err;
-    qbid_jsdl_t *document = NULL;
-    qbid_status_t status = qbid_jsdl_parse(bytes, size, "standard input",
-                                           options, &document, &err);
-    g_free(bytes);
-    check_input(status, &err);
-    return document;
+    return strcmp(path, "-") ? path : "standard input";
 }
 
-qbid_jsdl_t *jsdl_open(const char *path, const qbid_options_t *options)
+GBytes *jsdl_read(const char *path)
 {
-    if (strcmp(path, "-") == 0)
-        return open_standard_input(options);
+    FILE *file = strcmp(path, "-") ? fopen(path, "rb") : stdin;
+    if (!file)
+        die_input("%s: cannot open: %s", path, g_strerror(errno));
+    GByteArray *bytes = g_byte_array_new();
+    guint8 block[BUFSIZ];
+    /* One block past the limit lets the library say that it is too large. */
+    while (bytes->len <= QBID_JSDL_MAX_SIZE && !feof(file) && !ferror(file))
+        g_byte_array_append(bytes, block, fread(block, 1, sizeof block, file));
+    if (ferror(file) || (file != stdin && fclose(file) != 0))
+        die_input("%s: cannot read: %s", name_of(path), g_strerror(errno));
+    return g_byte_array_free_to_bytes(bytes);
+}
+
+qbid_jsdl_t *jsdl_parse(GBytes *bytes, const char *path,
+                        const qbid_options_t *options)
+{
     qbid_error_t err;
     qbid_jsdl_t *document = NULL;
-    check_input(qbid_jsdl_open(path, options, &document, &err), &err);
+    check_input(qbid_jsdl_parse(g_bytes_get_data(bytes, NULL),
+                                g_bytes_get_size(bytes), name_of(path), options,
+                                &document, &err),
+                &err);
     return document;
 }
 
@@ -44,7 +50,9 @@ void jsdl_close(qbid_jsdl_t *document)
 
 static void load_file(const char *path, take_fn take, GPtrArray *loaded)
 {
-    qbid_jsdl_t *document = jsdl_open(path, NULL);
+    GBytes *bytes = jsdl_read(path);
+    qbid_jsdl_t *document = jsdl_parse(bytes, path, NULL);
+    g_bytes_unref(bytes);
     char *stem = strcmp(path, "-") ? g_filename_display_basename(path)
                                    : g_strdup("input");
     char *dot = strrchr(stem, '.');

@@ -1,1 +1,1 @@
-command_sources += files('load.c')
+command_sources += files('describe.c', 'jsdl.c', 'load.c', 'match.c', 'new.c', 'show.c')

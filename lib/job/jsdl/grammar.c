@@ -223,6 +223,7 @@ static const qb_element_t bid[] = {
     {"Price", OURS, QB_NUMBER, QB_BID_PRICE},
     {"Duration", OURS, QB_NUMBER, QB_BID_DURATION},
     {"Validity", OURS, QB_NUMBER, QB_BID_VALIDITY},
+    {"MaxPayment", OURS, QB_NUMBER, QB_BID_MAX_PAYMENT},
     {0},
 };
 

@@ -164,19 +164,25 @@ qbid_status_t qbid_resource_to_jsdl(const qbid_resource_t *resource,
     return status;
 }
 
+static double take_optional(qbid_job_t *job, int field, uint32_t bit,
+                            uint32_t *present)
+{
+    double value = take_number(job, field);
+    if (isnan(value))
+        return 0;
+    *present |= bit;
+    return value;
+}
+
 qbid_bid_t qb_job_take_bid(qbid_job_t *job)
 {
     qbid_bid_t bid = QBID_BID(take_number(job, QB_BID_PRICE));
-    double duration = take_number(job, QB_BID_DURATION);
-    double validity = take_number(job, QB_BID_VALIDITY);
-    if (!isnan(duration)) {
-        bid.present |= QBID_BID_DURATION;
-        bid.duration = duration;
-    }
-    if (!isnan(validity)) {
-        bid.present |= QBID_BID_VALIDITY;
-        bid.validity = validity;
-    }
+    bid.duration =
+        take_optional(job, QB_BID_DURATION, QBID_BID_DURATION, &bid.present);
+    bid.validity =
+        take_optional(job, QB_BID_VALIDITY, QBID_BID_VALIDITY, &bid.present);
+    bid.max_payment = take_optional(job, QB_BID_MAX_PAYMENT,
+                                    QBID_BID_MAX_PAYMENT, &bid.present);
     return bid;
 }
 
@@ -190,6 +196,9 @@ static qbid_status_t describe_bid(qbid_job_t *job, const qbid_bid_t *bid,
         QB_TRY(qb_job_put_number(job, QB_BID_DURATION, bid->duration, err));
     if (bid->present & QBID_BID_VALIDITY)
         QB_TRY(qb_job_put_number(job, QB_BID_VALIDITY, bid->validity, err));
+    if (bid->present & QBID_BID_MAX_PAYMENT)
+        QB_TRY(
+            qb_job_put_number(job, QB_BID_MAX_PAYMENT, bid->max_payment, err));
     return qb_job_put_number(job, QB_BID_PRICE, bid->price, err);
 }
 
