@@ -41,6 +41,14 @@ qbid_jsdl_t *jsdl_parse(GBytes *bytes, const char *path,
     return document;
 }
 
+qbid_jsdl_t *jsdl_open(const char *path, const qbid_options_t *options)
+{
+    GBytes *bytes = jsdl_read(path);
+    qbid_jsdl_t *document = jsdl_parse(bytes, path, options);
+    g_bytes_unref(bytes);
+    return document;
+}
+
 void jsdl_close(qbid_jsdl_t *document)
 {
     for (size_t i = 0; qbid_jsdl_note(document, i); i++)
@@ -50,9 +58,7 @@ void jsdl_close(qbid_jsdl_t *document)
 
 static void load_file(const char *path, take_fn take, GPtrArray *loaded)
 {
-    GBytes *bytes = jsdl_read(path);
-    qbid_jsdl_t *document = jsdl_parse(bytes, path, NULL);
-    g_bytes_unref(bytes);
+    qbid_jsdl_t *document = jsdl_open(path, NULL);
     char *stem = strcmp(path, "-") ? g_filename_display_basename(path)
                                    : g_strdup("input");
     char *dot = strrchr(stem, '.');

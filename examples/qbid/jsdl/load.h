@@ -21,7 +21,10 @@ GPtrArray *jsdl_load_jobs(const char *path);
 /* The same for qbid_resource_t, which gets a name if it has none. */
 GPtrArray *jsdl_load_resources(const char *path);
 
-/* The steps for one file or "-". `options` may be NULL. */
+/* One file or "-". `options` may be NULL. */
+qbid_jsdl_t *jsdl_open(const char *path, const qbid_options_t *options);
+
+/* The same in two steps, to parse standard input more than once. */
 GBytes *jsdl_read(const char *path);
 qbid_jsdl_t *jsdl_parse(GBytes *bytes, const char *path,
                         const qbid_options_t *options);

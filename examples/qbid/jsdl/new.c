@@ -113,9 +113,7 @@ static qbid_jsdl_t *open_original(const char *path)
 {
     qbid_options_t *unswept =
         options_from_settings((char *[]){"sweeps=false", NULL});
-    GBytes *bytes = jsdl_read(path);
-    qbid_jsdl_t *document = jsdl_parse(bytes, path, unswept);
-    g_bytes_unref(bytes);
+    qbid_jsdl_t *document = jsdl_open(path, unswept);
     qbid_options_free(unswept);
     if (qbid_jsdl_count(document) > 1)
         die_input("%s holds %zu definitions, and --from takes one", path,

@@ -1,6 +1,7 @@
 #include "job/jsdl/parse.h"
 
 #include "core/text.h"
+#include "job/jsdl/node.h"
 
 #include <libxml/SAX2.h>
 #include <libxml/parserInternals.h>
@@ -132,7 +133,8 @@ static void check_element(parsing_t *parsing, int namespace_count,
     if (attribute_count > MOST_ATTRIBUTES)
         pass_limit(parsing, MOST_ATTRIBUTES, "attributes in one element");
     for (int i = 0; i < 2 * namespace_count; i++)
-        if (xmlStrlen(namespaces[i]) > LONGEST_NAMESPACE)
+        if (namespaces[i] &&
+            strlen((const char *)namespaces[i]) > LONGEST_NAMESPACE)
             pass_limit(parsing, LONGEST_NAMESPACE, "bytes in a namespace");
     if (parsing->depth == MOST_DEPTH) {
         pass_limit(parsing, MOST_DEPTH, "levels of nested elements");
@@ -166,6 +168,15 @@ static void on_end(void *context, const xmlChar *name, const xmlChar *prefix,
     xmlSAX2EndElementNs(context, name, prefix, uri);
 }
 
+/* Half of a tree's nodes would be this. Only foreign elements need it kept. */
+static void on_indentation(void *context, const xmlChar *text, int length)
+{
+    const xmlNode *parent = ((xmlParserCtxt *)context)->node;
+    qb_space_t space = qb_space_of(parent ? parent->ns : NULL);
+    if (space == QB_SPACE_NONE || space == QB_SPACE_FOREIGN)
+        xmlSAX2Characters(context, text, length);
+}
+
 /*
  * Feeding the parser by parts lets us stop it after an error, and inside a
  * tag: older releases compare all pairs of attributes before on_start() runs.
@@ -194,7 +205,7 @@ static void set_callbacks(xmlSAXHandler *sax)
 {
     /* Undoes the defaults that a host can change for the whole thread. */
     xmlSAXVersion(sax, 2);
-    sax->ignorableWhitespace = sax->characters;
+    sax->ignorableWhitespace = on_indentation;
     sax->comment = NULL;
     sax->processingInstruction = NULL;
     sax->internalSubset = on_doctype;

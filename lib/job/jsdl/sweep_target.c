@@ -24,36 +24,36 @@ static void note_part(xmlXPathParserContext *parser, int argument_count)
     finder->first = xmlXPathPopNumber(parser);
 }
 
+static void refuse_call(xmlXPathParserContext *parser, int argument_count)
+{
+    (void)argument_count;
+    xmlXPathErr(parser, XPATH_UNKNOWN_FUNC_ERROR);
+}
+
+/* NULL leaves a function to libxml2. */
+static xmlXPathFunction find_function(void *data, const xmlChar *name,
+                                      const xmlChar *uri)
+{
+    /* These can take more than one pass over the definition in one step. */
+    static const char *const unbounded[] = {
+        "concat",           "contains",  "id", "substring-after",
+        "substring-before", "translate", NULL};
+    (void)data;
+    if (uri || qb_find_word(unbounded, (const char *)name))
+        return refuse_call;
+    return xmlStrEqual(name, BAD_CAST PART_FUNCTION) ? note_part : NULL;
+}
+
 static qbid_status_t prepare(qb_finder_t *finder, xmlDoc *tree,
                              qbid_error_t *err)
 {
-    /* Those that are left out can make or search texts without bound. */
-    static const struct {
-        const char *name;
-        xmlXPathFunction run;
-    } functions[] = {
-        {PART_FUNCTION, note_part},
-        {"position", xmlXPathPositionFunction},
-        {"last", xmlXPathLastFunction},
-        {"count", xmlXPathCountFunction},
-        {"not", xmlXPathNotFunction},
-        {"local-name", xmlXPathLocalNameFunction},
-        {"namespace-uri", xmlXPathNamespaceURIFunction},
-        {"starts-with", xmlXPathStartsWithFunction},
-        {"string-length", xmlXPathStringLengthFunction},
-        {"normalize-space", xmlXPathNormalizeFunction},
-    };
     if (finder->xpath)
         return QBID_OK;
     finder->xpath = xmlXPathNewContext(tree);
     if (!finder->xpath)
         return qb_fail_memory(err);
     finder->xpath->userData = finder;
-    xmlXPathRegisteredFuncsCleanup(finder->xpath);
-    for (size_t i = 0; i < QB_COUNT(functions); i++)
-        if (xmlXPathRegisterFunc(finder->xpath, BAD_CAST functions[i].name,
-                                 functions[i].run) != 0)
-            return qb_fail_memory(err);
+    xmlXPathRegisterFuncLookup(finder->xpath, find_function, NULL);
     return QBID_OK;
 }
 
@@ -71,7 +71,8 @@ static void bind_declared(xmlXPathContext *xpath, const xmlNode *node)
 static void bind_prefixes(xmlXPathContext *xpath, qb_jsdl_source_t *source,
                           xmlNode *parameter)
 {
-    bind_declared(xpath, parameter);
+    if (!qb_node_child(parameter, QB_SPACE_SWEEP, "NamespaceBinding"))
+        bind_declared(xpath, parameter);
     QB_EACH_ELEMENT (child, parameter) {
         char prefix[LONGEST_PATH];
         if (!qb_node_is(child, "NamespaceBinding"))

@@ -1,0 +1,2 @@
+suites += {'job': ['fields', 'matching', 'reading', 'sweeps', 'guest', 'allocation']}
+suite_helpers += {'job': files('helpers.c')}
