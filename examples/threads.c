@@ -13,7 +13,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { THREADS = 4, JOBS = 500, REQUEST = 7200 };
+enum {
+    THREADS = 4,
+    JOBS = 500,
+    REQUEST = 7200
+};
 
 static qbid_profiler_t *profiler;
 static pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER;
@@ -46,7 +50,8 @@ static void *run_jobs(void *data)
         double now = (double)i * REQUEST, end = now + user->run_time;
         qbid_ticket_t ticket = 0;
         pthread_rwlock_wrlock(&lock);
-        check(qbid_profiler_submit(profiler, job, now, NULL, &ticket, &err), &err);
+        check(qbid_profiler_submit(profiler, job, now, NULL, &ticket, &err),
+              &err);
         pthread_rwlock_unlock(&lock);
 
         qbid_outcome_t done = QBID_OUTCOME(QBID_COMPLETED, now, end);
@@ -68,7 +73,8 @@ int main(void)
 {
     qbid_error_t err;
     check(qbid_profiler_new(NULL, NULL, &profiler, &err), &err);
-    user_t users[THREADS] = {{"ada", 60}, {"ben", 600}, {"cy", 1800}, {"di", 5400}};
+    user_t users[THREADS] = {
+        {"ada", 60}, {"ben", 600}, {"cy", 1800}, {"di", 5400}};
     pthread_t threads[THREADS];
     for (int i = 0; i < THREADS; i++)
         if (pthread_create(&threads[i], NULL, run_jobs, &users[i]) != 0)
@@ -77,8 +83,8 @@ int main(void)
     bool has_learned = true;
     for (int i = 0; i < THREADS; i++) {
         pthread_join(threads[i], NULL);
-        printf("%-3s runs for %4.0f s; the forecast is %4.0f s\n", users[i].name,
-               users[i].run_time, users[i].estimate);
+        printf("%-3s runs for %4.0f s; the forecast is %4.0f s\n",
+               users[i].name, users[i].run_time, users[i].estimate);
         has_learned &= fabs(users[i].estimate / users[i].run_time - 1) < 0.5;
     }
     qbid_profiler_free(profiler);

@@ -4,8 +4,8 @@
 #include "shared.h"
 
 #define LONGEST_RETRY (30 * G_TIME_SPAN_SECOND)
-#define SNAPSHOT_INTERVAL (10 * G_TIME_SPAN_MINUTE)
-#define LARGEST_JOURNAL (32 << 20)
+#define SNAPSHOT_INTERVAL G_TIME_SPAN_HOUR
+#define LARGEST_JOURNAL (4 << 20) /* Some 20,000 events. */
 
 /* Another process may hold the lock for a moment, as in a reconfigure. */
 #define PATIENCE_WITH_LOCK (10 * G_TIME_SPAN_SECOND)

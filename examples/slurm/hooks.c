@@ -114,8 +114,8 @@ advice_t hook_submit(event_t *event)
     if (can_record(shared) && !shared->config_is_bad &&
         !advise_submit(shared, event, &advice, &err))
         report(&err);
+    /* Waking the keeper would take longer than all this; its tick will do. */
     shared_unlock();
-    shared_signal();
     return advice;
 }
 

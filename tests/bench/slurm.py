@@ -29,9 +29,10 @@ local qbid = dofile("{script}")
 local times = io.open("{times}", "w")
 times:setvbuf("line")
 function slurm_job_submit(job_desc, part_list)
-    local start = now()
+    local wall_start, cpu_start = now()
     qbid.submit(job_desc, part_list)
-    times:write(now() - start, "\\n")
+    local wall, cpu = now()
+    times:write(wall - wall_start, " ", cpu - cpu_start, "\\n")
     return slurm.SUCCESS
 end
 """
@@ -77,12 +78,13 @@ def time_submits(clusters):
 def report(without, adapted, hook):
     extra = [ours - theirs for ours, theirs in zip(adapted, without)]
     margin = 1.96 * statistics.stdev(extra) * SUBMITS**0.5 / sum(without)
-    cuts = statistics.quantiles(hook, n=100)
     print(f"{SUBMITS} sbatch calls without the adapter: {sum(without):.2f} s")
     print(f"{SUBMITS} sbatch calls with it:             {sum(adapted):.2f} s")
     print(f"longer by {sum(extra) / sum(without):+.1%} ± {margin:.1%} (target: at most 5%)")
-    print(f"submit hook: median {cuts[49] * 1e6:.0f} µs, longest {max(hook) * 1e6:.0f} µs")
-    print(f"submit hook: 99th percentile {cuts[98] * 1e6:.0f} µs (target: under 200 µs)")
+    for clock, times in zip(("wall", "CPU"), zip(*hook)):
+        cuts = statistics.quantiles((1e6 * seconds for seconds in times), n=100)
+        print(f"submit hook, {clock} time: median {cuts[49]:.0f} µs, 99th percentile {cuts[98]:.0f} µs")
+    print("(target: a 99th percentile under 200 µs)")
 
 
 def main():
@@ -114,7 +116,7 @@ def main():
 
     seconds = time_submits(clusters)
     wait_for(lambda: status(adapted)["submitted"] == SUBMITS + 1, "every job's forecast")
-    hook = [float(line) for line in times.read_text().split()][-SUBMITS:]
+    hook = [map(float, line.split()) for line in times.read_text().splitlines()][-SUBMITS:]
     report(seconds[without], seconds[adapted], hook)
 
 

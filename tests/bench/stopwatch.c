@@ -1,4 +1,4 @@
-/* A Lua module that is one function, the time in seconds, for slurm.py. */
+/* A Lua module for slurm.py: one function, giving wall and CPU seconds. */
 #include "bench.h"
 
 #include <lua.h>
@@ -6,7 +6,8 @@
 static int now(lua_State *lua)
 {
     lua_pushnumber(lua, wall_seconds());
-    return 1;
+    lua_pushnumber(lua, seconds_on(CLOCK_THREAD_CPUTIME_ID));
+    return 2;
 }
 
 int luaopen_stopwatch(lua_State *lua);

@@ -91,6 +91,18 @@ class WarmStart(SiteTest):
         self.assertEqual(self.warm()["learned"], 1000)
         self.assertAlmostEqual(tag(self.submit())["estimate"], 200, delta=50)
 
+    def test_a_long_journal_becomes_a_snapshot(self):
+        self.configure("[profiler]\nmodel = request")
+        self.start()
+        open_job = self.submit()
+        self.set_accounting(*self.past_jobs(4000, 200, name="n" * 1000))
+        self.assertEqual(self.warm()["learned"], 4000)
+        self.assertLess(self.journal.stat().st_size, 10000)
+        self.end(open_job, 200)
+        self.stop()
+        status = self.status()
+        self.assertEqual((status["learned"], status["in_flight"]), (4001, 0))
+
     def test_a_name_cannot_pass_for_a_row(self):
         row = f"9|{BOB}||main|normal|1700000000|1700000000|1700000009|9|60|1|1|cpu=1|COMPLETED|x"
         self.set_accounting(*self.past_jobs(2, 200, name=f'"a|b\n{row}\n'))

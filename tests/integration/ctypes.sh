@@ -1,0 +1,3 @@
+#!/bin/sh
+# The installed library can be used from Python, with no compiler.
+exec python3 examples/predict.py
