@@ -10,6 +10,8 @@ foreach name : [
   small_examples += {name: executable(name, name + '.c', dependencies: [qbid_dep, libm, threads])}
 endforeach
 
+subdir('editor')
+
 glib = dependency('glib-2.0', version: '>= 2.68', include_type: 'system', required: get_option('command'))
 have_command = glib.found() and jansson.found() and libcsv.found()
 if have_command

@@ -1,0 +1,248 @@
+// The page: building the forms, and keeping each in step with its document.
+"use strict";
+
+/** @typedef {HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement} Control */
+
+/** @param {string} id */
+function byId(id) {
+  return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ * @param {...(Node | string)} children
+ */
+function make(tag, properties, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+/**
+ * @param {Field} field
+ * @returns {Control[]}
+ */
+function makeControls(field) {
+  const amount = () => make("input", { inputMode: "decimal" });
+  switch (field.kind) {
+    case "RANGE":
+      return [amount(), amount()];
+    case "NUMBER":
+    case "CAPACITY":
+      return [amount()];
+    case "LINES":
+    case "VARIABLES":
+      return [make("textarea", { rows: 2, spellcheck: false })];
+    case "CHOICE":
+      return [make("select", {}, ...Object.entries(field.choices ?? {}).map(([value, label]) => new Option(label, value)))];
+    default:
+      return [make("input", { type: field.kind === "MOMENT" ? "datetime-local" : "text", spellcheck: false })];
+  }
+}
+
+/** A field with its label, its controls and the line under them. */
+class Row {
+  /**
+   * @param {string} role
+   * @param {Field} field
+   */
+  constructor(role, field) {
+    this.field = field;
+    this.kind = KINDS[field.kind];
+    this.controls = makeControls(field);
+    this.mistake = "";
+    this.isKept = false;
+    /** @type {Element[]} As the file had them. */
+    this.opened = [];
+    this.note = make("p", { id: `${role}-${field.id}-note` });
+
+    const [first, second] = this.controls;
+    first.id = `${role}-${field.id}`;
+    if (second) {
+      second.id = `${first.id}-most`;
+      first.setAttribute("aria-label", `${field.label}, at least`);
+      second.setAttribute("aria-label", `${field.label}, at most`);
+    }
+    this.controls.forEach((control) => control.setAttribute("aria-describedby", this.note.id));
+    const line = second ? ["at least", first, "at most", second] : [first];
+    this.element = make(
+      "div", { className: "row" },
+      make("label", { htmlFor: first.id }, field.label),
+      make("div", { className: "controls" }, ...line, field.unit ?? ""),
+      this.note,
+    );
+  }
+
+  get values() {
+    return this.controls.map((control) => control.value.trim());
+  }
+
+  /** @param {Element} definition */
+  find(definition) {
+    const paths = [this.field.path, ...(this.field.rivals ?? [])];
+    return [...new Set(paths.flatMap((path) => findAll(definition, path)))];
+  }
+
+  /** @param {Element} definition */
+  load(definition) {
+    const found = this.find(definition);
+    const values = this.kind.load(this.field, found);
+    this.opened = found;
+    if (this.field.id === "id") this.controls[0].setAttribute("placeholder", definition.id);
+    this.isKept = !values && found.length > 0;
+    this.controls.forEach((control, index) => {
+      control.value = values?.[index] ?? "";
+      if (control instanceof HTMLSelectElement && !found.length) control.selectedIndex = 0;
+    });
+    this.check();
+  }
+
+  /** @param {Element} definition */
+  store(definition) {
+    this.isKept = false;
+    this.check();
+    if (this.mistake) return;
+    const old = this.find(definition);
+    const [first, second] = old;
+    const isSet = this.values.some(Boolean);
+    // A text changes in place, to keep its attributes and any further projects.
+    if (this.field.kind === "TEXT" && first && (isSet || second || first.hasAttributes())) {
+      first.textContent = this.values[0];
+      return;
+    }
+    old.forEach(prune);
+    if (isSet) this.kind.store(this.field, this.values, () => addAt(definition, this.field.path), this.opened);
+  }
+
+  check() {
+    const isUnfinished = this.controls.some((control) => control.validity.badInput);
+    this.mistake = isUnfinished ? "Give the whole date and time." : this.kind.check(this.field, this.values);
+    for (const control of this.controls) {
+      control.setAttribute("aria-invalid", String(isUnfinished || Boolean(this.mistake && control.value)));
+    }
+    this.note.className = this.mistake ? "mistake" : "";
+    const kept = this.isKept ? "The file says more than this field can show. That stays, unless you change it here." : "";
+    this.note.textContent = this.mistake || kept || this.field.hint || "";
+  }
+}
+
+/** One role's form and document. */
+class Sheet {
+  /** @param {"job" | "offer"} role */
+  constructor(role) {
+    this.role = role;
+    this.definition = newDefinition();
+    this.fileName = "";
+    this.isSaved = true;
+    this.form = make("form", { autocomplete: "off" });
+    this.rows = Object.entries(FORMS[role]).flatMap(([title, fields]) => {
+      const rows = fields.map((field) => new Row(role, field));
+      this.form.append(make("fieldset", {}, make("legend", {}, title), ...rows.map((row) => row.element)));
+      return rows;
+    });
+    if (role === "offer") addAt(this.definition, `${OFFER}Charging`).append("use");
+    for (const row of this.rows) {
+      row.load(this.definition);
+      for (const event of ["input", "change"]) row.element.addEventListener(event, () => this.edit(row));
+      // A date that is only partly typed gives neither of those events.
+      row.element.addEventListener("focusout", () => {
+        row.check();
+        if (row.mistake) show(this);
+      });
+    }
+  }
+
+  /** @param {Row} row */
+  edit(row) {
+    row.store(this.definition);
+    this.isSaved = false;
+    show(this);
+  }
+
+  /** The names of the elements that no field shows. */
+  unshown() {
+    const shown = this.rows.flatMap((row) => row.find(this.definition));
+    /** @type {(element: Element) => string[]} */
+    const under = (element) => [...element.children].flatMap((child) => {
+      if (shown.includes(child)) return [];
+      const isGroup = child.localName in ORDER || shown.some((each) => child.contains(each));
+      return isGroup ? under(child) : [child.localName];
+    });
+    return [...new Set(under(this.definition))];
+  }
+}
+
+/**
+ * @param {string} text
+ * @param {boolean} isMistake
+ */
+function tell(text, isMistake = false) {
+  byId("status").textContent = text;
+  byId("status").className = isMistake ? "mistake" : "";
+}
+
+/** @param {Sheet} sheet */
+function show(sheet) {
+  current = sheet;
+  for (const each of Object.values(sheets)) {
+    each.form.hidden = each !== sheet;
+    byId(`role-${each.role}`).setAttribute("aria-pressed", String(each === sheet));
+  }
+  const unshown = sheet.unshown();
+  byId("kept").textContent = unshown.length ? `Not in the form, and saved unchanged: ${unshown.join(", ")}.` : "";
+  byId("preview").textContent = serialize(sheet.definition);
+
+  const wrong = sheet.rows.filter((row) => row.mistake).map((row) => row.field.label);
+  byId("save").toggleAttribute("disabled", wrong.length > 0);
+  if (wrong.length) tell(`To save, first correct: ${wrong.join(", ")}.`, true);
+  else tell("Every field is optional. Nothing leaves this computer.");
+}
+
+/** @param {File} file */
+async function openFile(file) {
+  try {
+    const definition = await readDefinition(file);
+    const sheet = findAll(definition, "qbid:Offer").length ? sheets.offer : sheets.job;
+    if (!sheet.isSaved && !confirm(`Replace the ${sheet.role} that you have not saved?`)) return;
+    Object.assign(sheet, { definition, fileName: file.name, isSaved: true });
+    sheet.rows.forEach((row) => row.load(definition));
+    show(sheet);
+    if (!sheet.rows.some((row) => row.mistake)) tell(`Opened ${file.name}.`);
+  } catch (failure) {
+    tell(`Cannot open ${file.name}: ${failure instanceof Error ? failure.message : failure}.`, true);
+  }
+}
+
+/** @param {Sheet} sheet */
+function save(sheet) {
+  const name = textOf(findAll(sheet.definition, `${IDENTITY}JobName`)[0]).replace(/[^\p{L}\p{N}_-]+/gu, "-");
+  const link = make("a", {
+    href: URL.createObjectURL(new Blob([serialize(sheet.definition)], { type: "application/octet-stream" })),
+    download: sheet.fileName || `${name.replace(/^-|-$/g, "") || sheet.role}.jsdl`,
+  });
+  link.click();
+  URL.revokeObjectURL(link.href);
+  sheet.isSaved = true;
+  tell(`Saved as ${link.download}, among your downloads.`);
+}
+
+const sheets = { job: new Sheet("job"), offer: new Sheet("offer") };
+let current = sheets.job;
+
+for (const sheet of Object.values(sheets)) {
+  byId("forms").append(sheet.form);
+  byId(`role-${sheet.role}`).addEventListener("click", () => show(sheet));
+}
+const picker = /** @type {HTMLInputElement} */ (byId("file"));
+picker.addEventListener("change", async () => {
+  if (picker.files?.length) await openFile(picker.files[0]);
+  picker.value = "";
+});
+byId("open").addEventListener("click", () => picker.click());
+byId("save").addEventListener("click", () => save(current));
+addEventListener("beforeunload", (event) => {
+  if (Object.values(sheets).some((sheet) => !sheet.isSaved)) event.preventDefault();
+});
+show(current);

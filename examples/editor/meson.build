@@ -1,0 +1,9 @@
+install_data(
+  'index.html',
+  'editor.css',
+  'editor.js',
+  'fields.js',
+  'forms.js',
+  'tree.js',
+  install_dir: get_option('datadir') / 'qbid' / 'editor',
+)
