@@ -11,7 +11,7 @@
 #include <stdlib.h>
 
 typedef struct adaptive {
-    double exploration;
+    qb_temper_t temper;
     uint32_t max_classes;
     qb_table_t classes; /* Of class_t, under a deal's group. */
     qb_reputations_t reputations;
@@ -23,8 +23,13 @@ typedef struct job_class {
 } class_t;
 
 static const qb_option_t schema[] = {
-    {"exploration", QB_OPTION_NUMBER, offsetof(adaptive_t, exploration), 1.5, 0,
-     10, "how readily it tries a price that it is unsure of", NULL},
+    {"exploration", QB_OPTION_NUMBER, offsetof(adaptive_t, temper.exploration),
+     1, 0, 10, "how readily it tries a price that it is unsure of", NULL},
+    {"caution", QB_OPTION_COUNT, offsetof(adaptive_t, temper.caution), 128, 1,
+     1e9,
+     "the outcomes that it needs for each step below the valuation, in a "
+     "market without rushes",
+     NULL},
     {"max-classes", QB_OPTION_COUNT, offsetof(adaptive_t, max_classes), 64, 1,
      65536,
      "the most of a policy's classes to keep, at 30 KB each; the longest idle "
@@ -99,7 +104,7 @@ static double price(qbid_strategy_t *self, qb_deal_t *deal,
     (void)context;
     if (!experience)
         return deal->decision.valuation;
-    return qb_experience_price(experience, self, deal, adaptive->exploration);
+    return qb_experience_price(experience, self, deal, adaptive->temper);
 }
 
 /* A tier's wait depends on the load; a timed offer has allowed for it. */

@@ -48,11 +48,10 @@ static double walk_covariance(int arm, int other, int home)
     return (arm < home) == (other < home) ? sum : -sum;
 }
 
-void qb_bandit_init(qb_bandit_t *bandit, const double intercepts[QB_ARMS],
-                    int home)
+void qb_bandit_init(qb_bandit_t *bandit, int home)
 {
     memset(bandit, 0, sizeof *bandit);
-    memcpy(bandit->weights, intercepts, QB_ARMS * sizeof *intercepts);
+
     bandit->noise = FIRST_NOISE;
     for (int arm = 0; arm < QB_ARMS; arm++) {
         for (int other = 0; other <= arm; other++) {

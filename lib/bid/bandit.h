@@ -20,11 +20,10 @@ typedef struct qb_bandit {
 } qb_bandit_t;
 
 /*
- * The prior: each arm's loss is about its intercept, and the less sure against
- * the home arm's the further it is from there.
+ * The prior: every loss is 0, and an arm's is the less sure against the home
+ * arm's the further it is from there.
  */
-void qb_bandit_init(qb_bandit_t *bandit, const double intercepts[QB_ARMS],
-                    int home);
+void qb_bandit_init(qb_bandit_t *bandit, int home);
 
 /* The first feature is always 1. */
 double qb_bandit_mean(const qb_bandit_t *bandit, int arm,

@@ -3,8 +3,8 @@
 #include "bid/terms.h"
 #include "core/error.h"
 
-#define TRUTH 6 /* The buyer's arm that bids the valuation. */
-#define OUTCOMES_PER_STEP 4
+#define TRUTH 6          /* The buyer's arm that bids the valuation. */
+#define QUIET_OUTCOMES 4 /* Before it explores. */
 #define FEATURE_MEMORY 4096.0
 #define LEAST_VARIANCE 0.01
 #define FEATURE_CLIP 2.5
@@ -18,13 +18,6 @@ static const double bid_factors[QB_ARMS] = {0.125, 0.25, 0.35, 0.5, 0.71, 0.84,
 static const double ask_factors[QB_ARMS] = {1,   1.1, 1.25, 1.5, 1.75, 2,
                                             2.5, 3,   4,    5.5, 8,    12};
 
-double qb_context_load(const qbid_context_t *context)
-{
-    return context->machines > 0 ? qb_clamp(context->jobs / context->machines,
-                                            0, QB_MAX_MAGNITUDE)
-                                 : 0;
-}
-
 static bool is_congested(const qb_deal_t *deal)
 {
     return qb_context_load(&deal->context) >= 1;
@@ -33,17 +26,8 @@ static bool is_congested(const qb_deal_t *deal)
 void qb_experience_init(qb_experience_t *experience, bool sells)
 {
     *experience = (qb_experience_t){0};
-    for (int congested = 0; congested < 2; congested++) {
-        double intercepts[QB_ARMS];
-        for (int arm = 0; arm < QB_ARMS; arm++) {
-            int steps = sells ? 0 : arm - TRUTH;
-            intercepts[arm] = 1 + 0.005 * steps * steps;
-            if (congested && steps < 0)
-                intercepts[arm] -= 0.3 * steps;
-        }
-        qb_bandit_init(&experience->bandits[congested], intercepts,
-                       sells ? 0 : TRUTH);
-    }
+    for (size_t i = 0; i < QB_COUNT(experience->bandits); i++)
+        qb_bandit_init(&experience->bandits[i], sells ? 0 : TRUTH);
 }
 
 static double safe_log(double x)
@@ -87,49 +71,76 @@ static void track(qb_experience_t *experience,
     }
 }
 
-double qb_experience_price(qb_experience_t *experience, qbid_strategy_t *self,
-                           qb_deal_t *deal, double exploration)
+/* The arms that a deal may use, from `low` to `high`. */
+typedef struct ladder {
+    const double *factors;
+    int low, home, high;
+} ladder_t;
+
+static ladder_t ladder_for(const qb_experience_t *experience, bool sells,
+                           const qb_deal_t *deal, uint32_t caution)
 {
-    qbid_decision_t *decision = &deal->decision;
-    const double *factors = qb_sells(self) ? ask_factors : bid_factors;
+    ladder_t ladder = sells ? (ladder_t){ask_factors, 0, 0, 0}
+                            : (ladder_t){bid_factors, TRUTH, TRUTH, TRUTH};
+    /* A low bid is caught by the next rush, so rushes call for more caution. */
+    double danger = 1 + qb_max(experience->climate.overload, 0);
+    double steps = experience->outcomes / (caution * danger * danger);
+    if (!sells && qb_hunch_allows_shading(&deal->context))
+        ladder.low = steps < TRUTH ? TRUTH - (int)steps : 0;
+    while (ladder.high < QB_ARMS - 1 &&
+           ladder.factors[ladder.high] * deal->decision.valuation <
+               deal->decision.highest)
+        ladder.high++;
+    return ladder;
+}
+
+static double prior_loss(const qb_experience_t *experience, bool sells,
+                         const qb_deal_t *deal, int arm)
+{
+    return sells ? 0 : qb_hunch(&experience->climate, deal, bid_factors[arm]);
+}
+
+double qb_experience_price(qb_experience_t *experience, qbid_strategy_t *self,
+                           qb_deal_t *deal, qb_temper_t temper)
+{
     const qb_bandit_t *bandit = &experience->bandits[is_congested(deal)];
     double raw[QB_FEATURES - 1];
     double features[QB_FEATURES];
     measure(deal, raw);
     track(experience, raw);
+    qb_climate_note(&experience->climate, &deal->context, experience->bids);
     standardise(experience, raw, features);
 
-    int home = qb_sells(self) ? 0 : TRUTH;
-    int reach = (int)qb_min(experience->outcomes / OUTCOMES_PER_STEP, QB_ARMS);
-    int low = home > reach ? home - reach : 0;
-    int high = home;
-    while (high < QB_ARMS - 1 && high < home + reach &&
-           factors[high] * decision->valuation < decision->highest)
-        high++;
-
-    double means[QB_ARMS];
-    int greedy = home;
-    for (int arm = low; arm <= high; arm++)
-        means[arm] = qb_bandit_mean(bandit, arm, features);
-    for (int arm = low; arm <= high; arm++)
-        if (means[arm] < means[greedy])
+    ladder_t ladder =
+        ladder_for(experience, qb_sells(self), deal, temper.caution);
+    double losses[QB_ARMS] = {0};
+    for (int arm = ladder.low; arm <= ladder.high; arm++)
+        losses[arm] = prior_loss(experience, qb_sells(self), deal, arm) +
+                      qb_bandit_mean(bandit, arm, features);
+    int greedy = ladder.home;
+    for (int arm = ladder.low; arm <= ladder.high; arm++)
+        if (losses[arm] < losses[greedy])
             greedy = arm;
 
-    double daring = exploration * fabs(qbid_random_normal(&self->random));
+    /* A neighbour gets its turn if it might be better, by a random margin. */
+    double daring =
+        experience->outcomes < QUIET_OUTCOMES
+            ? 0
+            : temper.exploration * fabs(qbid_random_normal(&self->random));
     int chosen = greedy;
-    double hope = means[greedy];
+    double hope = losses[greedy];
     for (int arm = greedy - 1; arm <= greedy + 1; arm += 2) {
-        if (arm < low || arm > high)
+        if (arm < ladder.low || arm > ladder.high)
             continue;
-        double bound = means[arm] -
+        double bound = losses[arm] -
                        daring * qb_bandit_doubt(bandit, arm, greedy, features);
         if (bound < hope) {
             hope = bound;
             chosen = arm;
         }
     }
-    decision->explored = chosen != greedy;
-    return factors[chosen] * decision->valuation;
+    deal->decision.explored = chosen != greedy;
+    return ladder.factors[chosen] * deal->decision.valuation;
 }
 
 static int nearest_arm(const double *factors, double factor)
@@ -146,8 +157,8 @@ static double seller_loss(qb_experience_t *experience, double utility)
     experience->stake += (fabs(utility) - experience->stake) /
                          qb_min(experience->outcomes, STAKE_MEMORY);
     return experience->stake > 0
-               ? 1 - SELLER_LOSS_SCALE * utility / experience->stake
-               : 1;
+               ? -SELLER_LOSS_SCALE * utility / experience->stake
+               : 0;
 }
 
 void qb_experience_learn(qb_experience_t *experience,
@@ -164,14 +175,14 @@ void qb_experience_learn(qb_experience_t *experience,
     bool is_quoted = deal->context.quoted_cost > 0;
     double reference = is_quoted ? deal->context.quoted_cost
                                  : decision->valuation * qb_deal_hours(deal);
-    double loss =
-        qb_sells(self)
-            ? seller_loss(experience, result->utility)
-            : 1 + safe_log(qb_max(result->cost / reference, LEAST_RATIO));
+    double loss = qb_sells(self)
+                      ? seller_loss(experience, result->utility)
+                      : safe_log(qb_max(result->cost / reference, LEAST_RATIO));
     int arm = nearest_arm(qb_sells(self) ? ask_factors : bid_factors,
                           decision->price / decision->valuation);
     qb_bandit_update(&experience->bandits[is_congested(deal)], arm, features,
-                     loss, !is_quoted);
+                     loss - prior_loss(experience, qb_sells(self), deal, arm),
+                     !is_quoted);
 }
 
 void qb_experience_write(const qb_experience_t *experience, qb_writer_t *writer)
@@ -179,6 +190,8 @@ void qb_experience_write(const qb_experience_t *experience, qb_writer_t *writer)
     qb_put_u32(writer, experience->bids);
     qb_put_u32(writer, experience->outcomes);
     qb_put_f64(writer, experience->stake);
+    qb_put_f64(writer, experience->climate.overload);
+    qb_put_f64(writer, experience->climate.going_rate);
     for (size_t i = 0; i < QB_COUNT(experience->features); i++) {
         qb_put_f64(writer, experience->features[i].mean);
         qb_put_f64(writer, experience->features[i].variance);
@@ -192,6 +205,8 @@ void qb_experience_read(qb_experience_t *experience, qb_reader_t *reader)
     experience->bids = qb_get_u32(reader);
     experience->outcomes = qb_get_u32(reader);
     experience->stake = qb_get_f64(reader);
+    experience->climate.overload = qb_get_f64(reader);
+    experience->climate.going_rate = qb_get_f64(reader);
     for (size_t i = 0; i < QB_COUNT(experience->features); i++) {
         experience->features[i].mean = qb_get_f64(reader);
         experience->features[i].variance = qb_get_f64(reader);

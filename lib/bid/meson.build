@@ -11,6 +11,7 @@ library_sources += files(
   'experience.c',
   'gd.c',
   'gdx.c',
+  'hunch.c',
   'kaplan.c',
   'keyed.c',
   'ledger.c',

@@ -1,0 +1,86 @@
+#include "bid/hunch.h"
+
+#include "core/error.h"
+#include "core/numeric.h"
+
+#define OVERLOAD_MEMORY 1024.0
+#define RATE_MEMORY 8
+#define TRUTH_PULL                                             \
+    0.1 /* The loss at e times the valuation, knowing nothing. \
+         */
+#define WAIT_AT_GOING_RATE 2 /* In durations. */
+#define STRAY_DELAY 0.07     /* From later arrivals in a calm market. */
+#define RUSH_GROWTH 1.5      /* A queue that is long is mostly still growing. */
+#define RELAPSE 0.5 /* The share of the usual overload that may return. */
+
+double qb_context_load(const qbid_context_t *context)
+{
+    return context->machines > 0 ? qb_clamp(context->jobs / context->machines,
+                                            0, QB_MAX_MAGNITUDE)
+                                 : 0;
+}
+
+static bool is_auction(const qbid_context_t *context)
+{
+    return context->machines > 0 &&
+           (context->present & (QBID_CONTEXT_BEST_BID | QBID_CONTEXT_BEST_ASK));
+}
+
+bool qb_hunch_allows_shading(const qbid_context_t *context)
+{
+    return context->quoted_cost == 0 && !is_auction(context);
+}
+
+void qb_climate_note(qb_climate_t *climate, const qbid_context_t *context,
+                     double bids)
+{
+    double load = qb_context_load(context);
+    climate->overload += (qb_max(load - 1, 0) - climate->overload) /
+                         qb_min(bids, OVERLOAD_MEMORY);
+    double rate = context->price > 0 ? context->price : context->best_bid;
+    if (load < 1 || !is_auction(context) || rate <= 0)
+        return;
+    if (climate->going_rate > 0)
+        rate = qb_exp(qb_log(climate->going_rate) * (1 - 1.0 / RATE_MEMORY) +
+                      qb_log(rate) / RATE_MEMORY);
+    climate->going_rate = qb_min(rate, QB_MAX_MAGNITUDE);
+}
+
+/* The highest bid goes first, so the wait falls steeply past the going rate. */
+static double auction_cost(double going_factor, double factor)
+{
+    double shortfall = qb_min(going_factor / factor, 100);
+    double cube = shortfall * shortfall * shortfall;
+    return 1 + factor + WAIT_AT_GOING_RATE * cube * cube;
+}
+
+/* Speed goes with the bid's share, and the job pays for as long as it stays. */
+static double sharing_cost(const qb_climate_t *climate, const qb_deal_t *deal,
+                           double factor)
+{
+    const qbid_context_t *context = &deal->context;
+    double load = qb_context_load(context);
+    double rivals = context->present & QBID_CONTEXT_PRICE
+                        ? qb_min(context->price / deal->decision.valuation,
+                                 QB_MAX_MAGNITUDE)
+                        : load;
+    double crowding = load > 1 ? RUSH_GROWTH * rivals * (1 - 1 / load) : 0;
+    double threat = qb_clamp(RELAPSE * climate->overload, 0, 1);
+    double delay = (qb_max(crowding, threat) + STRAY_DELAY / factor) / factor;
+    return (1 + factor) * (1 + delay);
+}
+
+double qb_hunch(const qb_climate_t *climate, const qb_deal_t *deal,
+                double factor)
+{
+    const qbid_context_t *context = &deal->context;
+    if (context->machines > 0 && context->quoted_cost == 0) {
+        if (!is_auction(context))
+            return qb_log(sharing_cost(climate, deal, factor));
+        if (qb_context_load(context) >= 1 && climate->going_rate > 0)
+            return qb_log(auction_cost(
+                climate->going_rate / deal->decision.valuation, factor));
+    }
+    double distance = qb_log(factor);
+    return TRUTH_PULL * distance * distance;
+}
