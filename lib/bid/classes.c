@@ -11,6 +11,11 @@ typedef struct point {
     double duration, valuation;
 } point_t;
 
+/* What a class's name shows. */
+typedef struct figures {
+    double cpus, hours, valuation;
+} figures_t;
+
 static const qbid_job_number_t requirements[] = {QBID_JOB_CPUS, QBID_JOB_NODES,
                                                  QBID_JOB_GPUS, QBID_JOB_MEMORY,
                                                  QBID_JOB_DISK};
@@ -100,42 +105,50 @@ bool qb_tolerance_class(qb_centres_t *centres, const qb_deal_t *deal,
     return true;
 }
 
-static void name_class(const char *prefix, double hours, double valuation,
-                       double cpus, char *text, size_t size)
+/* Two significant digits, or a whole number. Equal ends are one figure. */
+static size_t add_range(char *text, size_t size, double low, double high,
+                        const char *unit)
 {
-    size_t used = qb_format(text, size, "%s", prefix);
-    if (cpus > 1)
-        used += qb_format(text + used, size - used, "%g CPUs, ", cpus);
-    if (!isnan(hours))
-        used += qb_format(text + used, size - used, "%.4g h at ", hours);
-    qb_format(text + used, size - used, "%.4g per hour", valuation);
+    size_t used = qb_format(text, size, low < 10 ? "%.2g" : "%.0f", low);
+    if (high > low)
+        used += qb_format(text + used, size - used,
+                          high < 10 ? "-%.2g" : "-%.0f", high);
+    return used + qb_format(text + used, size - used, " %s", unit);
 }
 
-/* NAN for a seller's deal. */
-static double hours_if_any(const qb_deal_t *deal, double hours)
+/* Each figure is the low end of a range that is `width` times as high. */
+static void name_class(const qb_deal_t *deal, figures_t low, double width,
+                       char *text, size_t size)
 {
-    return deal->decision.duration > 0 ? hours : NAN;
+    size_t used = 0;
+    if (low.cpus > 1)
+        used = add_range(text, size, low.cpus, width * low.cpus - 1, "CPUs, ");
+    if (deal->decision.duration > 0) {
+        double time = low.hours;
+        const char *const units[] = {"h at ", "min at ", "s at "};
+        size_t unit = 0;
+        for (; time > 0 && time < 1 && unit + 1 < QB_COUNT(units); unit++)
+            time *= 60;
+        used += add_range(text + used, size - used, time, width * time,
+                          units[unit]);
+    }
+    add_range(text + used, size - used, low.valuation, width * low.valuation,
+              "per hour");
 }
 
 void qb_name_logarithmic_class(const qb_deal_t *deal, char *text, size_t size)
 {
-    double cpus = power_of_two_below(deal->cpus);
-    double hours = power_of_two_below(qb_deal_hours(deal));
-    double valuation = power_of_two_below(deal->decision.valuation);
-    size_t used = 0;
-    if (cpus > 1)
-        used = qb_format(text, size, "%g-%g CPUs, ", cpus, 2 * cpus - 1);
-    if (hours > 0)
-        used += qb_format(text + used, size - used, "%.4g-%.4g h at ", hours,
-                          2 * hours);
-    qb_format(text + used, size - used, "%.4g-%.4g per hour", valuation,
-              2 * valuation);
+    figures_t low = {power_of_two_below(deal->cpus),
+                     power_of_two_below(qb_deal_hours(deal)),
+                     power_of_two_below(deal->decision.valuation)};
+    name_class(deal, low, 2, text, size);
 }
 
 void qb_name_exact_class(const qb_deal_t *deal, char *text, size_t size)
 {
-    name_class("", hours_if_any(deal, round(qb_deal_hours(deal))),
-               round(deal->decision.valuation), deal->cpus, text, size);
+    figures_t whole = {deal->cpus, round(qb_deal_hours(deal)),
+                       round(deal->decision.valuation)};
+    name_class(deal, whole, 1, text, size);
 }
 
 void qb_name_tolerance_class(const qb_centres_t *centres, const qb_deal_t *deal,
@@ -144,8 +157,10 @@ void qb_name_tolerance_class(const qb_centres_t *centres, const qb_deal_t *deal,
     const point_t *kept =
         qb_table_find(&centres->table, deal->decision.job_class);
     point_t centre = kept ? *kept : point_of(deal);
-    name_class("about ", hours_if_any(deal, qb_exp(centre.duration)),
-               qb_exp(centre.valuation), deal->cpus, text, size);
+    figures_t middle = {deal->cpus, qb_exp(centre.duration),
+                        qb_exp(centre.valuation)};
+    size_t used = qb_format(text, size, "about ");
+    name_class(deal, middle, 1, text + used, size - used);
 }
 
 void qb_centres_init(qb_centres_t *centres, double tolerance, size_t most)

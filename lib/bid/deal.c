@@ -166,7 +166,7 @@ static bool is_sound(const qb_deal_t *deal)
            decision->lowest >= 0 && decision->lowest <= decision->price &&
            decision->price <= deal->cap && deal->held >= 0 &&
            deal->tasks_left > 0 && deal->tasks_left <= deal->tasks &&
-           deal->tasks <= QB_MAX_DEAL_TASKS &&
+           deal->tasks <= QBID_MAX_TASKS &&
            deal->lessons <= deal->tasks - deal->tasks_left;
 }
 

@@ -7,7 +7,6 @@
 #include <qbid/strategy.h>
 
 #define QB_GROUP_NAME_SIZE 48
-#define QB_MAX_DEAL_TASKS (1U << 22)
 
 typedef struct qb_deal {
     qbid_decision_t decision;

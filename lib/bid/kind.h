@@ -36,6 +36,8 @@ typedef struct qb_strategy_kind {
     size_t part_offset;
     /* Whether it chooses a price once, rather than following the market. */
     bool keeps_price;
+    /* Whether only trades matter to it once it has nothing to trade. */
+    bool idles;
 
     qbid_status_t (*start)(qbid_strategy_t *self, qbid_error_t *err);
     void (*release)(qbid_strategy_t *self);
@@ -137,7 +139,13 @@ static inline double qb_round_price(const qbid_strategy_t *self, double price,
     const double slack = 1e-9; /* 0.3 / 0.1 is a little under 3. */
     double tick = self->settings.tick;
     double ticks = tick > 0 ? direction * price / tick : INFINITY;
-    return isfinite(ticks) ? fabs(floor(ticks + slack) * tick) : price;
+    if (!(fabs(ticks) < 0x1p52))
+        return price;
+    /* floor() is a library call on plain x86-64, and traders round all the
+     * time. */
+    int64_t whole = (int64_t)(ticks + slack);
+    whole -= (double)whole > ticks + slack;
+    return fabs((double)whole * tick);
 }
 
 #endif

@@ -2,6 +2,7 @@
 #include "bid/classes.h"
 #include "bid/ledger.h"
 #include "bid/terms.h"
+#include "bid/trader.h"
 #include "bid/update.h"
 #include "core/record.h"
 #include "job/offer.h"
@@ -65,9 +66,11 @@ static bool choose_price(qbid_strategy_t *self, qb_deal_t *deal,
     if (!takes_part)
         price = qb_sells(self) ? decision->highest : decision->lowest;
     price = qb_clamp(price, decision->lowest, decision->highest);
+    if (price == decision->price && price > 0)
+        return takes_part;
     decision->price = qb_clamp(qb_round_price(self, price, self->sign),
                                decision->lowest, decision->highest);
-    if (decision->ticket && !deal->has_offer)
+    if (!qb_sells(self) && decision->ticket && !deal->has_offer)
         qb_ledger_hold(self, deal, money_to_hold(self, deal));
     return takes_part;
 }
@@ -204,9 +207,12 @@ qbid_status_t qbid_strategy_broadcast(qbid_strategy_t *const *strategies,
     for (size_t i = 0; i < count; i++)
         if (!strategies[i])
             return qb_fail(err, QBID_ERR_INVALID, "strategy %zu is NULL", i);
-    for (size_t i = 0; i < count; i++)
-        if (strategies[i]->listens)
-            strategies[i]->kind->observe(strategies[i], &ours, active[i]);
+    bool is_trade = qb_is_trade(&ours);
+    for (size_t i = 0; i < count; i++) {
+        qbid_strategy_t *one = strategies[i];
+        if ((is_trade || active[i] || !one->kind->idles) && one->listens)
+            one->kind->observe(one, &ours, active[i]);
+    }
     return QBID_OK;
 }
 

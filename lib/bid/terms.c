@@ -54,13 +54,9 @@ qbid_status_t qb_terms_set(const qbid_strategy_t *self, qb_deal_t *deal,
     if (decision->duration == 0)
         return qb_fail(err, QBID_ERR_INVALID,
                        "the job has neither a duration nor a wall time");
-    double tasks = qb_job_number(job, QBID_JOB_TASKS, 1);
-    if (tasks > QB_MAX_DEAL_TASKS)
-        return qb_fail(err, QBID_ERR_LIMIT,
-                       "a bid covers at most %u tasks, not %.0f",
-                       QB_MAX_DEAL_TASKS, tasks);
 
-    deal->tasks = deal->tasks_left = (uint32_t)qb_max(tasks, 1);
+    deal->tasks = deal->tasks_left =
+        (uint32_t)qb_job_number(job, QBID_JOB_TASKS, 1);
     deal->cap = qb_job_number(job, QBID_JOB_MAX_BID, decision->valuation);
     deal->longest =
         qb_max(decision->duration, qb_job_number(job, QBID_JOB_WALL_TIME, 0));

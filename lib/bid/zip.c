@@ -119,9 +119,12 @@ static void adjust(qbid_strategy_t *self, int occasion, double seen)
     zip->momentum = rule->gamma * zip->momentum +
                     (1 - rule->gamma) * rule->beta * (target - exact);
     double margin = (exact + zip->momentum) / self->limit - 1;
-    zip->margin = qb_sells(self) ? qb_clamp(margin, 0, MAX_MARGIN)
-                                 : qb_clamp(margin, -1, 0);
-    requote(self, zip);
+    margin = qb_sells(self) ? qb_clamp(margin, 0, MAX_MARGIN)
+                            : qb_clamp(margin, -1, 0);
+    if (margin != zip->margin) {
+        zip->margin = margin;
+        requote(self, zip);
+    }
 }
 
 static void observe(qbid_strategy_t *self, const qbid_event_t *event,
@@ -166,6 +169,7 @@ const qb_strategy_kind_t qb_zip_kind = {
     .name = "zip",
     .size = sizeof(zip_t),
     .schema = schema,
+    .idles = true,
     .start = start,
     .write = write_zip,
     .read = read_zip,

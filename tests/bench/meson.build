@@ -6,6 +6,7 @@ foreach name : [
   'jsdl',
   'profiler',
   'policy',
+  'strategy',
   'trace',
   'market',
 ]
@@ -17,6 +18,8 @@ endforeach
 foreach name : [
   'market_paper',
   'profiler_accuracy',
+  'adaptive',
+  'lab',
 ]
   if have_command
     benchmark(name, python, args: files(name + '.py'), depends: qbid_command, env: bench_env, timeout: 0)

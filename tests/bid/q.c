@@ -64,6 +64,7 @@ static const struct {
     {"", "4-7 CPUs, 2-4 h at 4-8 per hour", 3.9, 7.9, 7, true},
     {"", "4-7 CPUs, 2-4 h at 2-4 per hour", 2.4, 3.9, 4, false},
     {"", "2-4 h at 4-8 per hour", 2.4, 4.2, 1, false},
+    {"", "28-56 s at 0.25-0.5 per hour", 0.01, 0.3, 1, false},
     {"classes=tolerance tolerance=0.2", "about 4 CPUs, 2.4 h at 4.2 per hour",
      2.87, 3.51, 4, true},
     {"classes=tolerance tolerance=0.2", "about 4 CPUs, 2.9 h at 4.2 per hour",

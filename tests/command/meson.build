@@ -1,5 +1,7 @@
 foreach name : [
   'main',
+  'lab',
+  'value',
   'log',
   'policy',
   'predict',

@@ -108,7 +108,7 @@ static void read_matrix(comparisons_t *all, const sheet_t *sheet)
     size_t labels = label_column(sheet_row(sheet, 1));
     unsigned *attributes = g_new0(unsigned, header->count);
     for (size_t column = labels + 1; column < header->count; column++)
-        if (*header->cells[column])
+        if (!is_aside(header->cells[column]))
             attributes[column] = attribute_in(all, sheet, header, column);
     unsigned count = all->names.spellings->len;
 
@@ -123,8 +123,9 @@ static void read_matrix(comparisons_t *all, const sheet_t *sheet)
                 continue;
             if (!*header->cells[column])
                 die_in_cell(sheet, row, column, "has no heading");
-            read_ratio(&all->ratios[one][attributes[column]], sheet, row,
-                       column);
+            if (!is_aside(header->cells[column]))
+                read_ratio(&all->ratios[one][attributes[column]], sheet, row,
+                           column);
         }
     }
     g_free(attributes);

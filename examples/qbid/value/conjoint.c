@@ -19,10 +19,6 @@ typedef struct attributes {
 } attributes_t;
 
 static const char *const rating_headings[] = {"rating", "score", NULL};
-/* These columns label a row rather than describe a profile. */
-static const char *const ignored_headings[] = {
-    "",     "#",     "id",      "no",       "profile", "respondent",
-    "note", "notes", "comment", "comments", NULL};
 
 static const column_t attribute_columns[] = {
     {"attribute", "Attribute", STYLE_TEXT},
@@ -47,8 +43,7 @@ static void find_attributes(const sheet_t *sheet, size_t rating,
 {
     const row_t *header = sheet_row(sheet, 0);
     for (size_t column = 0; column < header->count; column++) {
-        if (column == rating ||
-            cell_is_one_of(header->cells[column], ignored_headings))
+        if (column == rating || is_aside(header->cells[column]))
             continue;
         if (all->count == MOST)
             die_input("%s:%u: more than the limit of %d attributes",

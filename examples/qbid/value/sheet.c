@@ -235,6 +235,15 @@ bool cell_is_one_of(const char *cell, const char *const *words)
     return is_found;
 }
 
+bool is_aside(const char *heading)
+{
+    static const char *const asides[] = {
+        "",           "#",       "id",    "no",      "profile",
+        "respondent", "note",    "notes", "comment", "comments",
+        "remark",     "remarks", NULL};
+    return cell_is_one_of(heading, asides);
+}
+
 int row_find(const row_t *header, const char *const *words)
 {
     for (unsigned column = 0; column < header->count; column++)
@@ -251,6 +260,8 @@ char *name_key(const char *name)
     for (const char *at = key; *at; at++)
         if (!g_ascii_isspace(*at) && *at != '_')
             *kept++ = *at;
+    if (kept > key + 1 && kept[-1] == '.')
+        kept--;
     *kept = '\0';
     g_free(folded);
     return key;

@@ -44,6 +44,9 @@ static inline const char *row_cell(const row_t *row, size_t column)
  * word. */
 bool cell_is_one_of(const char *cell, const char *const *words);
 
+/* Whether a heading is empty, or is that of row numbers or remarks. */
+bool is_aside(const char *heading);
+
 /* The first column whose heading is one of the words, or -1. */
 int row_find(const row_t *header, const char *const *words);
 
