@@ -15,7 +15,7 @@ static const qb_planner_kind_t *const kinds[] = {
 };
 
 const qb_option_t qb_plan_schema[] = {
-    {"patience", QB_OPTION_NUMBER, QB_PLAN_SETTING(patience), 2.5, 0, 100,
+    {"patience", QB_OPTION_NUMBER, QB_PLAN_SETTING(patience), 3, 0, 100,
      "A job is overdue, and goes first, once it has waited this many times "
      "the site's typical run time."},
     {"max-patience", QB_OPTION_NUMBER, QB_PLAN_SETTING(max_patience),

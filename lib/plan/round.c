@@ -10,7 +10,7 @@
 #include "core/record.h"
 
 /* A head is promised its start after waiting this many times the patience. */
-#define PROMISE 2.4
+#define PROMISE 2.2
 
 /* A wide job may use a drained machine after this share of the patience. */
 #define WIDE_JOB_WAIT 0.3
