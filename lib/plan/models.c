@@ -39,19 +39,6 @@ enum {
 /* After this many reports, a model counts as much as the fallback. */
 #define HALF_TRUST 5.0
 
-#define NEUTRAL_MOOD 0.75
-#define MOOD_RATE 0.05
-
-/* The user's population follows it in the same record. */
-struct qb_model {
-    double mood;
-};
-
-static qb_population_t *population_of(const qb_model_t *model)
-{
-    return (qb_population_t *)(model + 1);
-}
-
 void qb_models_release(qb_models_t *models)
 {
     qb_evolver_free(models->evolver);
@@ -75,8 +62,7 @@ static bool prepare(qb_models_t *models)
     models->evolver = qb_evolver_new(&settings, INPUTS, 1, qb_kernel_best());
     if (!models->evolver)
         return false;
-    qb_table_init(&models->users,
-                  sizeof(qb_model_t) + qb_population_size(models->evolver));
+    qb_table_init(&models->users, qb_population_size(models->evolver));
     return true;
 }
 
@@ -105,44 +91,40 @@ static void describe(const qb_experience_t *experience, float inputs[INPUTS])
     inputs[DAY_COSINE] = (float)cosine;
 }
 
-static qb_model_t *find_or_add(qb_models_t *models, uint64_t user)
+static qb_population_t *find_or_add(qb_models_t *models, uint64_t user)
 {
     qb_table_t *users = &models->users;
-    qb_model_t *model = qb_table_find(users, user);
+    qb_population_t *model = qb_table_find(users, user);
     if (model) {
         qb_table_touch(users, model);
         return model;
     }
     if (users->count == models->settings.max_users)
         qb_table_remove(users, qb_table_oldest(users));
-    model = qb_table_add(users, user);
-    if (model)
-        model->mood = NEUTRAL_MOOD;
-    return model;
+    return qb_table_add(users, user);
 }
 
 bool qb_models_learn(qb_models_t *models, uint64_t user,
                      const qb_experience_t *experience, double satisfaction)
 {
-    qb_model_t *model = prepare(models) ? find_or_add(models, user) : NULL;
+    qb_population_t *model = prepare(models) ? find_or_add(models, user) : NULL;
     if (!model)
         return false;
     float inputs[INPUTS];
     describe(experience, inputs);
     float target = (float)satisfaction;
-    qb_population_learn(models->evolver, population_of(model), &models->random,
-                        inputs, &target);
-    model->mood += MOOD_RATE * (satisfaction - model->mood);
+    qb_population_learn(models->evolver, model, &models->random, inputs,
+                        &target);
     return true;
 }
 
-const qb_model_t *qb_models_find(const qb_models_t *models, uint64_t user)
+const qb_population_t *qb_models_find(const qb_models_t *models, uint64_t user)
 {
     return models->evolver ? qb_table_find(&models->users, user) : NULL;
 }
 
-double qb_models_predict(const qb_models_t *models, const qb_model_t *model,
-                         const qb_merit_t *merit,
+double qb_models_predict(const qb_models_t *models,
+                         const qb_population_t *model, const qb_merit_t *merit,
                          const qb_experience_t *experience)
 {
     double fallback = merit->timed
@@ -153,16 +135,10 @@ double qb_models_predict(const qb_models_t *models, const qb_model_t *model,
     float inputs[INPUTS];
     describe(experience, inputs);
     float learned = 0;
-    const qb_population_t *population = population_of(model);
-    qb_population_predict(models->evolver, population, inputs, &learned);
-    double reports = (double)qb_population_samples(population);
+    qb_population_predict(models->evolver, model, inputs, &learned);
+    double reports = (double)qb_population_samples(model);
     double trust = reports / (reports + HALF_TRUST);
     return trust * learned + (1 - trust) * fallback;
-}
-
-double qb_model_mood(const qb_model_t *model)
-{
-    return model ? model->mood : NEUTRAL_MOOD;
 }
 
 void qb_put_models(qb_writer_t *writer, const qb_models_t *models)
@@ -170,11 +146,10 @@ void qb_put_models(qb_writer_t *writer, const qb_models_t *models)
     qb_put_settings(writer, qb_model_schema, &models->settings);
     qb_put_random(writer, &models->random);
     qb_put_u32(writer, (uint32_t)models->users.count);
-    for (const qb_model_t *model = qb_table_oldest(&models->users); model;
+    for (const qb_population_t *model = qb_table_oldest(&models->users); model;
          model = qb_table_next(&models->users, model)) {
         qb_put_u64(writer, qb_table_key(model));
-        qb_put_f64(writer, model->mood);
-        qb_put_population(writer, models->evolver, population_of(model));
+        qb_put_population(writer, models->evolver, model);
     }
 }
 
@@ -182,22 +157,20 @@ bool qb_get_models(qb_reader_t *reader, qb_models_t *models)
 {
     qb_get_settings(reader, qb_model_schema, &models->settings);
     qb_get_random(reader, &models->random);
-    size_t count = qb_get_count(reader, sizeof(uint64_t) + sizeof(double),
-                                models->settings.max_users);
+    size_t count =
+        qb_get_count(reader, sizeof(uint64_t), models->settings.max_users);
     for (size_t i = 0; i < count; i++) {
         uint64_t user = qb_get_u64(reader);
         if (!qb_require(reader, !qb_models_find(models, user),
                         "a user has two models"))
             break;
-        qb_model_t *model = prepare(models) ? find_or_add(models, user) : NULL;
+        qb_population_t *model =
+            prepare(models) ? find_or_add(models, user) : NULL;
         if (!model)
             return false;
-        model->mood = qb_get_f64(reader);
-        qb_get_population(reader, models->evolver, population_of(model));
-        qb_require(reader,
-                   model->mood >= 0 && model->mood <= 1 &&
-                       qb_population_samples(population_of(model)) > 0,
-                   "a satisfaction model is out of range");
+        qb_get_population(reader, models->evolver, model);
+        qb_require(reader, qb_population_samples(model) > 0,
+                   "a satisfaction model has no reports");
     }
     return true;
 }

@@ -13,13 +13,11 @@ typedef struct qb_model_settings {
 
 extern const qb_option_t qb_model_schema[];
 
-typedef struct qb_model qb_model_t;
-
 typedef struct qb_models {
     qb_model_settings_t settings;
     qbid_random_t random;
     qb_evolver_t *evolver; /* NULL until the first report. */
-    qb_table_t users;      /* Of qb_model_t, by the hash of the name. */
+    qb_table_t users;      /* Of qb_population_t, by the hash of the name. */
 } qb_models_t;
 
 /* An outcome as its user lives it, in seconds. */
@@ -36,15 +34,12 @@ bool qb_models_learn(qb_models_t *models, uint64_t user,
                      const qb_experience_t *experience, double satisfaction);
 
 /* NULL for a user without reports. */
-const qb_model_t *qb_models_find(const qb_models_t *models, uint64_t user);
+const qb_population_t *qb_models_find(const qb_models_t *models, uint64_t user);
 
 /* `model` may be NULL. The result lies in [0, 1]. */
-double qb_models_predict(const qb_models_t *models, const qb_model_t *model,
-                         const qb_merit_t *merit,
+double qb_models_predict(const qb_models_t *models,
+                         const qb_population_t *model, const qb_merit_t *merit,
                          const qb_experience_t *experience);
-
-/* The mean of the user's recent reports. `model` may be NULL. */
-double qb_model_mood(const qb_model_t *model);
 
 void qb_put_models(qb_writer_t *writer, const qb_models_t *models);
 

@@ -27,7 +27,7 @@ typedef struct qb_planned_job {
     uint32_t extensions; /* How often it has outrun its expected end. */
     uint64_t serial;     /* Counts the submits. */
     uint64_t user;       /* The hash of the name. */
-    uint64_t proposed;   /* The last round that proposed it. */
+    uint64_t decided;    /* The last round that proposed it or set it aside. */
     qb_links_t links;
     double cpus, power;
     double request, deadline; /* INFINITY for none. */
@@ -65,9 +65,10 @@ typedef struct qb_planner_kind {
     double (*expect)(const qb_planned_job_t *job, double elapsed);
     /*
      * Optional: picks waiting jobs to try first, in order, and returns how
-     * many. `head` is NULL, or an overdue job that has the reservation.
+     * many. It may set others aside. `head` is NULL, or an overdue job that
+     * has the reservation.
      */
-    size_t (*choose)(const qb_round_t *round, const qb_slot_t *head,
+    size_t (*choose)(qb_round_t *round, const qb_slot_t *head,
                      const qb_slot_t *chosen[QB_MAX_CHOSEN]);
 } qb_planner_kind_t;
 

@@ -48,6 +48,7 @@ static void begin(qb_round_t *round, qbid_planner_t *planner)
     round->power = planner->power_cap - planner->used_power;
     round->energy = free_energy(planner);
     round->count = 0;
+    round->wake = INFINITY;
     qb_outlook_init(&round->outlook, &planner->maintenance, &planner->running,
                     planner->capacity, round->now);
 }
@@ -86,18 +87,23 @@ static qb_planned_job_t *job_at(const qb_round_t *round, uint64_t key)
     return qb_table_find(&round->planner->jobs, key);
 }
 
-bool qb_round_has_proposed(const qb_round_t *round, const qb_slot_t *slot)
+static bool is_decided(const qb_round_t *round, const qb_slot_t *slot)
 {
-    return round->count > 0 &&
-           job_at(round, slot->key)->proposed == round->planner->round;
+    return job_at(round, slot->key)->decided == round->planner->round;
+}
+
+void qb_round_set_aside(qb_round_t *round, const qb_slot_t *slot, double wake)
+{
+    job_at(round, slot->key)->decided = round->planner->round;
+    round->wake = qb_min(round->wake, wake);
 }
 
 const qb_slot_t *qb_round_next(const qb_round_t *round,
                                const qb_lineup_t *lineup, qb_cursor_t *cursor)
 {
     const qb_slot_t *slot = qb_lineup_next(lineup, cursor);
-    while (slot && (!qb_round_is_possible(round, slot) ||
-                    qb_round_has_proposed(round, slot)))
+    while (slot &&
+           (!qb_round_is_possible(round, slot) || is_decided(round, slot)))
         slot = qb_lineup_next(lineup, cursor);
     return slot;
 }
@@ -107,7 +113,7 @@ static void propose(qb_round_t *round, const qb_slot_t *slot)
 {
     qbid_planner_t *planner = round->planner;
     qb_planned_job_t *job = job_at(round, slot->key);
-    job->proposed = planner->round;
+    job->decided = planner->round;
     planner->proposals[round->count++] = slot->key;
     round->cpus -= slot->cpus;
     round->power -= slot->power;
@@ -232,10 +238,9 @@ static reservation_t reserve(const qb_round_t *round, const qb_slot_t *head)
     return reservation;
 }
 
-/* Whole processors only, so that a small machine keeps none back. */
-static double headroom(const qb_round_t *round, const qb_slot_t *slot)
+double qb_round_share(const qb_round_t *round, double share)
 {
-    double cpus = slot->headroom * round->in_service / QB_THOUSANDTHS;
+    double cpus = share * round->in_service / QB_THOUSANDTHS;
     return (double)(int64_t)cpus * QB_THOUSANDTHS;
 }
 
@@ -246,12 +251,13 @@ static void try_to_pass(qb_round_t *round, reservation_t *reservation,
         slot->hope <= reservation->slack && slot->limit <= reservation->promise;
     double room =
         ends_in_time ? round->cpus : qb_min(round->cpus, reservation->cpus);
-    if (slot->cpus > room || slot->cpus + headroom(round, slot) > room)
+    if (slot->cpus > room ||
+        slot->cpus + qb_round_share(round, slot->headroom) > room)
         return;
     double energy = qb_energy(slot->power, slot->limit);
     if (!(ends_in_time || within(slot->power, reservation->power)) ||
         !within(energy, reservation->energy) || !qb_round_fits(round, slot) ||
-        qb_round_has_proposed(round, slot))
+        is_decided(round, slot))
         return;
     propose(round, slot);
     if (round->planner->store.capacity > 0)
@@ -314,7 +320,8 @@ static double fill_machine(qb_round_t *round)
 static double next_change(const qb_round_t *round)
 {
     const qbid_planner_t *planner = round->planner;
-    double time = qb_graph_next_expiry(&planner->dependencies);
+    double time =
+        qb_min(round->wake, qb_graph_next_expiry(&planner->dependencies));
     if (planner->by_age.count == round->count)
         return time;
     const qb_slot_t *first = qb_lineup_first(&planner->running);

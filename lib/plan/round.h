@@ -11,6 +11,7 @@ struct qb_round {
     double cpus, power, energy; /* Free; the last two may be INFINITY. */
     qb_outlook_t outlook;
     size_t count; /* Of proposals. */
+    double wake;  /* When to look again at the jobs that it set aside. */
 };
 
 /* Whether a job could start now on an idle machine, once the store is full. */
@@ -18,9 +19,13 @@ bool qb_round_is_possible(const qb_round_t *round, const qb_slot_t *slot);
 
 bool qb_round_fits(const qb_round_t *round, const qb_slot_t *slot);
 
-bool qb_round_has_proposed(const qb_round_t *round, const qb_slot_t *slot);
+/* In whole processors, so that a small machine keeps none back. */
+double qb_round_share(const qb_round_t *round, double share);
 
-/* The next job of a lineup that is possible and not proposed, or NULL. */
+/* Leaves a waiting job out of this round, and asks for another by `wake`. */
+void qb_round_set_aside(qb_round_t *round, const qb_slot_t *slot, double wake);
+
+/* The next job of a lineup that is possible and undecided, or NULL. */
 const qb_slot_t *qb_round_next(const qb_round_t *round,
                                const qb_lineup_t *lineup, qb_cursor_t *cursor);
 

@@ -8,17 +8,27 @@
 
 #include <string.h>
 
-/* A user whose mood is 0 counts this much more than one whose mood is 1. */
-#define SYMPATHY 1.0
+/*
+ * A job is patient if it runs longer than LONG_RUN, and a delay of PATIENT_WAIT
+ * costs its user less than SMALL_LOSS. It then leaves KEPT_FREE of the machine
+ * to the impatient jobs that have yet to arrive, and is looked at again after
+ * SECOND_LOOK.
+ */
+#define LONG_RUN 1800.0
+#define PATIENT_WAIT 7200.0
+#define SMALL_LOSS 0.15
+#define KEPT_FREE 0.1
+#define SECOND_LOOK 1800.0
 
 typedef struct candidate {
     const qb_slot_t *slot;
     double run_time;
+    bool modelled;           /* Whether its user has reported. */
     double worth[QB_DELAYS]; /* If it starts after each of qb_delays. */
 } candidate_t;
 
 typedef struct search {
-    const qb_round_t *round;
+    qb_round_t *round;
     qb_timetable_t table;
     size_t count;
     candidate_t candidates[QB_MAX_CHOSEN];
@@ -65,7 +75,7 @@ static void gather(search_t *search, const qb_lineup_t *lineup,
 
 static bool has_choice(const search_t *search)
 {
-    for (size_t i = 0; search->count > 1 && i < search->count; i++)
+    for (size_t i = 0; i < search->count; i++)
         if (qb_round_fits(search->round, search->candidates[i].slot))
             return true;
     return false;
@@ -75,13 +85,13 @@ static void appraise(const search_t *search, candidate_t *candidate)
 {
     const qbid_planner_t *planner = search->round->planner;
     const qb_planned_job_t *job = job_of(search, candidate->slot);
-    const qb_model_t *model = qb_models_find(&planner->models, job->user);
-    double weight = 1 + SYMPATHY * (1 - qb_model_mood(model));
+    const qb_population_t *model = qb_models_find(&planner->models, job->user);
     double now = search->round->now;
     double offset = qb_zone_local(&planner->zone, now) - now;
     double typical = job->forecast.wall_time;
+    candidate->modelled = model != NULL;
     candidate->run_time = job->forecast.mean;
-    /* Waiting longer never counts as better: the planner holds no job back. */
+    /* Waiting longer never counts as better, whatever a model says. */
     double satisfaction = 1;
     for (size_t i = 0; i < QB_DELAYS; i++) {
         double start = now + qb_delays[i];
@@ -94,7 +104,7 @@ static void appraise(const search_t *search, candidate_t *candidate)
         satisfaction =
             qb_min(satisfaction, qb_models_predict(&planner->models, model,
                                                    &job->merit, &experience));
-        candidate->worth[i] = weight * satisfaction;
+        candidate->worth[i] = satisfaction;
     }
 }
 
@@ -108,6 +118,36 @@ static double worth_after(const candidate_t *candidate, double delay)
                           1);
     return (1 - along) * candidate->worth[next - 1] +
            along * candidate->worth[next];
+}
+
+static bool is_patient(const candidate_t *candidate)
+{
+    return candidate->modelled && candidate->run_time > LONG_RUN &&
+           candidate->worth[0] - worth_after(candidate, PATIENT_WAIT) <
+               SMALL_LOSS;
+}
+
+/* An order alone can do nothing for a job that finds the machine full. */
+static void set_aside_patient_jobs(search_t *search)
+{
+    qb_round_t *round = search->round;
+    double kept_free = qb_round_share(round, KEPT_FREE);
+    double free = round->cpus;
+    size_t kept = 0;
+    for (size_t i = 0; i < search->count; i++) {
+        const candidate_t *candidate = &search->candidates[i];
+        double cpus = candidate->slot->cpus;
+        if (kept_free > 0 && cpus <= round->cpus && free - cpus < kept_free &&
+            is_patient(candidate)) {
+            qb_round_set_aside(round, candidate->slot,
+                               round->now + SECOND_LOOK);
+            continue;
+        }
+        if (cpus <= free)
+            free -= cpus;
+        search->candidates[kept++] = *candidate;
+    }
+    search->count = kept;
 }
 
 static void evaluate(const search_t *search, genome_t *genome)
@@ -162,7 +202,7 @@ static genome_t evolve(const search_t *search)
     return parent;
 }
 
-static size_t choose(const qb_round_t *round, const qb_slot_t *head,
+static size_t choose(qb_round_t *round, const qb_slot_t *head,
                      const qb_slot_t *chosen[QB_MAX_CHOSEN])
 {
     search_t search;
@@ -178,6 +218,8 @@ static size_t choose(const qb_round_t *round, const qb_slot_t *head,
                           job_of(&search, head)->forecast.mean);
     for (size_t i = 0; i < search.count; i++)
         appraise(&search, &search.candidates[i]);
+    if (!head && round->planner->running.count > 0)
+        set_aside_patient_jobs(&search);
     genome_t best = evolve(&search);
     for (size_t i = 0; i < search.count; i++)
         chosen[i] = search.candidates[best.order[i]].slot;

@@ -74,6 +74,24 @@ START_TEST(the_user_who_minds_waiting_goes_first)
 }
 END_TEST
 
+START_TEST(a_patient_job_leaves_room_for_the_impatient)
+{
+    qbid_planner_t *planner = make_planner("satisfaction", "", 10);
+    teach(planner, "hasty", 600, 100);
+    teach(planner, "calm", DAY, 100);
+    submit(planner, 0, 1, 5, DAY, .user = "calm");
+    assert_starts(planner, 0, "1");
+    submit(planner, 0, 2, 5, DAY, .user = "calm");
+    assert_starts(planner, 0, "");
+    ck_assert_double_eq(wake_time(planner, 0), 1800);
+    submit(planner, 0, 3, 5, 2000, .user = "hasty");
+    assert_starts(planner, 0, "3");
+    finish(planner, 2000, 3);
+    assert_starts(planner, 2 * HOUR, "2"); /* It is overdue by now. */
+    qbid_planner_free(planner);
+}
+END_TEST
+
 START_TEST(the_longest_silent_user_is_dropped)
 {
     qbid_planner_t *planner = make_planner("default", "max-users=2", 1);
@@ -130,6 +148,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_stranger_gets_the_policys_score);
     tcase_add_test(tests, each_user_has_a_model_that_learns);
     tcase_add_test(tests, the_user_who_minds_waiting_goes_first);
+    tcase_add_test(tests, a_patient_job_leaves_room_for_the_impatient);
     tcase_add_test(tests, the_longest_silent_user_is_dropped);
     tcase_add_test(tests, a_saved_model_goes_on_learning_the_same);
     tcase_add_test(tests, a_bad_report_teaches_nothing);
