@@ -138,6 +138,7 @@ QBID_API void qbid_trace_set_time_zone(qbid_trace_t *trace,
  * The outcome always has its submit time, in Unix seconds. A job that never
  * started has no start and no run time; one that still waits or runs ends as
  * QBID_UNFINISHED. Each run of a requeued job is given, under one identifier.
+ * A range of array tasks in one record is one job with QBID_JOB_TASKS set.
  * The job holds only what was asked for, and the outcome what was given.
  *
  * After QBID_ERR_NOMEM, the call can be made again. A stream cannot go back,

@@ -131,9 +131,10 @@ static qbid_status_t find_job(qbid_trace_t *trace)
         trace->line = trace->source.lines + 1;
         if (reader->place != OUTSIDE && next == closing[reader->place]) {
             if (!reader->found_jobs)
-                return qb_refuse(trace,
-                                 "this JSON has no \"jobs\" array, so it "
-                                 "is not from sacct --json");
+                return qb_refuse(
+                    trace, "this JSON has no \"jobs\" array, so it is not from "
+                           "sacct --json; Grid Engine's accounting is read "
+                           "only with old_accounting=true");
             qb_json_step(trace);
             reader->place = reader->place == IN_JOBS ? IN_DOCUMENT : OUTSIDE;
         } else if (reader->place == IN_DOCUMENT) {

@@ -123,6 +123,12 @@ class Loading(LogTest):
         self.assertEqual(self.column("submit", "-", "--time-zone", "Europe/Paris", stdin=table), expected)
         self.assertEqual(self.column("submit", "-", stdin=table, env={**os.environ, "TZ": "Europe/Paris"}), expected)
 
+    def test_a_log_gives_its_zone_by_name_but_not_by_path(self):
+        swf = (LOGS / "parts.swf").read_text()
+        self.assertEqual(self.json("log", "-", stdin=swf)["log"]["time_zone"], "Europe/Paris")
+        by_path = swf.replace("Europe/Paris", "/usr/share/zoneinfo/Europe/Paris")
+        self.assertEqual(self.json("log", "-", stdin=by_path)["log"]["time_zone"], "UTC")
+
     def test_accented_names_have_one_spelling(self):
         table = "user,submit,runtime\nzoe\u0301,1,1\nzo\u00e9,2,1\n"
         self.assertEqual(self.json("log", "-", stdin=table)["log"]["users"], 1)

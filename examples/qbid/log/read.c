@@ -8,6 +8,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 
 #define JOBS_BETWEEN_REDRAWS 4096
@@ -204,8 +205,10 @@ static void keep_zone(reading_t *reading, const qbid_trace_info_t *info)
     if (reading->has_own_zone || !(info->time_zone[0] || info->relative_times))
         return;
     reading->has_own_zone = true;
-    GTimeZone *zone = g_time_zone_new_identifier(
-        info->time_zone[0] ? info->time_zone : "UTC");
+    const char *name = info->time_zone[0] ? info->time_zone : "UTC";
+    /* GLib would also open a path, which a log has no business naming. */
+    bool is_path = strchr("/:", name[0]) || strchr(name, '.');
+    GTimeZone *zone = is_path ? NULL : g_time_zone_new_identifier(name);
     if (!zone)
         remark("%s: its time zone, '%s', is unknown here; using UTC",
                reading->name, info->time_zone);
