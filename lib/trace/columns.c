@@ -16,59 +16,59 @@ typedef struct name {
 /* Each line's names, and the lines, are in order of preference. */
 static const struct {
     qb_field_t field;
-    double unit;
     qb_content_t content;
+    double unit;
     const char *names;
 } known[] = {
-    {QB_FIELD_ID, 1, QB_PLAIN, "job jobid jobnumber idjob id"},
-    {QB_FIELD_RAW_ID, 1, QB_PLAIN, "jobidraw"},
-    {QB_FIELD_USER, 1, QB_PLAIN, "user username owner userid uid iduser"},
-    {QB_FIELD_GROUP, 1, QB_PLAIN, "group groupname groupid gid"},
-    {QB_FIELD_PROJECT, 1, QB_PLAIN, "project account"},
-    {QB_FIELD_QUEUE, 1, QB_LIST, "queue partition queuename qname"},
-    {QB_FIELD_QOS, 1, QB_PLAIN, "qos"},
-    {QB_FIELD_NAME, 1, QB_FREE, "jobname name"},
-    {QB_FIELD_EXECUTABLE, 1, QB_PLAIN, "executable application"},
-    {QB_FIELD_SUBMIT, 1, QB_PLAIN,
+    {QB_FIELD_ID, QB_PLAIN, 1, "job jobid jobnumber idjob id"},
+    {QB_FIELD_RAW_ID, QB_PLAIN, 1, "jobidraw"},
+    {QB_FIELD_USER, QB_PLAIN, 1, "user username owner userid uid iduser"},
+    {QB_FIELD_GROUP, QB_PLAIN, 1, "group groupname groupid gid"},
+    {QB_FIELD_PROJECT, QB_PLAIN, 1, "project account"},
+    {QB_FIELD_QUEUE, QB_LIST, 1, "queue partition queuename qname"},
+    {QB_FIELD_QOS, QB_PLAIN, 1, "qos"},
+    {QB_FIELD_NAME, QB_FREE, 1, "jobname name"},
+    {QB_FIELD_EXECUTABLE, QB_PLAIN, 1, "executable application"},
+    {QB_FIELD_SUBMIT, QB_PLAIN, 1,
      "submit submittime submitted submissiontime submission submittedat "
      "timesubmit submitdate ctime qtime"},
-    {QB_FIELD_START, 1, QB_PLAIN,
+    {QB_FIELD_START, QB_PLAIN, 1,
      "start starttime started startedat timestart startdate"},
-    {QB_FIELD_END, 1, QB_PLAIN,
+    {QB_FIELD_END, QB_PLAIN, 1,
      "end endtime ended endedat timeend enddate finish finishtime finished "
      "finishedat completiontime"},
-    {QB_FIELD_WAIT, 1, QB_PLAIN, "wait waittime"},
-    {QB_FIELD_RUN_TIME, 1, QB_PLAIN,
+    {QB_FIELD_WAIT, QB_PLAIN, 1, "wait waittime"},
+    {QB_FIELD_RUN_TIME, QB_PLAIN, 1,
      "runtime elapsedraw elapsed elapsedtime duration wallclockused "
      "walltimeused usedwalltime ruwallclock"},
-    {QB_FIELD_WALL_LIMIT, 1, QB_PLAIN,
+    {QB_FIELD_WALL_LIMIT, QB_PLAIN, 1,
      "requested requestedtime requestedwalltime reqtime reqwalltime "
      "wallclockreq walltimereq walltimerequested"},
     /* The last is what fits in sacct's fixed width. */
-    {QB_FIELD_WALL_LIMIT, MINUTES, QB_PLAIN, "timelimitraw timelimitr"},
+    {QB_FIELD_WALL_LIMIT, QB_PLAIN, MINUTES, "timelimitraw timelimitr"},
     /* Slurm counts it in minutes, and many exports in seconds. */
-    {QB_FIELD_WALL_LIMIT, 0, QB_PLAIN, "timelimit"},
+    {QB_FIELD_WALL_LIMIT, QB_PLAIN, 0, "timelimit"},
     /* In sacct, CPUTime is time held rather than used; see layout.c. */
-    {QB_FIELD_CPU_TIME, 1, QB_PLAIN, "totalcpu cputime cpuused cput"},
-    {QB_FIELD_CPU_LIMIT, 1, QB_PLAIN, "requestedcputime"},
-    {QB_FIELD_CPUS, 1, QB_PLAIN,
+    {QB_FIELD_CPU_TIME, QB_PLAIN, 1, "totalcpu cputime cpuused cput"},
+    {QB_FIELD_CPU_LIMIT, QB_PLAIN, 1, "requestedcputime"},
+    {QB_FIELD_CPUS, QB_PLAIN, 1,
      "reqcpus cpusreq processorsreq requestedcpus requestedprocessors "
      "numcoresreq cpus processors cores procs slots numcpus numcores"},
-    {QB_FIELD_GIVEN_CPUS, 1, QB_PLAIN,
+    {QB_FIELD_GIVEN_CPUS, QB_PLAIN, 1,
      "givencpus alloccpus ncpus allocatedcpus allocatedprocessors "
      "processorsused numcoresalloc"},
-    {QB_FIELD_NODES, 1, QB_PLAIN,
+    {QB_FIELD_NODES, QB_PLAIN, 1,
      "nnodes reqnodes nodesreq numnodesreq allocnodes numnodes nodes"},
-    {QB_FIELD_GPUS, 1, QB_PLAIN, "gpus gpusreq numgpusreq numgpus ngpus"},
-    {QB_FIELD_TASKS, 1, QB_PLAIN, "tasks"},
-    {QB_FIELD_MEMORY, QB_MIB, QB_PLAIN, "reqmem memreq"},
-    {QB_FIELD_MEMORY, 0, QB_PLAIN, "memory mem"},
-    {QB_FIELD_USED_MEMORY, 0, QB_PLAIN, "usedmemory"},
-    {QB_FIELD_RESOURCES, 1, QB_LIST, "reqtres alloctres"},
-    {QB_FIELD_STATE, 1, QB_PLAIN, "status state jobstate jobstatus"},
-    {QB_FIELD_EXIT_CODE, 1, QB_PLAIN, "exitcode exitstatus"},
-    {QB_FIELD_NONE, 1, QB_LIST, "nodelist flags licenses"},
-    {QB_FIELD_NONE, 1, QB_FREE,
+    {QB_FIELD_GPUS, QB_PLAIN, 1, "gpus gpusreq numgpusreq numgpus ngpus"},
+    {QB_FIELD_TASKS, QB_PLAIN, 1, "tasks"},
+    {QB_FIELD_MEMORY, QB_PLAIN, QB_MIB, "reqmem memreq"},
+    {QB_FIELD_MEMORY, QB_PLAIN, 0, "memory mem"},
+    {QB_FIELD_USED_MEMORY, QB_PLAIN, 0, "usedmemory"},
+    {QB_FIELD_RESOURCES, QB_LIST, 1, "reqtres alloctres"},
+    {QB_FIELD_STATE, QB_PLAIN, 1, "status state jobstate jobstatus"},
+    {QB_FIELD_EXIT_CODE, QB_PLAIN, 1, "exitcode exitstatus"},
+    {QB_FIELD_NONE, QB_LIST, 1, "nodelist flags licenses"},
+    {QB_FIELD_NONE, QB_FREE, 1,
      "comment admincomment admincomme systemcomment submitline workdir "
      "constraints extra container stdin stdout stderr"},
 };

@@ -9,6 +9,9 @@
 #define USUAL_PREVIEW ((size_t)32 << 10)
 #define LONGEST_PREVIEW (QB_MAX_RECORD / 2)
 
+/* Looking for a header is slow, so it stops in a log that is all damage. */
+#define MAX_FALSE_HEADERS 100
+
 void qb_sheet_release(void *state)
 {
     qb_sheet_t *sheet = state;
@@ -237,6 +240,9 @@ static qbid_status_t take_heading(qbid_trace_t *trace, qb_cursor_t cursor,
             qb_source_advance(&trace->source, cursor);
         return QBID_OK;
     }
+    if (trace->skips[QBID_SKIP_DAMAGED].count >
+        trace->info.jobs + MAX_FALSE_HEADERS)
+        return QBID_OK;
     qb_span_t following;
     QB_TRY(qb_sheet_peek(trace, &cursor, &following));
     *handled = trace->format->match(trace, qb_sheet_text(sheet), following) ==
