@@ -167,6 +167,13 @@ class Experiments(MarketTest):
         self.assertRefused("differ in 'seed'", *merge, "other")
         self.assertRefused("not a whole shard", *merge, "cut")
 
+    def test_the_report_names_the_classes_of_the_strategy_that_it_plots(self):
+        self.qbid("market", "--workload", "paper3", "--consumers", "adaptive=40,q=10",
+                  "--mechanism", "dlgm", "--report", "r.html")
+        page = (self.folder / "r.html").read_text()
+        self.assertRegex(page, r"q in dlgm: \d h at \d per hour")
+        self.assertNotRegex(page, r"q in dlgm: \d-")
+
     def test_learners_go_on_from_their_state(self):
         arguments = [*SMALL, "--mechanism", "cda", "--max-bid", 4, "--state", "s"]
         first = self.rows(*arguments, "--consumers", "adaptive=1")

@@ -147,7 +147,10 @@ static void note_decision(run_t *run, const buyer_t *buyer, entry_t *entry)
     check_input(qbid_strategy_decision(buyer->strategy, entry->in_buyer,
                                        &decision, &run->err),
                 &run->err);
-    entry->job_class = decision.job_class;
+    /* Strategies may give one number to different classes. */
+    entry->job_class =
+        decision.job_class * MAX_GROUPS +
+        group_index_of(&run->experiment->consumers, entry->arrival.consumer);
     entry->explored = decision.explored;
     if (run->detailed)
         note_class(run, buyer, entry);
@@ -170,7 +173,7 @@ static qbid_status_t make_bid(run_t *run, buyer_t *buyer, entry_t *entry,
         buyer->strategy, run->job, &context, bid, &entry->in_buyer, &run->err);
     if (status != QBID_OK && status != QBID_DONE)
         return status;
-    if (!buyer->plain || run->detailed)
+    if (!buyer->plain)
         note_decision(run, buyer, entry);
     return QBID_OK;
 }
@@ -197,6 +200,18 @@ static qbid_status_t choose_provider(run_t *run, buyer_t *buyer,
     if (status == QBID_OK)
         *provider = run->offers[chosen].provider;
     return status;
+}
+
+/* A full market turns a job away; that is a result, not a fault in the input.
+ */
+static qbid_status_t accept_job(run_t *run, size_t index, const qbid_bid_t *bid,
+                                uint64_t provider)
+{
+    qbid_status_t status =
+        qbid_market_accept(run->market, run->job, bid, provider, index,
+                           &run->entries[index].in_market, &run->err);
+
+    return status == QBID_ERR_LIMIT ? QBID_ERR_REFUSED : status;
 }
 
 static void note_acceptance(run_t *run, buyer_t *buyer, entry_t *entry)
@@ -252,8 +267,7 @@ void buyers_submit(run_t *run, size_t index)
     if (status == QBID_OK)
         status = choose_provider(run, buyer, entry, &bid, &provider);
     if (status == QBID_OK)
-        status = qbid_market_accept(run->market, run->job, &bid, provider,
-                                    index, &entry->in_market, &run->err);
+        status = accept_job(run, index, &bid, provider);
     if (status == QBID_ERR_REFUSED) {
         note_refusal(run, buyer, index);
         return;

@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-#define MAX_GROUPS 64
-
 population_t population_new(void)
 {
     return (population_t){

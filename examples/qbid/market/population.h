@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #define MAX_POPULATION 65536
+#define MAX_GROUPS 64
 
 /* The seller that has no strategy, and asks its resource's price. */
 #define POSTED_PRICE "posted"
