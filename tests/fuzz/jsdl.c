@@ -26,13 +26,13 @@ static void check_round_trip(const qbid_job_t *job)
     /* Elements that were moved can lie a little deeper than before. */
     qbid_status_t status =
         qbid_jsdl_parse(text, strlen(text), NULL, unswept, &document, NULL);
+    if (status == QBID_OK)
+        status = qbid_jsdl_job(document, 0, copy, NULL);
     require(status == QBID_OK || status == QBID_ERR_LIMIT);
-    if (status == QBID_OK &&
-        qbid_jsdl_job(document, 0, copy, NULL) == QBID_OK) {
+    if (status == QBID_OK) {
         require(!strcmp(qbid_job_text(job, QBID_JOB_NAME),
                         qbid_job_text(copy, QBID_JOB_NAME)));
-        for (qbid_job_number_t field = QBID_JOB_DURATION;
-             field <= QBID_JOB_TASKS; field++)
+        for (qbid_job_number_t field = 0; field <= QBID_JOB_TASKS; field++)
             require(qbid_job_number(job, field, -1) ==
                     qbid_job_number(copy, field, -1));
     }

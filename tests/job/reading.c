@@ -219,6 +219,7 @@ static const struct {
 } floods[] = {
     {OPEN, "<a", ">", 101, "100 levels"},
     {OPEN, "<a b='", "'/>", 150001, "300000 elements"},
+    {OPEN, "<a", "/>", 100000, "50000 different names"},
     {"<a", " a", "=''", 1000000, "256 attributes"},
     {"<a", " xmlns:a", "='u'", 500000, "128 namespaces"},
     {"<a>", "abcdefghij", "", 700000, "bytes in one text"},

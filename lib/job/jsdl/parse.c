@@ -11,6 +11,8 @@
 
 #define MOST_DEPTH 100
 #define MOST_NODES 300000
+/* libxml2's table of names slows down as it fills. */
+#define MOST_NAMES 50000
 #define MOST_ATTRIBUTES 256
 #define LONGEST_NAMESPACE 1024
 
@@ -191,6 +193,8 @@ static int feed(void *data, char *buffer, int room)
     if (parsing->context->nsNr > 2 * QB_XML_MOST_NAMESPACES)
         pass_limit(parsing, QB_XML_MOST_NAMESPACES, "namespaces in force");
 #endif
+    if (xmlDictSize(parsing->context->dict) > MOST_NAMES)
+        pass_limit(parsing, MOST_NAMES, "different names");
     size_t size = (size_t)(parsing->end - parsing->next);
     if (parsing->status != QBID_OK)
         return 0;
