@@ -54,9 +54,9 @@ static qbid_status_t refuse_name(const char *name, qbid_error_t *err)
 {
     char known[sizeof err->message / 2];
     size_t used = 0;
-    for (size_t i = 0; i < QB_COUNT(kinds); i++)
+    for (size_t i = 0; qbid_strategy_name(i); i++)
         used += qb_format(known + used, sizeof known - used, "%s%s",
-                          i ? ", " : "", kinds[i]->name);
+                          i ? ", " : "", qbid_strategy_name(i));
     return qb_fail(err, QBID_ERR_INVALID,
                    "unknown strategy '%.100s'; there are %s", name, known);
 }
@@ -111,7 +111,9 @@ qbid_status_t qb_strategy_create(const qb_strategy_kind_t *kind,
 
 const char *qbid_strategy_name(size_t index)
 {
-    return index < QB_COUNT(kinds) ? kinds[index]->name : NULL;
+    const qb_strategy_kind_t *kind =
+        index < QB_COUNT(kinds) ? kinds[index] : NULL;
+    return kind ? kind->name : NULL;
 }
 
 qbid_status_t qbid_strategy_option(const char *name, size_t index,

@@ -1,26 +1,29 @@
-"""The adaptive strategy against truth-telling, the Q-Strategy and fixed bids.
+"""The adaptive strategy against truth-telling, the Q-Strategy and fixed bids."""
 
-Takes the number of seeds (default 20), then the tables to print (default all).
-"""
-
+import argparse
 import functools
 import json
 import os
 import pathlib
 import statistics
 import subprocess
-import sys
 
 MECHANISMS = ("dlgm", "cda", "share", "pay-as-bid")
 FACTORS = (0.5, 0.71, 0.84, 1, 1.19, 1.41, 2, 2.83, 4)
 HIGH_CAP = 4
-SEEDS = int(sys.argv[1]) if len(sys.argv) > 1 else 20
 SEARCH_SEEDS = 5
 LPC = pathlib.Path(os.environ.get("QBID_DATA", "")) / "swf/LPC-EGEE-2004-1.2-cln.swf.gz"
 SOURCES = {name: ("--workload", name) for name in ("wave", "wide", "steady")}
 if LPC.exists():
     SOURCES["LPC"] = (LPC, "--min-runtime", "1h", "--max-runtime", "24h")
-CELLS = [(workload, mechanism) for workload in SOURCES for mechanism in MECHANISMS]
+
+PARSER = argparse.ArgumentParser(description=__doc__)
+PARSER.add_argument("--seeds", type=int, default=20)
+PARSER.add_argument("--workloads", nargs="+", choices=SOURCES, default=SOURCES)
+PARSER.add_argument("--tables", nargs="+", choices=("lone", "default", "dilemma"))
+OPTIONS = PARSER.parse_args()
+SEEDS = OPTIONS.seeds
+CELLS = [(name, mechanism) for name in OPTIONS.workloads for mechanism in MECHANISMS]
 
 
 @functools.cache
@@ -127,7 +130,7 @@ def main():
     if "LPC" not in SOURCES:
         print("The LPC rows are skipped: QBID_DATA does not have that log.\n")
     print(f"Percent of truth-telling's cost saved over {SEEDS} seeds, ± 2 SE.")
-    for name in sys.argv[2:] or TABLES:
+    for name in OPTIONS.tables or TABLES:
         title, headings, row, cells = TABLES[name]
         print(f"\n{title}\n\n| Workload | Market | {' | '.join(headings)} |")
         print("|---" * (2 + len(headings)) + "|")

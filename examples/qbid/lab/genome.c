@@ -33,7 +33,7 @@ static size_t locus(const genome_t *genome, int side, int rule, int parameter)
 {
     if (genome->length == ZIP60)
         return 2 * (size_t)((side * RULES + rule) * PARAMETERS + parameter);
-    return (size_t)(parameter + MIN(parameter, RELATIVE));
+    return (size_t)parameter + (size_t)MIN(parameter, RELATIVE);
 }
 
 static range_t range_of(const genome_t *genome, int side, int rule,
