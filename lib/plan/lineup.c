@@ -69,13 +69,14 @@ static void include(qb_block_t *block, const qb_slot_t *slot)
 {
     block->least_cpus = qb_min(block->least_cpus, slot->cpus);
     block->least_hope = qb_min(block->least_hope, slot->hope);
+    block->least_limit = qb_min(block->least_limit, slot->limit);
 }
 
 static void summarise(qb_lineup_t *lineup, size_t index)
 {
     qb_block_t block = lineup->blocks[index];
     const qb_slot_t *slots = slots_of(lineup, index);
-    block.least_cpus = block.least_hope = INFINITY;
+    block.least_cpus = block.least_hope = block.least_limit = INFINITY;
     for (size_t i = 0; i < block.count; i++)
         include(&block, &slots[i]);
     lineup->blocks[index] = block;
@@ -91,7 +92,7 @@ static void open_block(qb_lineup_t *lineup, size_t index)
     uint32_t page = blocks[lineup->used].page;
     memmove(blocks + index + 1, blocks + index,
             (lineup->used - index) * sizeof *blocks);
-    blocks[index] = (qb_block_t){page, 0, INFINITY, INFINITY};
+    blocks[index] = (qb_block_t){page, 0, INFINITY, INFINITY, INFINITY};
     lineup->used++;
 }
 

@@ -29,7 +29,7 @@ typedef struct qb_slot {
 
 typedef struct qb_block {
     uint32_t page, count;
-    double least_cpus, least_hope;
+    double least_cpus, least_hope, least_limit;
 } qb_block_t;
 
 /* All zeros is an empty lineup. */

@@ -244,25 +244,35 @@ double qb_round_share(const qb_round_t *round, double share)
     return (double)(int64_t)cpus * QB_THOUSANDTHS;
 }
 
+static bool ends_in_time(const reservation_t *reservation, double hope,
+                         double limit)
+{
+    return hope <= reservation->slack && limit <= reservation->promise;
+}
+
+static double room_for(const qb_round_t *round,
+                       const reservation_t *reservation, bool in_time)
+{
+    return in_time ? round->cpus : qb_min(round->cpus, reservation->cpus);
+}
+
 static void try_to_pass(qb_round_t *round, reservation_t *reservation,
                         const qb_slot_t *slot)
 {
-    bool ends_in_time =
-        slot->hope <= reservation->slack && slot->limit <= reservation->promise;
-    double room =
-        ends_in_time ? round->cpus : qb_min(round->cpus, reservation->cpus);
+    bool in_time = ends_in_time(reservation, slot->hope, slot->limit);
+    double room = room_for(round, reservation, in_time);
     if (slot->cpus > room ||
         slot->cpus + qb_round_share(round, slot->headroom) > room)
         return;
     double energy = qb_energy(slot->power, slot->limit);
-    if (!(ends_in_time || within(slot->power, reservation->power)) ||
+    if (!(in_time || within(slot->power, reservation->power)) ||
         !within(energy, reservation->energy) || !qb_round_fits(round, slot) ||
         is_decided(round, slot))
         return;
     propose(round, slot);
     if (round->planner->store.capacity > 0)
         reservation->energy -= energy;
-    if (!ends_in_time) {
+    if (!in_time) {
         reservation->cpus -= slot->cpus;
         reservation->power -= slot->power;
     }
@@ -273,9 +283,10 @@ static void backfill(qb_round_t *round, reservation_t *reservation)
     const qb_lineup_t *lineup = &round->planner->by_backfill_rank;
     for (size_t index = 0; index < lineup->used && round->cpus > 0; index++) {
         const qb_block_t *block = &lineup->blocks[index];
-        if (block->least_cpus > round->cpus ||
-            (block->least_cpus > reservation->cpus &&
-             block->least_hope > reservation->slack))
+        if (block->least_cpus >
+            room_for(round, reservation,
+                     ends_in_time(reservation, block->least_hope,
+                                  block->least_limit)))
             continue;
         const qb_slot_t *slots = qb_lineup_slots(lineup, index);
         for (size_t i = 0; i < block->count; i++)

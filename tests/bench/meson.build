@@ -5,6 +5,7 @@ bench_dependencies = [qbid_dep, library_dependencies]
 foreach name : [
   'jsdl',
   'profiler',
+  'planner',
   'policy',
   'strategy',
   'trace',
@@ -18,6 +19,7 @@ endforeach
 foreach name : [
   'market_paper',
   'profiler_accuracy',
+  'replay',
   'adaptive',
   'lab',
 ]

@@ -1,5 +1,6 @@
 foreach name : [
   'main',
+  'replay',
   'lab',
   'value',
   'log',

@@ -11,7 +11,8 @@ static qb_slot_t slot_number(size_t number)
     return (qb_slot_t){.order = {0, (double)rank, number},
                        .key = number,
                        .cpus = (double)(number * 7 % 101),
-                       .hope = (double)(number * 13 % 89)};
+                       .hope = (double)(number * 13 % 89),
+                       .limit = (double)(number * 17 % 97)};
 }
 
 static bool agrees(const qb_lineup_t *lineup, const bool present[SLOTS])
@@ -23,7 +24,7 @@ static bool agrees(const qb_lineup_t *lineup, const bool present[SLOTS])
         const qb_block_t *block = &lineup->blocks[cursor.block];
         const qb_slot_t *slot = qb_lineup_next(lineup, &cursor);
         if (!slot || slot->key != number || block->least_cpus > slot->cpus ||
-            block->least_hope > slot->hope)
+            block->least_hope > slot->hope || block->least_limit > slot->limit)
             return false;
     }
     return !qb_lineup_next(lineup, &cursor);
