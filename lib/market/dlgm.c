@@ -137,35 +137,13 @@ static void place(qbid_market_t *market, qb_slot_t slot, uint32_t index)
     qb_exclusive_join(market, slot, index, key);
 }
 
-/* A job collects for all its delays at once, as it leaves the queue. */
-static void dequeue(qbid_market_t *market, qb_slot_t slot)
-{
-    qb_market_job_t *job = &market->jobs[slot];
-    double delay = qb_exclusive_dequeue(market, slot);
-
-    job->compensation -= job->terms.bid * qb_hours(delay);
-}
-
 static void leave(qbid_market_t *market, qb_slot_t slot)
 {
     const qb_market_job_t *job = &market->jobs[slot];
 
     settle_overrun(market, &market->machines[job->machine]);
     if (job->stage == QBID_STAGE_WAITING)
-        dequeue(market, slot);
-}
-
-static void vacated(qbid_market_t *market, uint32_t machine)
-{
-    qb_slot_t next =
-        qb_queue_first(&market->queues, market->machines[machine].queue);
-
-    if (!next) {
-        qb_exclusive_stop(market, machine);
-        return;
-    }
-    dequeue(market, next);
-    qb_exclusive_start(market, next);
+        qb_exclusive_dequeue(market, slot);
 }
 
 static void ask(qbid_market_t *market, uint32_t machine, bool asking,
@@ -184,7 +162,7 @@ const qb_mechanism_t qb_dlgm = {
     .quote = quote,
     .place = place,
     .leave = leave,
-    .vacated = vacated,
+    .vacated = qb_exclusive_start_next,
     .release_date = release_date,
     .describe = describe,
     .ask = ask,

@@ -50,10 +50,26 @@ void qb_exclusive_join(qbid_market_t *market, qb_slot_t slot, uint32_t machine,
         qb_exclusive_start(market, slot);
 }
 
-double qb_exclusive_dequeue(qbid_market_t *market, qb_slot_t slot)
+void qb_exclusive_dequeue(qbid_market_t *market, qb_slot_t slot)
 {
-    qb_machine_t *machine = &market->machines[market->jobs[slot].machine];
-    return qb_queue_remove(&market->queues, &machine->queue, slot);
+    qb_market_job_t *job = &market->jobs[slot];
+    qb_slot_t *queue = &market->machines[job->machine].queue;
+    double delay = qb_queue_remove(&market->queues, queue, slot);
+
+    job->compensation -= job->terms.bid * qb_hours(delay);
+}
+
+void qb_exclusive_start_next(qbid_market_t *market, uint32_t machine)
+{
+    qb_slot_t next =
+        qb_queue_first(&market->queues, market->machines[machine].queue);
+
+    if (!next) {
+        qb_exclusive_stop(market, machine);
+        return;
+    }
+    qb_exclusive_dequeue(market, next);
+    qb_exclusive_start(market, next);
 }
 
 void qb_exclusive_stop(qbid_market_t *market, uint32_t machine)

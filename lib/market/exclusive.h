@@ -26,8 +26,11 @@ void qb_exclusive_start(qbid_market_t *market, qb_slot_t slot);
 void qb_exclusive_join(qbid_market_t *market, qb_slot_t slot, uint32_t machine,
                        double key);
 
-/* Takes a waiting job out of its queue, and returns how long it was delayed. */
-double qb_exclusive_dequeue(qbid_market_t *market, qb_slot_t slot);
+/* Takes a waiting job out of its queue. It collects for all its delays. */
+void qb_exclusive_dequeue(qbid_market_t *market, qb_slot_t slot);
+
+/* Starts the head of a machine's queue, or marks the machine as idle. */
+void qb_exclusive_start_next(qbid_market_t *market, uint32_t machine);
 
 /* Marks a machine as idle. */
 void qb_exclusive_stop(qbid_market_t *market, uint32_t machine);

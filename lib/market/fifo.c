@@ -34,24 +34,11 @@ static void leave(qbid_market_t *market, qb_slot_t slot)
         qb_exclusive_dequeue(market, slot);
 }
 
-static void vacated(qbid_market_t *market, uint32_t machine)
-{
-    qb_slot_t next =
-        qb_queue_first(&market->queues, market->machines[machine].queue);
-
-    if (!next) {
-        qb_exclusive_stop(market, machine);
-        return;
-    }
-    qb_exclusive_dequeue(market, next);
-    qb_exclusive_start(market, next);
-}
-
 const qb_mechanism_t qb_fifo = {
     .name = "fifo",
     .execution = &qb_exclusive,
     .quote = quote,
     .place = place,
     .leave = leave,
-    .vacated = vacated,
+    .vacated = qb_exclusive_start_next,
 };
