@@ -11,6 +11,7 @@
 #include <math.h>
 #include <string.h>
 
+#define TARGET 1.5
 #define ROUNDS 15
 #define REPEATS 20
 #define LARGEST 65536
@@ -64,8 +65,7 @@ int main(void)
         return EXIT_FAILURE;
     qbid_job_t *job = NULL;
     MUST(qbid_job_new(&job, NULL));
-    double our_sum = 0, their_sum = 0, worst = 0;
-    const char *worst_path = "";
+    double our_sum = 0, their_sum = 0;
     int count = 0;
     for (size_t i = 0; i < found.gl_pathc; i++) {
         static char bytes[LARGEST];
@@ -81,15 +81,13 @@ int main(void)
         our_sum += ours;
         their_sum += theirs;
         count++;
-        if (ours / theirs > worst) {
-            worst = ours / theirs;
-            worst_path = strrchr(found.gl_pathv[i], '/') + 1;
-        }
+        if (ours > TARGET * theirs)
+            printf("above the target: %s, %.2f\n",
+                   strrchr(found.gl_pathv[i], '/') + 1, ours / theirs);
     }
     printf("%d documents: %.1f us to a job, %.1f us for libxml2's tree alone\n",
            count, our_sum / count * 1e6, their_sum / count * 1e6);
-    printf("ratio %.2f (target: at most 1.5); worst %.2f, on %s\n",
-           our_sum / their_sum, worst, worst_path);
+    printf("ratio %.2f (target: at most %.1f)\n", our_sum / their_sum, TARGET);
     qbid_job_free(job);
     globfree(&found);
     return EXIT_SUCCESS;

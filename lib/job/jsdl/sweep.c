@@ -284,7 +284,7 @@ static xmlNode *make_contents(const qb_sweep_t *sweep, qb_jsdl_source_t *source,
         if (step == IDLE)
             continue;
         xmlNode *listed = values->listed ? values->listed[step] : NULL;
-        if (each->target.whole && node->type == XML_ELEMENT_NODE &&
+        if (each->target.whole && node->type == XML_ELEMENT_NODE && listed &&
             xmlFirstElementChild(listed)) {
             xmlNode *copy = xmlDocCopyNodeList(node->doc, listed->children);
             text->failed |= !copy;

@@ -189,12 +189,11 @@ static void write_program(qb_writing_t *writing)
     qb_element_t foreign = {name, QB_SPACE_FOREIGN, QB_PROGRAM, QB_IN_PROGRAM,
                             qb_jsdl_posix.children};
     const qb_element_t *row = &qb_jsdl_posix;
-    if (is_parallel(job))
+    if (is_parallel(job) ||
+        (!is_foreign && qb_is_word(name, strlen(name), qb_jsdl_spmd.name)))
         row = &qb_jsdl_spmd;
     else if (is_foreign)
         row = &foreign;
-    else if (qb_is_word(name, strlen(name), qb_jsdl_spmd.name))
-        row = &qb_jsdl_spmd;
     else if (*name)
         row = &qb_jsdl_hpc;
 
