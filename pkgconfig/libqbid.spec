@@ -70,7 +70,7 @@ meson install -C build --no-rebuild --destdir %{buildroot}
 %{_mandir}/man1/qbid.1*
 
 %files -n qbid-slurm
-%{_libdir}/lua/*/qbid_slurm.so
+%{_libdir}/qbid/
 %{_datadir}/qbid/slurm/
 
 %changelog

@@ -4,10 +4,11 @@
 
 #include <string.h>
 
-#define ACCOUNTING_COLUMNS                                            \
-    "JobIDRaw,UID,Account,Partition,QOS,Submit,Start,End,ElapsedRaw," \
-    "TimelimitRaw,ReqCPUS,AllocCPUS,ReqTRES,State,JobName"
 #define FINAL_STATES "COMPLETED,FAILED,TIMEOUT,CANCELLED,OUT_OF_MEMORY,DEADLINE"
+
+static const char accounting_columns[] =
+    "JobIDRaw,UID,Account,Partition,QOS,Submit,Start,End,ElapsedRaw,"
+    "TimelimitRaw,ReqCPUS,AllocCPUS,ReqTRES,State,JobName";
 
 /* Without the variables through which a user filters or formats the output. */
 static char **plain_environment(void)
@@ -118,7 +119,7 @@ char *slurm_comments(qbid_error_t *err)
 static size_t count_columns(void)
 {
     size_t columns = 1;
-    for (const char *letter = ACCOUNTING_COLUMNS; *letter; letter++)
+    for (const char *letter = accounting_columns; *letter; letter++)
         columns += *letter == ',';
     return columns;
 }
@@ -154,7 +155,7 @@ char *slurm_accounting(double seconds, qbid_error_t *err)
         (const char *[]){"sacct", "--allusers", "--allocations", "--duplicates",
                          "--parsable", "--delimiter", delimiter, "--starttime",
                          start, "--endtime", "now", "--state", FINAL_STATES,
-                         "--format", ACCOUNTING_COLUMNS, NULL},
+                         "--format", accounting_columns, NULL},
         err);
     char *table = output ? to_plain_table(output, delimiter) : NULL;
     g_free(output);
