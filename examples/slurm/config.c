@@ -124,15 +124,25 @@ static bool set(config_t *config, const char *section, const char *key,
     return fail(err, "there is no such setting");
 }
 
-/* As in slurm.conf, names have no case and a comment may follow a value. */
+/* As in slurm.conf, a value may be quoted, and a comment may follow it. */
+static const char *bare_value(char *value)
+{
+    char *closing = value[0] == '"' ? strchr(value + 1, '"') : NULL;
+    if (closing) {
+        *closing = '\0';
+        return value + 1;
+    }
+    value[strcspn(value, "#")] = '\0';
+    return g_strstrip(value);
+}
+
 static bool read_setting(config_t *config, GKeyFile *file, const char *section,
                          const char *key, qbid_error_t *err)
 {
     char *plain_section = g_ascii_strdown(section, -1);
     char *plain_key = g_strdelimit(g_ascii_strdown(key, -1), "_", '-');
     char *value = g_key_file_get_value(file, section, key, NULL);
-    value[strcspn(value, "#")] = '\0';
-    bool ok = set(config, plain_section, plain_key, g_strstrip(value), err) ||
+    bool ok = set(config, plain_section, plain_key, bare_value(value), err) ||
               fail(err, "[%s] %s: %s", section, key, err->message);
     g_free(value);
     g_free(plain_key);
@@ -183,7 +193,7 @@ static bool read_file(config_t *config, qbid_error_t *err)
     char *text = NULL;
     GError *error = NULL;
     bool ok = g_file_get_contents(config->path, &text, NULL, &error)
-                  ? parse(config, text, err)
+                  ? parse(config, g_strdelimit(text, "\r", '\n'), err)
                   : fail(err, "%s", error->message);
     g_clear_error(&error);
     g_free(text);

@@ -11,7 +11,7 @@ class Settings(SiteTest):
         self.assertEqual(self.status()["mode"], "prioritize")
 
     def test_other_ways_to_type_them(self):
-        text = f"\ufeff\r\n[Adapter]\r\n  State={self.state}\r\nMODE = Observe # for now\r\nhead_start=2 H"
+        text = f'\ufeff\r\n[Adapter]\r  State="{self.state}"\r\nMODE = Observe # for now\nhead_start=2 H'
         self.config.write_bytes(text.encode())
         self.assertEqual(self.status()["mode"], "observe")
 

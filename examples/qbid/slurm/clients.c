@@ -110,9 +110,8 @@ cluster_t slurm_cluster(GHashTable *settings)
 
 char *slurm_comments(qbid_error_t *err)
 {
-    return output_of((const char *[]){"squeue", "--all", "--states=all",
-                                      "--noheader", "--Format=admin_comment:0",
-                                      NULL},
+    return output_of((const char *[]){"squeue", "--all", "--noheader",
+                                      "--Format=admin_comment:0", NULL},
                      err);
 }
 

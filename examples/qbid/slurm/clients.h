@@ -12,7 +12,7 @@ const char *slurm_setting(GHashTable *settings, const char *name);
 
 cluster_t slurm_cluster(GHashTable *settings);
 
-/* The admin_comment of every job that the controller has. Use g_free. */
+/* The admin_comment of every job that has not ended. Use g_free. */
 char *slurm_comments(qbid_error_t *err);
 
 /*
