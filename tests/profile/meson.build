@@ -3,6 +3,7 @@ suites += {
     'allocation',
     'limits',
     'models',
+    'neural',
     'records',
     'state',
     'tickets',

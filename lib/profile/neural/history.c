@@ -11,6 +11,9 @@
 #define OPEN_HORIZON (60 * QB_SECONDS_PER_DAY)
 #define LONGEST_HORIZON (10 * 365 * QB_SECONDS_PER_DAY)
 #define BURST_SECONDS 60
+#define RECENT_JOBS 48
+#define ENOUGH_TWINS 16
+#define MOST_TWINS 216
 #define HABIT_RATE 0.1F
 #define AT_LIMIT 0.98
 
@@ -193,26 +196,72 @@ static void update_habits(qb_history_t *history, uint32_t slot,
         history->habits[i] += rate * (latest[i] - history->habits[i] + 1e-20F);
 }
 
-static int16_t efficiency(const qb_result_t *result)
+/* Against what a forecast knows: the request's processors and its limit. */
+static int16_t efficiency(const qb_traits_t *job, const qb_result_t *result)
 {
     if (result->cpu_time < 0)
         return QB_NO_EFFICIENCY;
-    double share = result->cpu_time / qb_max(result->run_time, 1e-3) /
-                   qb_max(result->cpus, 1e-3);
-    return to_trait(qb_log(qb_clamp(share, 1e-6, 1e3)));
+    double busy = qb_max(result->cpu_time / qb_max(result->actual, 1), 1e-6);
+    return to_trait(qb_log(busy) - qb_trait_value(job->of[QB_CPUS]));
+}
+
+static bool are_twins(const qb_history_t *history, size_t a, size_t b)
+{
+    const int16_t *signatures = history->traits[QB_SIGNATURE];
+    const int16_t *stems = history->traits[QB_STEM];
+    return ((signatures[a] ^ signatures[b]) | (stems[a] ^ stems[b])) == 0;
+}
+
+static uint32_t count_twins(const qb_history_t *history, size_t slot)
+{
+    uint16_t twins = 0;
+    for (size_t other = 0; other < QB_HISTORY; other++)
+        twins += are_twins(history, other, slot);
+    return twins;
+}
+
+/*
+ * The job that has just ceased to be recent may be forgotten at once, the more
+ * likely the more twins it has. Otherwise the oldest job goes, or the oldest
+ * twin if they crowd the history. So a thousand tasks do not wipe out the rest.
+ */
+static uint32_t position_to_forget(const qb_history_t *history)
+{
+    uint32_t slot = history->order[RECENT_JOBS];
+    uint32_t twins = count_twins(history, slot);
+    if (qb_hash_mix(history->finished) % twins >= ENOUGH_TWINS)
+        return RECENT_JOBS;
+    uint32_t position = QB_HISTORY - 1;
+    if (twins > MOST_TWINS)
+        while (!are_twins(history, history->order[position], slot))
+            position--;
+    return position;
+}
+
+static uint32_t take_slot(qb_history_t *history)
+{
+    uint32_t position = qb_history_count(history);
+    uint8_t slot = (uint8_t)position;
+    if (position == QB_HISTORY) {
+        position = position_to_forget(history);
+        slot = history->order[position];
+    }
+    memmove(history->order + 1, history->order, position);
+    history->order[0] = slot;
+    return slot;
 }
 
 void qb_history_finish(qb_history_t *history, const qb_traits_t *job,
                        const qb_result_t *result)
 {
-    uint32_t slot = (uint32_t)(history->finished % QB_HISTORY);
+    uint32_t slot = take_slot(history);
     for (size_t trait = 0; trait < QB_SUBMIT_TRAITS; trait++)
         history->traits[trait][slot] = job->of[trait];
     double run =
         qb_log(qb_clamp(result->actual, 1, qb_horizon(result->request)));
     history->traits[QB_RUN][slot] = to_trait(run);
     history->traits[QB_ENDING][slot] = (int16_t)result->ending;
-    history->traits[QB_EFFICIENCY][slot] = efficiency(result);
+    history->traits[QB_EFFICIENCY][slot] = efficiency(job, result);
     history->traits[QB_SURPRISE][slot] =
         to_trait(run - qb_rough_log1p(result->estimate - 1));
     history->ends[slot] = result->end;

@@ -76,7 +76,7 @@ typedef enum qb_habit {
 } qb_habit_t;
 
 typedef struct qb_history {
-    /* A ring in order of finish: job number n is in slot n % QB_HISTORY. */
+    uint8_t order[QB_HISTORY]; /* The slots in use, the last to finish first. */
     int16_t traits[QB_TRAITS][QB_HISTORY];
     double ends[QB_HISTORY];
     qb_receipt_t receipts[QB_HISTORY];
@@ -103,7 +103,7 @@ static inline uint32_t qb_history_count(const qb_history_t *history)
 /* The slot of the last job to finish; any slot if there is none. */
 static inline uint32_t qb_history_newest(const qb_history_t *history)
 {
-    return (uint32_t)((history->finished - 1) % QB_HISTORY);
+    return history->order[0];
 }
 
 static inline float qb_trait_value(int16_t trait)

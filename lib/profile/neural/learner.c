@@ -1,19 +1,25 @@
 #include "profile/neural/learner.h"
 
+#include "core/error.h"
 #include "core/numeric.h"
 #include "core/random.h"
 
 #include <math.h>
 #include <string.h>
 
-static void randomise(float (*rows)[QB_UNITS], size_t count, size_t inputs,
-                      double gain, qbid_random_t *random)
+#define SMALL_BURST 6
+#define LESSONS_OF_AN_ARRAY 16
+#define REPLAYED_LESSONS 12
+#define EVICTION_DRAWS 2
+
+/* Uniform weights with a variance of gain^2 over the inputs of a unit. */
+static void randomise(void *weights, size_t inputs, size_t outputs, double gain,
+                      qbid_random_t *random)
 {
+    float *values = weights;
     double reach = gain * sqrt(3 / (double)inputs);
-    for (size_t row = 0; row < count; row++)
-        for (size_t unit = 0; unit < QB_UNITS; unit++)
-            rows[row][unit] =
-                (float)(reach * (2 * qb_random_uniform(random) - 1));
+    for (size_t i = 0; i < inputs * outputs; i++)
+        values[i] = (float)(reach * (2 * qb_random_uniform(random) - 1));
 }
 
 /* Wires one unit to favour recent, similar jobs until training knows better. */
@@ -28,9 +34,12 @@ static void add_instinct(qb_weights_t *weights)
         weights->candidate[i][0] = i < QB_NAMED_FEATURES ? heed[i] : 0;
     for (size_t i = 0; i < QB_UNITS; i++)
         weights->guide[i][0] = 0;
-    weights->candidate_bias[0] = 1;
+    /* Both are raised, so that the unit stays active for unlike jobs too. */
+    weights->candidate_bias[0] = 3;
+    for (size_t bin = 0; bin < QB_BINS; bin++)
+        weights->bin_bias[bin] = 2;
     for (size_t bump = 0; bump < QB_BUMPS; bump++)
-        weights->bumps[bump][0] = bump == QB_SHARE ? 0.5F : 1;
+        weights->bumps[bump][0] = bump == QB_SHARE ? 0.75F : 1;
 }
 
 void qb_learner_init(qb_learner_t *learner, uint64_t seed)
@@ -39,14 +48,25 @@ void qb_learner_init(qb_learner_t *learner, uint64_t seed)
     qbid_random_t *random = &learner->random;
     qbid_random_seed(random, seed, 0);
     qb_weights_t *weights = &learner->network.trained;
-    randomise(weights->context, QB_CONTEXT, QB_CONTEXT, 1, random);
+    randomise(weights->context, QB_CONTEXT, QB_UNITS, 1, random);
     randomise(weights->deep, QB_UNITS, QB_UNITS, 1, random);
-    randomise(weights->bins, QB_BINS, QB_UNITS, 0.1, random);
-    randomise(weights->guide, QB_UNITS, QB_UNITS, 0.5, random);
-    randomise(weights->candidate, QB_FEATURES, QB_FEATURES, 1, random);
-    randomise(weights->bumps, QB_BUMPS, QB_UNITS, 0.1, random);
+    randomise(weights->bins, QB_UNITS, QB_BINS, 0.1, random);
+    randomise(weights->guide, QB_UNITS, QB_CANDIDATE_UNITS, 0.5, random);
+    randomise(weights->candidate, QB_FEATURES, QB_CANDIDATE_UNITS, 1, random);
+    randomise(weights->bumps, QB_CANDIDATE_UNITS, QB_BUMPS, 0.1, random);
     add_instinct(weights);
     learner->network.averaged = *weights;
+}
+
+float qb_lesson_chance(const qb_traits_t *job, uint32_t tasks)
+{
+    return (float)(sqrt(SMALL_BURST / qb_max(job->of[QB_BURST], SMALL_BURST)) *
+                   qb_min((double)LESSONS_OF_AN_ARRAY / tasks, 1));
+}
+
+bool qb_learner_wants(qb_learner_t *learner, float chance)
+{
+    return qb_random_uniform(&learner->random) < chance;
 }
 
 static uint32_t draw_lesson(qb_learner_t *learner)
@@ -65,7 +85,7 @@ static uint32_t make_room(qb_learner_t *learner)
     if (learner->lesson_count < QB_LESSONS)
         return learner->lesson_count++;
     uint32_t slot = draw_lesson(learner);
-    for (int draw = 1; draw < 2; draw++) {
+    for (int draw = 1; draw < EVICTION_DRAWS; draw++) {
         uint32_t other = draw_lesson(learner);
         if (learner->owned[learner->owners[other]] >
             learner->owned[learner->owners[slot]])
@@ -80,10 +100,10 @@ static qb_step_t plan_step(uint64_t number)
 {
     double steps = (double)number;
     return (qb_step_t){
-        .rate = (float)(0.0005F + 0.005F / sqrt(1 + steps / 1000)),
-        .decay = 0.05F,
+        .rate = (float)(0.0005F + 0.012F / sqrt(1 + steps / 200)),
+        .decay = 0.03F,
         .averaging = (float)qb_max(0.01F, 10 / (steps + 10)),
-        .momentum_rate = (float)qb_max(0.1F, 1 / (steps + 1)),
+        .momentum_rate = (float)qb_max(0.3F, 1 / (steps + 1)),
         .variance_rate = (float)qb_max(0.001F, 1 / (steps + 1)),
     };
 }
@@ -96,14 +116,14 @@ void qb_learner_teach(qb_learner_t *learner, const qb_neural_kernel_t *kernel,
     learner->owners[slot] = owner;
     learner->owned[owner]++;
     learner->fresh[learner->fresh_count++] = (uint16_t)slot;
-    if (learner->fresh_count < 4)
+    if (learner->fresh_count < QB_FRESH_LESSONS)
         return;
 
-    const qb_lesson_t *batch[64];
+    const qb_lesson_t *batch[QB_FRESH_LESSONS + REPLAYED_LESSONS];
     size_t count = 0;
     for (; count < learner->fresh_count; count++)
         batch[count] = &learner->lessons[learner->fresh[count]];
-    while (count < 4 + 4)
+    while (count < QB_COUNT(batch))
         batch[count++] = &learner->lessons[draw_lesson(learner)];
     learner->fresh_count = 0;
     qb_step_t step = plan_step(learner->steps++);

@@ -22,12 +22,12 @@
 #define QB_CONTEXT 40  /* Features of the job and its user. */
 #define QB_FEATURES 40 /* Features of each candidate. */
 #define QB_FEATURE_UNIT (1.0F / 32)
-#ifndef QB_UNITS
-#define QB_UNITS 32 /* In each hidden layer. */
-#endif
+#define QB_UNITS 32           /* In each hidden layer of the context. */
+#define QB_CANDIDATE_UNITS 16 /* In the layer that each candidate passes. */
 
-#define QB_RELATIVE_BINS 20 /* Shares of the request. */
-#define QB_BINS 48          /* Those, and spans of seconds. */
+#define QB_RELATIVE_BINS 20   /* Shares of the request. */
+#define QB_RELATIVE_CELLS 180 /* What they cover. */
+#define QB_BINS 48            /* Those, and spans of seconds. */
 
 typedef enum qb_bump {
     QB_NARROW,
@@ -86,10 +86,11 @@ typedef struct qb_weights {
     float deep_bias[QB_UNITS];
     float bins[QB_BINS][QB_UNITS];
     float bin_bias[QB_BINS];
-    float guide[QB_UNITS][QB_UNITS]; /* From the context to the candidates. */
-    float candidate[QB_FEATURES][QB_UNITS];
-    float candidate_bias[QB_UNITS];
-    float bumps[QB_BUMPS][QB_UNITS];
+    /* The context guides the candidates' layer. */
+    float guide[QB_UNITS][QB_CANDIDATE_UNITS];
+    float candidate[QB_FEATURES][QB_CANDIDATE_UNITS];
+    float candidate_bias[QB_CANDIDATE_UNITS];
+    float bumps[QB_BUMPS][QB_CANDIDATE_UNITS];
 } qb_weights_t;
 
 #define QB_WEIGHTS (sizeof(qb_weights_t) / sizeof(float))
@@ -117,16 +118,22 @@ typedef union qb_mixture {
 
 /* Each cell's time as a share of the request, and the inverse. */
 typedef struct qb_grid {
-    float share[QB_CELLS], inverse[QB_CELLS];
+    alignas(QB_VECTOR_BYTES) float share[QB_CELLS], inverse[QB_CELLS];
 } qb_grid_t;
 
-/* A mixture, spread over the grid. */
-typedef struct qb_distribution {
-    float at_least[QB_CELLS]; /* The chance of this cell or a longer one. */
+/* Quantiles are read so many at a time. */
+#define QB_QUANTILES QB_FORECAST_KNOTS
+
+/* What is asked of a mixture, and the answers. Times are seconds. */
+typedef struct qb_reading {
+    float horizon;   /* The time of cell 0. */
+    float tolerance; /* The error that costs as much as all accuracy. */
+    float chances[QB_QUANTILES];
+
+    float times[QB_QUANTILES]; /* That a job exceeds with those chances. */
     float mean, mean_inverse;
-    uint32_t estimate;  /* The cell that serves best as a single figure. */
-    uint32_t likeliest; /* The cell with the best expected accuracy alone. */
-} qb_distribution_t;
+    uint32_t estimate; /* The cell that serves best as a single figure. */
+} qb_reading_t;
 
 /* The vector code, built once for each instruction set. */
 typedef struct qb_neural_kernel {
@@ -140,8 +147,7 @@ typedef struct qb_neural_kernel {
     void (*weigh)(const qb_weights_t *weights, const qb_sample_t *sample,
                   qb_mixture_t *mixture);
     void (*spread)(const qb_grid_t *grid, const qb_sample_t *sample,
-                   const qb_mixture_t *mixture, float horizon,
-                   qb_distribution_t *distribution);
+                   const qb_mixture_t *mixture, qb_reading_t *reading);
     void (*train)(qb_network_t *network, const qb_lesson_t *const *lessons,
                   size_t count, const qb_step_t *step);
 } qb_neural_kernel_t;
@@ -149,29 +155,6 @@ typedef struct qb_neural_kernel {
 extern const qb_neural_kernel_t qb_neural_portable;
 extern const qb_neural_kernel_t qb_neural_avx2;
 extern const qb_neural_kernel_t qb_neural_avx512;
-
-/* The cells from `first` up to but not including `end`; perhaps none. */
-typedef struct qb_span {
-    int32_t first, end;
-} qb_span_t;
-
-static inline qb_span_t qb_bin_span(const qb_sample_t *sample, int32_t bin)
-{
-    static const uint8_t edges[QB_RELATIVE_BINS + 1] = {
-        0,  1,  2,  4,  6,  9,  12,  16,  20,  25, 31,
-        38, 46, 55, 65, 77, 91, 108, 128, 152, 180};
-    const int32_t width = QB_CELLS_PER_LOG / 2;
-    int32_t cells = sample->cells;
-    if (bin < QB_RELATIVE_BINS) {
-        if (sample->open_ended)
-            return (qb_span_t){0, 0};
-        return (qb_span_t){edges[bin],
-                           edges[bin + 1] < cells ? edges[bin + 1] : cells};
-    }
-    int32_t end = cells - width * (bin - QB_RELATIVE_BINS);
-    return (qb_span_t){bin == QB_BINS - 1 || end < width ? 0 : end - width,
-                       end};
-}
 
 /* Fills in all of a sample but its candidates. */
 void qb_sample_context(const qb_history_t *history, const qb_query_t *query,

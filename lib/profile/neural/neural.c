@@ -10,6 +10,7 @@
 #include "job/job.h"
 #include "profile/neural/readout.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static const qb_neural_kernel_t *find_kernel(qb_kernel_t kernel)
@@ -32,6 +33,7 @@ static qbid_status_t create(const qb_model_setup_t *setup, void **shared,
     if (!neural)
         return qb_fail_memory(err);
     neural->kernel = find_kernel(setup->kernel);
+    neural->tolerance = QB_FIRST_TOLERANCE;
     qb_grid_init(&neural->grid);
     qb_learner_init(&neural->learner, setup->seed);
     *shared = neural;
@@ -66,7 +68,7 @@ static void forecast_with_notes(const qb_neural_t *neural,
 {
     qb_opinion_t opinion;
     consider(neural, history, query, notes, &opinion);
-    qb_read_forecast(neural->kernel, &neural->grid, &opinion, query, forecast);
+    qb_read_forecast(neural, &opinion, query, forecast);
 }
 
 static void predict(const void *shared, const void *user,
@@ -94,6 +96,7 @@ static void submit(void *shared, void *user, void *ticket,
     notes->owner =
         (uint16_t)(qb_hash_text(qb_job_text(query->job, QBID_JOB_USER)) %
                    QB_OWNERS);
+    notes->lesson_chance = qb_lesson_chance(&notes->traits, query->tasks);
     qb_history_submit(user, &notes->traits, query->now);
 }
 
@@ -130,20 +133,23 @@ static void finish(void *shared, void *user, void *ticket,
         qb_history_stop(history, result->ticket, result->task);
 
     /* A node's failure says only that the job needed at least this long. */
-    qb_lesson_t lesson = {
-        .sample = notes->sample,
-        .cell = cell_of(notes, result->actual),
-        .censored = result->ending == QBID_INTERRUPTED,
-    };
-    if (!lesson.censored) {
+    bool censored = result->ending == QBID_INTERRUPTED;
+    if (!censored) {
         qb_history_finish(history, &notes->traits, result);
         history->caution =
             qb_adjust_caution(history->caution, result->actual > result->bound);
     }
-    /* "At least a second" is true of every job. */
-    if (!lesson.censored || lesson.cell < lesson.sample.cells - 1)
-        qb_learner_teach(&neural->learner, neural->kernel, &lesson,
-                         notes->owner);
+    if (!qb_learner_wants(&neural->learner, notes->lesson_chance))
+        return;
+    if (!censored)
+        neural->tolerance = qb_adjust_tolerance(
+            neural->tolerance, fabs(result->actual - result->estimate));
+    qb_lesson_t lesson = {
+        .sample = notes->sample,
+        .cell = cell_of(notes, result->actual),
+        .censored = censored,
+    };
+    qb_learner_teach(&neural->learner, neural->kernel, &lesson, notes->owner);
 }
 
 const qb_model_t qb_neural_model = {

@@ -6,6 +6,7 @@
 
 typedef struct qb_neural {
     const qb_neural_kernel_t *kernel;
+    float tolerance; /* Seconds of error that cost as much as all accuracy. */
     qb_grid_t grid;
     qb_learner_t learner;
 } qb_neural_t;
@@ -13,6 +14,7 @@ typedef struct qb_neural {
 typedef struct qb_neural_ticket {
     qb_sample_t sample;
     qb_traits_t traits;
+    float lesson_chance;
     uint16_t owner; /* Below QB_OWNERS. */
 } qb_neural_ticket_t;
 

@@ -3,13 +3,20 @@
 #include "core/numeric.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define MISS_RATE (1 - QB_BOUND_LEVEL)
-#define CAUTION_STEP 0.02F
+#define WARY_MISS_RATE 0.035F
+#define MANY_IN_FLIGHT 256
+#define CAUTION_STEP 0.005F
+#define TOLERATED_ERRORS 10
+#define TOLERANCE_RATE 0.001
+#define LOG_IDLE (-13)
+#define IDLE_WEIGHT 1e-3
 
-/* The time of a cell's longer edge over that of its middle: exp(1 / 64). */
-#define HALF_CELL 1.0157477
+/* The last knot is always the horizon, so its lane reads the bound instead. */
+#define BOUND_KNOT (QB_FORECAST_KNOTS - 1)
 
 /* Closer together at the top, where a running job's forecast ends up. */
 static const float knot_levels[QB_FORECAST_KNOTS] = {
@@ -27,29 +34,6 @@ void qb_grid_init(qb_grid_t *grid)
     }
 }
 
-/* A distribution, with what turns its cells into seconds. */
-typedef struct reading {
-    const qb_grid_t *grid;
-    qb_distribution_t distribution;
-    uint32_t cells;
-    double horizon;
-} reading_t;
-
-/* The seconds that a job exceeds with this chance. */
-static double time_exceeded(const reading_t *reading, float chance)
-{
-    const float *at_least = reading->distribution.at_least;
-    uint32_t cell = 0;
-    for (uint32_t left = reading->cells; left > 1; left -= left / 2)
-        cell += at_least[cell + left / 2 - 1] < chance ? left / 2 : 0;
-    if (cell == 0)
-        return reading->horizon;
-    double along = (chance - at_least[cell - 1]) /
-                   qb_max(at_least[cell] - at_least[cell - 1], 1e-20);
-    double edge = HALF_CELL + qb_min(along, 1) * (1 / HALF_CELL - HALF_CELL);
-    return qb_max(reading->horizon * reading->grid->share[cell] * edge, 1);
-}
-
 static double candidate_weight(const qb_opinion_t *opinion, size_t candidate)
 {
     double weight = 0;
@@ -59,78 +43,98 @@ static double candidate_weight(const qb_opinion_t *opinion, size_t candidate)
 }
 
 /* A cell is 3% wide, so the candidates that lie in it say where exactly. */
-static double time_in_cell(const qb_opinion_t *opinion,
-                           const reading_t *reading, uint32_t cell)
+static double time_in_cell(const qb_opinion_t *opinion, uint32_t cell,
+                           double middle)
 {
-    double middle = reading->horizon * reading->grid->share[cell];
-    double total = 1e-3F;
+    double total = 1e-3;
     double weighted = total * middle;
     for (size_t i = 0; i < opinion->sample->candidates; i++) {
-        double weight = opinion->mixture.bumps[QB_NARROW][i] *
-                        (float)(opinion->sample->run_cells[i] == (int32_t)cell);
+        if (opinion->sample->run_cells[i] != (int32_t)cell)
+            continue;
         float run_time = opinion->history->receipts[opinion->slots[i]].run_time;
-        total += weight;
-        weighted += weight * qb_min(run_time, reading->horizon);
+        /* One that was cut off or is off the grid has been moved here. */
+        if (fabs(run_time - middle) > middle / QB_CELLS_PER_LOG)
+            continue;
+        total += opinion->mixture.bumps[QB_NARROW][i];
+        weighted += (double)opinion->mixture.bumps[QB_NARROW][i] * run_time;
     }
-    return qb_clamp(floor(weighted / total + 0.5), 1, reading->horizon);
+    return qb_max(floor(weighted / total + 0.5), 1);
 }
 
 /* How busy the candidates that ran about this long kept their processors. */
 static double efficiency_near(const qb_opinion_t *opinion,
                               const qb_grid_t *grid, uint32_t cell)
 {
-    double total = 1e-4;
+    double total = 1e-9;
     double weighted = 0;
     for (size_t i = 0; i < opinion->sample->candidates; i++) {
         int16_t efficiency =
             opinion->history->traits[QB_EFFICIENCY][opinion->slots[i]];
         if (efficiency == QB_NO_EFFICIENCY)
             continue;
-        int32_t offset = opinion->sample->run_cells[i] - (int32_t)cell;
-        double closeness = grid->share[offset < 0 ? -offset : offset];
+        double closeness =
+            grid->share[abs(opinion->sample->run_cells[i] - (int32_t)cell)];
         double weight = candidate_weight(opinion, i) * closeness * closeness;
+        /* A log's zero is more often a gap in its accounting than a fact. */
+        if (qb_trait_value(efficiency) < LOG_IDLE)
+            weight *= IDLE_WEIGHT;
         total += weight;
         weighted += weight * qb_trait_value(efficiency);
     }
     return qb_exp(weighted / total);
 }
 
-static void read_knots(const reading_t *reading, qbid_forecast_t *forecast)
+/*
+ * The chance that the job may pass its bound. It keeps a margin where no job is
+ * safe merely by its request, and where one mistake would repeat many times.
+ */
+static float bound_risk(const qb_history_t *history, const qb_query_t *query)
+{
+    bool wary =
+        query->request == 0 || query->in_flight + query->tasks > MANY_IN_FLIGHT;
+    return (wary ? WARY_MISS_RATE : (float)MISS_RATE) / (1 + history->caution);
+}
+
+static void read_knots(const qb_reading_t *reading, qbid_forecast_t *forecast)
 {
     forecast->knots = QB_FORECAST_KNOTS;
     memcpy(forecast->levels, knot_levels, sizeof knot_levels);
-    for (size_t i = 0; i < QB_FORECAST_KNOTS; i++)
-        forecast->times[i] = (float)time_exceeded(reading, 1 - knot_levels[i]);
+    memcpy(forecast->times, reading->times, sizeof reading->times);
+    forecast->times[BOUND_KNOT] = reading->horizon;
     /* Rounding in the running sums must not make the times fall. */
-    for (size_t i = 1; i < QB_FORECAST_KNOTS; i++)
-        forecast->times[i] =
-            (float)qb_max(forecast->times[i], forecast->times[i - 1]);
+    float time = 0;
+    for (size_t i = 0; i < QB_FORECAST_KNOTS; i++) {
+        time = time > forecast->times[i] ? time : forecast->times[i];
+        forecast->times[i] = time;
+    }
 }
 
-void qb_read_forecast(const qb_neural_kernel_t *kernel, const qb_grid_t *grid,
-                      const qb_opinion_t *opinion, const qb_query_t *query,
-                      qbid_forecast_t *forecast)
+void qb_read_forecast(const qb_neural_t *neural, const qb_opinion_t *opinion,
+                      const qb_query_t *query, qbid_forecast_t *forecast)
 {
-    reading_t reading;
-    reading.grid = grid;
-    reading.cells = opinion->sample->cells;
-    reading.horizon = qb_horizon(query->request);
-    const qb_distribution_t *distribution = &reading.distribution;
-    kernel->spread(grid, opinion->sample, &opinion->mixture,
-                   (float)reading.horizon, &reading.distribution);
+    const qb_grid_t *grid = &neural->grid;
+    double horizon = qb_horizon(query->request);
+    qb_reading_t reading = {.horizon = (float)horizon,
+                            .tolerance = neural->tolerance};
+    for (size_t i = 0; i < QB_FORECAST_KNOTS; i++)
+        reading.chances[i] = 1 - knot_levels[i];
+    reading.chances[BOUND_KNOT] = bound_risk(opinion->history, query);
+    neural->kernel->spread(grid, opinion->sample, &opinion->mixture, &reading);
 
-    double most = query->request > 0 ? query->request : reading.horizon;
-    double estimate = time_in_cell(opinion, &reading, distribution->estimate);
-    double bound = time_exceeded(&reading, (float)MISS_RATE /
-                                               (1 + opinion->history->caution));
+    double most =
+        query->request > 0 ? qb_min(query->request, horizon) : horizon;
+    double estimate = time_in_cell(opinion, reading.estimate,
+                                   horizon * grid->share[reading.estimate]);
+    double bound = reading.times[BOUND_KNOT] < reading.horizon
+                       ? ceilf(reading.times[BOUND_KNOT])
+                       : horizon;
     forecast->limit = query->request;
     forecast->wall_time = qb_min(estimate, most);
-    forecast->bound = qb_min(qb_max(ceil(bound), estimate), most);
-    forecast->mean = qb_min(distribution->mean, most);
-    forecast->mean_inverse = distribution->mean_inverse;
-    forecast->cpu_time =
-        qb_min(reading.horizon * grid->share[distribution->likeliest], most) *
-        query->cpus * efficiency_near(opinion, grid, distribution->likeliest);
+    forecast->bound = qb_min(qb_max(bound, estimate), most);
+    forecast->mean = qb_min(reading.mean, most);
+    forecast->mean_inverse = reading.mean_inverse;
+    forecast->cpu_time = forecast->wall_time * qb_max(query->cpus, 1) *
+                         efficiency_near(opinion, grid, reading.estimate);
     read_knots(&reading, forecast);
 }
 
@@ -158,4 +162,12 @@ float qb_adjust_caution(float caution, bool missed)
 {
     double factor = 1 + CAUTION_STEP * ((missed ? 1 : 0) - MISS_RATE);
     return (float)qb_clamp((1 + caution) * factor - 1, 0, QB_MOST_CAUTION);
+}
+
+/* It follows the site's mean error, so a site of short jobs gets a low one. */
+float qb_adjust_tolerance(float tolerance, double error)
+{
+    double wanted = TOLERATED_ERRORS * qb_min(error, QB_SECONDS_PER_DAY);
+    return (float)qb_clamp(tolerance + TOLERANCE_RATE * (wanted - tolerance),
+                           QB_LEAST_TOLERANCE, QB_MOST_TOLERANCE);
 }

@@ -2,7 +2,14 @@
 #ifndef QB_NEURAL_READOUT_H
 #define QB_NEURAL_READOUT_H
 
-#include "profile/neural/network.h"
+#include "profile/neural/neural.h"
+
+#define QB_MOST_CAUTION 1000.0F
+
+/* In seconds. The ends limit what one user's wild values can do to others. */
+#define QB_LEAST_TOLERANCE 1000.0F
+#define QB_FIRST_TOLERANCE 10000.0F
+#define QB_MOST_TOLERANCE 50000.0F
 
 /* The network's view of one job. */
 typedef struct qb_opinion {
@@ -14,9 +21,8 @@ typedef struct qb_opinion {
 
 void qb_grid_init(qb_grid_t *grid);
 
-void qb_read_forecast(const qb_neural_kernel_t *kernel, const qb_grid_t *grid,
-                      const qb_opinion_t *opinion, const qb_query_t *query,
-                      qbid_forecast_t *forecast);
+void qb_read_forecast(const qb_neural_t *neural, const qb_opinion_t *opinion,
+                      const qb_query_t *query, qbid_forecast_t *forecast);
 
 size_t qb_read_evidence(const qb_opinion_t *opinion,
                         qbid_evidence_t evidence[QBID_MAX_EVIDENCE]);
@@ -24,6 +30,7 @@ size_t qb_read_evidence(const qb_opinion_t *opinion,
 /* The user's caution after one more job has kept to its bound or passed it. */
 float qb_adjust_caution(float caution, bool missed);
 
-#define QB_MOST_CAUTION 1000.0F
+/* The tolerance after one more estimate was out by `error` seconds. */
+float qb_adjust_tolerance(float tolerance, double error);
 
 #endif

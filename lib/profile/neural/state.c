@@ -95,7 +95,9 @@ static void read_weights(qb_reader_t *reader, qb_weights_t *weights, float low,
 
 void qb_neural_write_shared(const void *shared, qb_writer_t *writer)
 {
-    const qb_learner_t *learner = &((const qb_neural_t *)shared)->learner;
+    const qb_neural_t *neural = shared;
+    const qb_learner_t *learner = &neural->learner;
+    qb_put_f32(writer, neural->tolerance);
     write_weights(writer, &learner->network.trained);
     write_weights(writer, &learner->network.averaged);
     write_weights(writer, &learner->network.momentum);
@@ -116,7 +118,10 @@ void qb_neural_write_shared(const void *shared, qb_writer_t *writer)
 
 void qb_neural_read_shared(void *shared, qb_reader_t *reader)
 {
-    qb_learner_t *learner = &((qb_neural_t *)shared)->learner;
+    qb_neural_t *neural = shared;
+    qb_learner_t *learner = &neural->learner;
+    read_floats(reader, &neural->tolerance, 1, QB_LEAST_TOLERANCE,
+                QB_MOST_TOLERANCE);
     qb_network_t *network = &learner->network;
     read_weights(reader, &network->trained, -LARGEST_WEIGHT, LARGEST_WEIGHT);
     read_weights(reader, &network->averaged, -LARGEST_WEIGHT, LARGEST_WEIGHT);
@@ -133,7 +138,8 @@ void qb_neural_read_shared(void *shared, qb_reader_t *reader)
         learner->owners[i] = read_index(reader, QB_OWNERS);
         learner->owned[learner->owners[i]]++;
     }
-    learner->fresh_count = (uint32_t)qb_get_count(reader, 2, QB_MOST_FRESH - 1);
+    learner->fresh_count =
+        (uint32_t)qb_get_count(reader, 2, QB_FRESH_LESSONS - 1);
     for (size_t i = 0; i < learner->fresh_count; i++)
         learner->fresh[i] = read_index(reader, learner->lesson_count);
 }
@@ -174,8 +180,8 @@ void qb_neural_write_user(const void *shared, const void *user,
     (void)shared;
     const qb_history_t *history = user;
     qb_put_u64(writer, history->finished);
-    for (size_t slot = 0; slot < qb_history_count(history); slot++)
-        write_finished(writer, history, slot);
+    for (size_t i = 0; i < qb_history_count(history); i++)
+        write_finished(writer, history, history->order[i]);
     qb_put_u32(writer, history->running_count);
     for (size_t i = 0; i < history->running_count; i++) {
         qb_put_f64(writer, history->running[i].start);
@@ -195,8 +201,11 @@ void qb_neural_read_user(const void *shared, void *user, qb_reader_t *reader)
     (void)shared;
     qb_history_t *history = user;
     history->finished = qb_get_u64(reader);
-    for (size_t slot = 0; slot < qb_history_count(history); slot++)
+    qb_require(reader, history->finished <= INT64_MAX, "a count is too large");
+    for (size_t slot = 0; slot < qb_history_count(history); slot++) {
+        history->order[slot] = (uint8_t)slot;
         read_finished(reader, history, slot);
+    }
     history->running_count = (uint32_t)qb_get_count(reader, 1, QB_RUNNING);
     for (size_t i = 0; i < history->running_count; i++) {
         history->running[i].start = read_time(reader);
@@ -217,6 +226,7 @@ void qb_neural_write_ticket(const void *ticket, qb_writer_t *writer)
     const qb_neural_ticket_t *notes = ticket;
     write_sample(writer, &notes->sample);
     write_shorts(writer, notes->traits.of, QB_SUBMIT_TRAITS);
+    qb_put_f32(writer, notes->lesson_chance);
     qb_put_u16(writer, notes->owner);
 }
 
@@ -225,5 +235,6 @@ void qb_neural_read_ticket(void *ticket, qb_reader_t *reader)
     qb_neural_ticket_t *notes = ticket;
     read_sample(reader, &notes->sample);
     read_shorts(reader, notes->traits.of, QB_SUBMIT_TRAITS);
+    read_floats(reader, &notes->lesson_chance, 1, 0, 1);
     notes->owner = read_index(reader, QB_OWNERS);
 }

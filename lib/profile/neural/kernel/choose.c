@@ -47,42 +47,67 @@ static void rate(const qb_history_t *history, const qb_traits_t *job,
         reaching[level] = tally >> 8 * (level - RELATED) & UINT8_MAX;
 }
 
-void qb_neural_choose(const qb_history_t *history, const qb_traits_t *job,
-                      qb_choice_t *choice)
+/*
+ * Takes all that are more alike than a threshold, and fills the room that is
+ * left from those on it: first the newest, then evenly back in time, since the
+ * last jobs of a batch to finish are not typical of it.
+ */
+static void choose_older(const qb_history_t *history, const int16_t *likeness,
+                         const uint32_t *reaching, qb_choice_t *choice)
 {
-    /* Twice over, so that a walk back from the newest never wraps. */
-    int16_t likeness[2 * QB_HISTORY] = {0};
-    uint32_t reaching[LIKENESSES + 1] = {0};
-    rate(history, job, likeness, reaching);
-    *choice =
-        (qb_choice_t){.twins = reaching[TWIN], .siblings = reaching[SIBLING]};
-    uint32_t count = reaching[UNLIKE];
-    if (count <= QB_CANDIDATES) {
-        for (; choice->count < count; choice->count++)
-            choice->positions[choice->count] = (uint8_t)choice->count;
-        return;
-    }
-
-    memcpy(likeness + QB_HISTORY, likeness, QB_HISTORY * sizeof *likeness);
-    const int16_t *newest = likeness + QB_HISTORY + qb_history_newest(history);
-    uint32_t taken = 0;
-    for (; taken < ALWAYS_CHOSEN; taken++) {
-        choice->positions[taken] = (uint8_t)taken;
-        for (int level = UNLIKE; level < LIKENESSES; level++)
-            reaching[level] -= *(newest - taken) >= level;
-    }
-
-    /* All above the threshold fit; the newest of those on it fill the rest. */
     uint32_t room = QB_CANDIDATES - ALWAYS_CHOSEN;
     int threshold = NAMESAKE;
     while (reaching[threshold] < room)
         threshold--;
-    int32_t spare = (int32_t)(room - reaching[threshold + 1]);
-    for (uint32_t position = taken; taken < QB_CANDIDATES; position++) {
-        int level = *(newest - position);
-        choice->positions[taken] = (uint8_t)position;
-        taken += level + (spare > 0) > threshold;
-        spare -= level == threshold;
+
+    uint8_t above[QB_CANDIDATES];
+    uint8_t on[QB_HISTORY];
+    uint32_t above_count = 0;
+    uint32_t on_count = 0;
+    for (uint32_t position = ALWAYS_CHOSEN;
+         position < qb_history_count(history); position++) {
+        int level = likeness[history->order[position]];
+        above[above_count] = on[on_count] = (uint8_t)position;
+        above_count += level > threshold;
+        on_count += level == threshold;
     }
-    choice->count = taken;
+
+    uint32_t spare = room - above_count;
+    uint32_t newest = spare / 3;
+    float stride = (float)(on_count - newest) / (float)(spare - newest);
+    for (uint32_t i = newest; i < spare; i++)
+        on[i] = on[newest + (uint32_t)(((float)(i - newest) + 0.5F) * stride)];
+
+    above[above_count] = on[spare] = UINT8_MAX;
+    const uint8_t *next_above = above;
+    const uint8_t *next_on = on;
+    for (size_t i = ALWAYS_CHOSEN; i < QB_CANDIDATES; i++) {
+        bool from_above = *next_above < *next_on;
+        choice->positions[i] = from_above ? *next_above : *next_on;
+        next_above += from_above;
+        next_on += !from_above;
+    }
+}
+
+void qb_neural_choose(const qb_history_t *history, const qb_traits_t *job,
+                      qb_choice_t *choice)
+{
+    int16_t likeness[QB_HISTORY];
+    uint32_t reaching[LIKENESSES];
+    rate(history, job, likeness, reaching);
+    uint32_t count = reaching[UNLIKE];
+    *choice = (qb_choice_t){
+        .count = count < QB_CANDIDATES ? count : QB_CANDIDATES,
+        .twins = reaching[TWIN],
+        .siblings = reaching[SIBLING],
+    };
+    for (uint32_t i = 0; i < choice->count; i++)
+        choice->positions[i] = (uint8_t)i;
+    if (count <= QB_CANDIDATES)
+        return;
+
+    for (size_t i = 0; i < ALWAYS_CHOSEN; i++)
+        for (int level = UNLIKE; level < LIKENESSES; level++)
+            reaching[level] -= likeness[history->order[i]] >= level;
+    choose_older(history, likeness, reaching, choice);
 }

@@ -4,7 +4,8 @@
  */
 #include "profile/neural/kernel/kernel.h"
 
-#include "core/numeric.h"
+/* Times whose logarithms are this close count as the same limit. */
+#define AT_LIMIT 0.02F
 
 typedef float column_t[QB_CANDIDATES];
 
@@ -12,7 +13,8 @@ typedef float column_t[QB_CANDIDATES];
 typedef struct comparison {
     ALIGNED column_t features[QB_FEATURES];
     ALIGNED column_t run, position, age;
-    ALIGNED column_t sibling, sibling_rank, twin_rank;
+    ALIGNED column_t vote, sibling_vote; /* Newer candidates have more. */
+    ALIGNED column_t sibling_rank, twin_rank;
     int16_t traits[QB_TRAITS][QB_CANDIDATES];
     float running_ages[QB_RUNNING]; /* Of the siblings, as logarithms. */
     size_t running, count;
@@ -29,22 +31,19 @@ typedef struct lanes {
 static void gather(const qb_history_t *history, const qb_choice_t *choice,
                    double now, comparison_t *all, uint8_t *slots)
 {
-    size_t newest = qb_history_newest(history);
     for (size_t i = 0; i < QB_CANDIDATES; i++) {
-        size_t position = choice->positions[i];
-        size_t slot = newest - position + (position > newest ? QB_HISTORY : 0);
+        size_t slot = history->order[choice->positions[i]];
         slots[i] = (uint8_t)slot;
         all->position[i] = (float)choice->positions[i];
         all->age[i] = (float)(now - history->ends[slot]);
-        _Pragma("GCC unroll 32") for (size_t trait = 0; trait < QB_TRAITS;
-                                      trait++) all->traits[trait][i] =
-            history->traits[trait][slot];
+        UNROLL
+        for (size_t trait = 0; trait < QB_TRAITS; trait++)
+            all->traits[trait][i] = history->traits[trait][slot];
     }
     all->count = choice->count;
 }
 
-static void find_siblings(const qb_history_t *history, double now,
-                          comparison_t *all)
+static void rank_siblings(comparison_t *all)
 {
     const int16_t *job = all->job->of;
     int32_t siblings = 0;
@@ -58,14 +57,28 @@ static void find_siblings(const qb_history_t *history, double now,
             all->sibling_run = qb_trait_value(all->traits[QB_RUN][i]);
         siblings += sibling;
         twins += twin;
-        all->sibling[i] = (float)sibling;
         all->sibling_rank[i] = (float)(sibling * siblings);
         all->twin_rank[i] = (float)(twin * twins);
     }
-    for (size_t i = 0; i < QB_CANDIDATES; i += LANES)
+}
+
+static void share_votes(comparison_t *all)
+{
+    for (size_t i = 0; i < QB_CANDIDATES; i += LANES) {
+        floats_t number = count_from(i);
+        floats_t vote = where(number < (float)all->count, 4 / (4 + number));
+        store(all->vote + i, vote);
+        store(all->sibling_vote + i,
+              where(load(all->sibling_rank + i) > 0, vote));
         store(all->run + i,
               to_floats(load_shorts(all->traits[QB_RUN] + i)) * QB_TRAIT_UNIT);
+    }
+}
 
+static void age_siblings(const qb_history_t *history, double now,
+                         comparison_t *all)
+{
+    const int16_t *job = all->job->of;
     memset(all->running_ages, 0, sizeof all->running_ages);
     all->running = 0;
     for (size_t i = 0; i < history->running_count; i++) {
@@ -162,8 +175,8 @@ static void outcome_features(lanes_t *lanes)
     ints_t ending = raw(lanes, QB_ENDING);
     put(lanes, (run - 6) * 0.33F);
     put(lanes, slack / 2 - 1);
-    put(lanes, flag((slack < 0.02F) | (ending == QBID_TIMED_OUT)));
-    put(lanes, flag(run > request + 0.02F));
+    put(lanes, flag((slack < AT_LIMIT) | (ending == QBID_TIMED_OUT)));
+    put(lanes, flag(run > request + AT_LIMIT));
     put(lanes, flag(ending == QBID_FAILED));
     put_at(lanes, QB_FEATURE_CANCELLED, flag(ending == QBID_CANCELLED));
     put(lanes, value(lanes, QB_SURPRISE) / 2);
@@ -193,18 +206,15 @@ static void consensus_features(lanes_t *lanes)
     floats_t close = {0};
     floats_t agreeing = {0};
     floats_t agreeing_siblings = {0};
-    float total = 0.001F;
-    float sibling_total = 0.001F;
     for (size_t i = 0; i < all->count; i++) {
-        float weight = 4 / (4 + (float)(int32_t)i);
         floats_t distance = magnitude(run - all->run[i]);
         floats_t agreement = positive(0.5F - distance);
         close += positive(0.05F - distance);
-        agreeing += weight * agreement;
-        agreeing_siblings += weight * all->sibling[i] * agreement;
-        total += weight;
-        sibling_total += weight * all->sibling[i];
+        agreeing += all->vote[i] * agreement;
+        agreeing_siblings += all->sibling_vote[i] * agreement;
     }
+    float total = sum(all->vote, QB_CANDIDATES) + 0.001F;
+    float sibling_total = sum(all->sibling_vote, QB_CANDIDATES) + 0.001F;
     put(lanes, rough_log1p(positive(20 * close - 1)));
     put_at(lanes, QB_FEATURE_AGREEMENT, agreeing * (6 / total));
     put(lanes, agreeing_siblings * (6 / sibling_total));
@@ -247,7 +257,13 @@ static void place_bumps(const lanes_t *lanes, qb_sample_t *sample)
     float last = (float)(sample->cells - 1);
     floats_t run = value(lanes, QB_RUN);
     floats_t cell = (request - run) * QB_CELLS_PER_LOG;
-    floats_t share = (value(lanes, QB_REQUEST) - run) * QB_CELLS_PER_LOG;
+    floats_t slack = value(lanes, QB_REQUEST) - run;
+    floats_t share = slack * QB_CELLS_PER_LOG;
+    /* A job that its request cut off needed more: halfway to this request. */
+    ints_t cut_off =
+        (raw(lanes, QB_ENDING) == QBID_TIMED_OUT) & (slack < AT_LIMIT);
+    if (!sample->open_ended)
+        cell = choose(cut_off, cell / 2, cell);
     store_shorts(sample->run_cells + lanes->first,
                  to_ints(clamp(cell, 0, last) + 0.5F));
     store_shorts(sample->share_cells + lanes->first,
@@ -272,7 +288,9 @@ void qb_neural_compare(const qb_history_t *history, const qb_traits_t *job,
     comparison_t all;
     all.job = job;
     gather(history, &choice, now, &all, slots);
-    find_siblings(history, now, &all);
+    rank_siblings(&all);
+    share_votes(&all);
+    age_siblings(history, now, &all);
     for (size_t first = 0; first < QB_CANDIDATES; first += LANES) {
         lanes_t lanes = {&all, first, QB_NAMED_FEATURES};
         recency_features(&lanes);

@@ -23,57 +23,59 @@ static void unpack(const qb_sample_t *sample, qb_pass_t *pass)
     }
 }
 
-static void rectify(float *row)
+INLINE void rectify(void *units, size_t count)
 {
-    UNROLL
-    for (size_t unit = 0; unit < QB_UNITS; unit += LANES)
-        store(row + unit, positive(load(row + unit)));
+    float *values = units;
+    for (size_t i = 0; i < count; i += LANES)
+        store(values + i, positive(load(values + i)));
 }
 
 static void score_bins(const qb_weights_t *weights, const qb_sample_t *sample,
                        qb_pass_t *pass)
 {
     memcpy(pass->deep, weights->deep_bias, sizeof pass->deep);
-    combine_one(&pass->deep, pass->shallow, weights->deep, QB_UNITS);
-    rectify(pass->deep);
+    combine_one(pass->deep, pass->shallow, MATRIX(weights->deep));
+    rectify(pass->deep, QB_UNITS);
     float *scores = pass->mixture.bins;
     memcpy(scores, weights->bin_bias, sizeof weights->bin_bias);
-    project(scores, weights->bins, QB_BINS, pass->deep);
-    for (int32_t bin = 0; bin < QB_BINS; bin++) {
-        qb_span_t span = qb_bin_span(sample, bin);
-        if (span.first >= span.end)
-            scores[bin] = ABSENT;
+    project(scores, MATRIX(weights->bins), pass->deep);
+    for (size_t bin = 0; bin < QB_BINS; bin += LANES) {
+        spans_t spans = bin_spans(sample, bin);
+        store(scores + bin, choose(spans.first < spans.end, load(scores + bin),
+                                   splat(ABSENT)));
     }
 }
 
 static void score_bumps(const qb_weights_t *weights, const qb_sample_t *sample,
                         qb_pass_t *pass)
 {
-    ALIGNED float guidance[QB_UNITS];
+    ALIGNED float guidance[QB_CANDIDATE_UNITS];
     memcpy(guidance, weights->candidate_bias, sizeof guidance);
-    combine_one(&guidance, pass->shallow, weights->guide, QB_UNITS);
+    combine_one(guidance, pass->shallow, MATRIX(weights->guide));
 
     size_t rows = whole_blocks(sample->candidates);
     for (size_t i = 0; i < rows; i++)
         memcpy(pass->hidden[i], guidance, sizeof guidance);
     combine(pass->hidden, rows,
             (factors_t){(const float *)pass->features, 1, QB_CANDIDATES},
-            weights->candidate, QB_FEATURES);
-    for (size_t i = 0; i < rows; i++)
-        rectify(pass->hidden[i]);
+            MATRIX(weights->candidate));
+    rectify(pass->hidden, rows * QB_CANDIDATE_UNITS);
 
     for (size_t bump = 0; bump < QB_BUMPS; bump++) {
         float *scores = pass->mixture.bumps[bump];
         for (size_t i = 0; i < QB_CANDIDATES; i += LANES)
             store(scores + i, where(count_from(i) >= (float)sample->candidates,
                                     splat(ABSENT)));
-        project(scores, pass->hidden, rows, weights->bumps[bump]);
+        project(scores, ROWS(pass->hidden, rows), weights->bumps[bump]);
     }
 }
 
 static void softmax(float scores[QB_COMPONENTS])
 {
-    float best = maximum(scores, QB_COMPONENTS);
+    floats_t highest = load(scores);
+    for (size_t i = LANES; i < QB_COMPONENTS; i += LANES)
+        highest = larger(highest, load(scores + i));
+    float best = largest_lane(highest);
     for (size_t i = 0; i < QB_COMPONENTS; i += LANES) {
         floats_t score = load(scores + i);
         store(scores + i, where(score > ABSENT / 2, rough_exp(score - best)));
@@ -88,8 +90,8 @@ void qb_neural_forward(const qb_weights_t *weights, const qb_sample_t *sample,
 {
     unpack(sample, pass);
     memcpy(pass->shallow, weights->context_bias, sizeof pass->shallow);
-    combine_one(&pass->shallow, pass->context, weights->context, QB_CONTEXT);
-    rectify(pass->shallow);
+    combine_one(pass->shallow, pass->context, MATRIX(weights->context));
+    rectify(pass->shallow, QB_UNITS);
     score_bins(weights, sample, pass);
     score_bumps(weights, sample, pass);
     softmax(pass->mixture.all);

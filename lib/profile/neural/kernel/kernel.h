@@ -23,10 +23,35 @@ typedef struct qb_pass {
     ALIGNED float features[QB_FEATURES][QB_CANDIDATES];
     ALIGNED float shallow[QB_UNITS];
     ALIGNED float deep[QB_UNITS];
-    ALIGNED float hidden[QB_CANDIDATES][QB_UNITS];
+    ALIGNED float hidden[QB_CANDIDATES][QB_CANDIDATE_UNITS];
     qb_mixture_t mixture;
     float context[QB_CONTEXT];
 } qb_pass_t;
+
+/* Bins' cells, from `first` up to but not including `end`; perhaps none. */
+typedef struct spans {
+    floats_t first, end;
+} spans_t;
+
+/* Of the bins from `bin` on. The last absolute bin takes all longer times. */
+INLINE spans_t bin_spans(const qb_sample_t *sample, size_t bin)
+{
+    static const float edges[QB_BINS + 1] = {
+        0,  1,  2,  4,   6,   9,   12,
+        16, 20, 25, 31,  38,  46,  55,
+        65, 77, 91, 108, 128, 152, QB_RELATIVE_CELLS};
+    const float width = QB_CELLS_PER_LOG / 2.0F;
+    float cells = sample->cells;
+    float relative_cells = sample->open_ended ? 0 : cells;
+    floats_t number = count_from(bin);
+    ints_t relative = number < QB_RELATIVE_BINS;
+    floats_t end = cells - width * (number - QB_RELATIVE_BINS);
+    return (spans_t){
+        choose(relative, load(edges + bin),
+               where(number < QB_BINS - 1, positive(end - width))),
+        choose(relative, clamp(load(edges + bin + 1), 0, relative_cells), end),
+    };
+}
 
 void qb_neural_choose(const qb_history_t *history, const qb_traits_t *job,
                       qb_choice_t *choice);
@@ -38,8 +63,7 @@ void qb_neural_compare(const qb_history_t *history, const qb_traits_t *job,
                        double now, qb_sample_t *sample,
                        uint8_t slots[QB_CANDIDATES]);
 void qb_neural_spread(const qb_grid_t *grid, const qb_sample_t *sample,
-                      const qb_mixture_t *mixture, float horizon,
-                      qb_distribution_t *distribution);
+                      const qb_mixture_t *mixture, qb_reading_t *reading);
 void qb_neural_train(qb_network_t *network, const qb_lesson_t *const *lessons,
                      size_t count, const qb_step_t *step);
 

@@ -2,21 +2,19 @@
 #include "profile/neural/kernel/kernel.h"
 #include "profile/neural/kernel/matrix.h"
 
-#include <math.h>
-
 /* Keeps a weight that never has a gradient from dividing by zero. */
 #define VARIANCE_FLOOR 1e-10F
 
 static void rate_bins(const qb_lesson_t *lesson, float *likelihood)
 {
-    int32_t first = lesson->censored ? 0 : lesson->cell;
-    int32_t end = lesson->cell + 1;
-    for (int32_t bin = 0; bin < QB_BINS; bin++) {
-        qb_span_t span = qb_bin_span(&lesson->sample, bin);
-        int32_t overlap = (end < span.end ? end : span.end) -
-                          (first > span.first ? first : span.first);
-        likelihood[bin] =
-            overlap > 0 ? (float)overlap / (float)(span.end - span.first) : 0;
+    float first = lesson->censored ? 0 : (float)lesson->cell;
+    float end = (float)lesson->cell + 1;
+    for (size_t bin = 0; bin < QB_BINS; bin += LANES) {
+        spans_t spans = bin_spans(&lesson->sample, bin);
+        floats_t overlap =
+            clamp(spans.end, first, end) - clamp(spans.first, first, end);
+        store(likelihood + bin,
+              positive(overlap) / larger(spans.end - spans.first, splat(1)));
     }
 }
 
@@ -63,25 +61,23 @@ static void find_errors(const qb_lesson_t *lesson, const qb_mixture_t *prior,
 }
 
 /* Only an active unit passes its gradient on. */
-static void gate(float *gradient, const float *activity)
+INLINE void gate(float *gradient, const float *activity, size_t count)
 {
-    UNROLL
-    for (size_t unit = 0; unit < QB_UNITS; unit += LANES)
-        store(gradient + unit,
-              where(load(activity + unit) > 0, load(gradient + unit)));
+    for (size_t i = 0; i < count; i += LANES)
+        store(gradient + i, where(load(activity + i) > 0, load(gradient + i)));
 }
 
-static void add_row(float *sums, const float *values, size_t count)
+INLINE void add_row(float *sums, const float *values, size_t count)
 {
     for (size_t i = 0; i < count; i += LANES)
         add_to(sums + i, load(values + i));
 }
 
-/* Adds the outer product of a layer's input and the gradient at its output. */
-INLINE void add_outer(float (*sums)[QB_UNITS], const float *input, size_t count,
-                      const float *gradient)
+/* Adds the outer product of a column and a row. */
+INLINE void add_outer(void *sums, const float *column, size_t rows,
+                      const float *row, size_t width)
 {
-    combine(sums, count, (factors_t){input, 1, 0}, gradient, 1);
+    combine(sums, rows, (factors_t){column, 1, 0}, (matrix_t){row, 1, width});
 }
 
 static void back_through_bins(const qb_weights_t *weights,
@@ -89,13 +85,13 @@ static void back_through_bins(const qb_weights_t *weights,
                               qb_weights_t *gradient, float *at_shallow)
 {
     add_row(gradient->bin_bias, errors->bins, QB_BINS);
-    add_outer(gradient->bins, errors->bins, QB_BINS, pass->deep);
+    add_outer(gradient->bins, errors->bins, QB_BINS, pass->deep, QB_UNITS);
     ALIGNED float at_deep[QB_UNITS] = {0};
-    combine_one(&at_deep, errors->bins, weights->bins, QB_BINS);
-    gate(at_deep, pass->deep);
+    combine_one(at_deep, errors->bins, MATRIX(weights->bins));
+    gate(at_deep, pass->deep, QB_UNITS);
     add_row(gradient->deep_bias, at_deep, QB_UNITS);
-    add_outer(gradient->deep, pass->shallow, QB_UNITS, at_deep);
-    project(at_shallow, weights->deep, QB_UNITS, at_deep);
+    add_outer(gradient->deep, pass->shallow, QB_UNITS, at_deep, QB_UNITS);
+    project(at_shallow, MATRIX(weights->deep), at_deep);
 }
 
 static void back_through_bumps(const qb_weights_t *weights, size_t candidates,
@@ -104,24 +100,26 @@ static void back_through_bumps(const qb_weights_t *weights, size_t candidates,
                                qb_weights_t *gradient, float *at_shallow)
 {
     const float *at_scores = (const float *)errors->bumps;
-    combine(gradient->bumps, QB_BUMPS, (factors_t){at_scores, QB_CANDIDATES, 1},
-            pass->hidden, candidates);
+    for (size_t bump = 0; bump < QB_BUMPS; bump++)
+        combine_one(gradient->bumps[bump], errors->bumps[bump],
+                    ROWS(pass->hidden, candidates));
 
-    ALIGNED float at_hidden[QB_CANDIDATES][QB_UNITS] = {0};
-    ALIGNED float at_guidance[QB_UNITS] = {0};
+    ALIGNED float at_hidden[QB_CANDIDATES][QB_CANDIDATE_UNITS] = {0};
+    ALIGNED float at_guidance[QB_CANDIDATE_UNITS] = {0};
     combine(at_hidden, QB_CANDIDATES, (factors_t){at_scores, 1, QB_CANDIDATES},
-            weights->bumps, QB_BUMPS);
+            MATRIX(weights->bumps));
     for (size_t i = 0; i < candidates; i++) {
-        gate(at_hidden[i], pass->hidden[i]);
-        add_row(at_guidance, at_hidden[i], QB_UNITS);
+        gate(at_hidden[i], pass->hidden[i], QB_CANDIDATE_UNITS);
+        add_row(at_guidance, at_hidden[i], QB_CANDIDATE_UNITS);
     }
     combine(gradient->candidate, QB_FEATURES,
             (factors_t){(const float *)pass->features, QB_CANDIDATES, 1},
-            at_hidden, candidates);
+            ROWS(at_hidden, candidates));
 
-    add_row(gradient->candidate_bias, at_guidance, QB_UNITS);
-    add_outer(gradient->guide, pass->shallow, QB_UNITS, at_guidance);
-    project(at_shallow, weights->guide, QB_UNITS, at_guidance);
+    add_row(gradient->candidate_bias, at_guidance, QB_CANDIDATE_UNITS);
+    add_outer(gradient->guide, pass->shallow, QB_UNITS, at_guidance,
+              QB_CANDIDATE_UNITS);
+    project(at_shallow, MATRIX(weights->guide), at_guidance);
 }
 
 static void add_gradient(const qb_weights_t *weights, const qb_lesson_t *lesson,
@@ -136,9 +134,10 @@ static void add_gradient(const qb_weights_t *weights, const qb_lesson_t *lesson,
     back_through_bins(weights, &pass, &errors, gradient, at_shallow);
     back_through_bumps(weights, lesson->sample.candidates, &pass, &errors,
                        gradient, at_shallow);
-    gate(at_shallow, pass.shallow);
+    gate(at_shallow, pass.shallow, QB_UNITS);
     add_row(gradient->context_bias, at_shallow, QB_UNITS);
-    add_outer(gradient->context, pass.context, QB_CONTEXT, at_shallow);
+    add_outer(gradient->context, pass.context, QB_CONTEXT, at_shallow,
+              QB_UNITS);
 }
 
 /* 1 / sqrt(x) to three digits, which is ample for the size of a step. */
@@ -176,11 +175,20 @@ static void descend(qb_network_t *network, const qb_weights_t *gradient,
     }
 }
 
+static void prefetch(const qb_lesson_t *lesson)
+{
+    for (size_t i = 0; i < sizeof *lesson; i += QB_VECTOR_BYTES)
+        __builtin_prefetch((const char *)lesson + i);
+}
+
 void qb_neural_train(qb_network_t *network, const qb_lesson_t *const *lessons,
                      size_t count, const qb_step_t *step)
 {
     qb_weights_t gradient = {0};
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        if (i + 1 < count)
+            prefetch(lessons[i + 1]);
         add_gradient(&network->trained, lessons[i], &gradient);
+    }
     descend(network, &gradient, *step);
 }

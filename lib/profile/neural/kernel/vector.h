@@ -15,26 +15,32 @@
 #if defined QB_NEURAL_AVX512
 #define KERNEL(name) name##_avx512
 #define LANES 16
-#define EVEN_LANES 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30
-#define ODD_LANES 1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31
+#define LANE_LIST(first, step) \
+    EIGHT(first, step), EIGHT((first) + 8 * (step), step)
 #elif defined QB_NEURAL_AVX2
 #define KERNEL(name) name##_avx2
 #define LANES 8
-#define EVEN_LANES 0, 2, 4, 6, 8, 10, 12, 14
-#define ODD_LANES 1, 3, 5, 7, 9, 11, 13, 15
+#define LANE_LIST EIGHT
 #else
 #define KERNEL(name) name##_portable
 #define LANES 4
-#define EVEN_LANES 0, 2, 4, 6
-#define ODD_LANES 1, 3, 5, 7
+#define LANE_LIST FOUR
 #endif
+
+/* Lists of lane numbers, for shuffles. */
+#define FOUR(first, step) \
+    (first), (first) + (step), (first) + 2 * (step), (first) + 3 * (step)
+#define EIGHT(first, step) FOUR(first, step), FOUR((first) + 4 * (step), step)
+#define EVEN_LANES LANE_LIST(0, 2)
+#define ODD_LANES LANE_LIST(1, 2)
 
 /* The most lanes of any build. Arrays hold a multiple of this. */
 #define BLOCK 16
+#define BLOCK_VECTORS (BLOCK / LANES)
 
 #define ALIGNED alignas(QB_VECTOR_BYTES)
 #define INLINE static inline __attribute__((always_inline))
-#define UNROLL _Pragma("GCC unroll 16")
+#define UNROLL _Pragma("GCC unroll 32")
 
 typedef float floats_t __attribute__((vector_size(4 * LANES)));
 typedef int32_t ints_t __attribute__((vector_size(4 * LANES)));
@@ -122,9 +128,14 @@ INLINE floats_t larger(floats_t a, floats_t b)
     return choose(a > b, a, b);
 }
 
+INLINE floats_t smaller(floats_t a, floats_t b)
+{
+    return choose(a < b, a, b);
+}
+
 INLINE floats_t clamp(floats_t x, float low, float high)
 {
-    return larger(choose(x < high, x, splat(high)), splat(low));
+    return larger(smaller(x, splat(high)), splat(low));
 }
 
 INLINE floats_t positive(floats_t x)
@@ -169,12 +180,12 @@ INLINE floats_t fold(floats_t a, floats_t b)
 }
 
 /* The sum of a block, by the tree that repeated folds make. */
-INLINE float block_sum(const floats_t block[BLOCK / LANES])
+INLINE float block_sum(const floats_t block[BLOCK_VECTORS])
 {
-    floats_t parts[BLOCK / LANES];
+    floats_t parts[BLOCK_VECTORS];
     memcpy(parts, block, sizeof parts);
     UNROLL
-    for (size_t count = BLOCK / LANES; count > 1; count /= 2) {
+    for (size_t count = BLOCK_VECTORS; count > 1; count /= 2) {
         UNROLL
         for (size_t i = 0; i < count / 2; i++)
             parts[i] = fold(parts[2 * i], parts[2 * i + 1]);
@@ -188,26 +199,34 @@ INLINE float block_sum(const floats_t block[BLOCK / LANES])
 /* `count` is a multiple of BLOCK. */
 INLINE float sum(const float *values, size_t count)
 {
-    floats_t block[BLOCK / LANES] = {0};
+    floats_t block[BLOCK_VECTORS] = {0};
     for (size_t i = 0; i < count; i += BLOCK) {
         UNROLL
-        for (size_t part = 0; part < BLOCK / LANES; part++)
+        for (size_t part = 0; part < BLOCK_VECTORS; part++)
             block[part] += load(values + i + part * LANES);
     }
     return block_sum(block);
 }
 
-/* `count` is a multiple of BLOCK, and not 0. */
-INLINE float maximum(const float *values, size_t count)
+INLINE float largest_lane(floats_t values)
 {
-    floats_t best = load(values);
-    for (size_t i = LANES; i < count; i += LANES)
-        best = larger(best, load(values + i));
     UNROLL
     for (size_t lanes = LANES; lanes > 1; lanes /= 2)
-        best = larger(SHUFFLE(best, best, EVEN_LANES),
-                      SHUFFLE(best, best, ODD_LANES));
-    return best[0];
+        values = larger(SHUFFLE(values, values, EVEN_LANES),
+                        SHUFFLE(values, values, ODD_LANES));
+    return values[0];
+}
+
+/* The sum of each of LANES blocks. It uses `parts` up. */
+INLINE floats_t block_sums(floats_t parts[BLOCK])
+{
+    UNROLL
+    for (size_t i = 0; i < BLOCK / 2; i++)
+        parts[i] = fold(parts[2 * i], parts[2 * i + 1]);
+    UNROLL
+    for (size_t i = 0; i < BLOCK / 4; i++)
+        parts[i] = fold(parts[2 * i], parts[2 * i + 1]);
+    return fold(fold(parts[0], parts[1]), fold(parts[2], parts[3]));
 }
 
 INLINE size_t whole_blocks(size_t count)

@@ -1,0 +1,1 @@
+suites += {'forecast': ['allocation', 'forecast']}
