@@ -127,10 +127,26 @@ START_TEST(a_mistaken_sweep_is_refused)
 }
 END_TEST
 
+START_TEST(too_many_bindings_are_refused)
+{
+    const char *frame = SWEPT("a", SWEEP(ASSIGN(NAME, UP_TO(1))));
+    const char *rest = strstr(frame, "<s:Match>");
+    char text[5000];
+    char *end = mempcpy(text, frame, (size_t)(rest - frame));
+    for (int i = 0; i < 129; i++)
+        end = stpcpy(end, "<s:NamespaceBinding/>");
+    end = stpcpy(end, rest);
+    qbid_job_t *job = NULL;
+    assert_fails(qbid_job_from_jsdl(text, (size_t)(end - text), &job, &error),
+                 QBID_ERR_LIMIT, "128 NamespaceBindings");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     add_cases(tests, a_sweep_gives_its_jobs_in_order, sweeps);
     tcase_add_test(tests, any_job_of_the_largest_sweep_is_at_hand);
     tcase_add_test(tests, the_option_for_sweeps_is_described);
     add_cases(tests, a_mistaken_sweep_is_refused, mistakes);
+    tcase_add_test(tests, too_many_bindings_are_refused);
 }

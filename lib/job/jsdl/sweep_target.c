@@ -1,6 +1,6 @@
 #include "job/jsdl/sweep_target.h"
 
-#include "core/text.h"
+#include "job/jsdl/parse.h"
 #include "job/words.h"
 
 #include <libxml/xpathInternals.h>
@@ -77,9 +77,11 @@ static void bind_prefixes(xmlXPathContext *xpath, qb_jsdl_source_t *source,
         char prefix[LONGEST_PATH];
         if (!qb_node_is(child, "NamespaceBinding"))
             continue;
-        qb_format(
-            prefix, sizeof prefix, "%s",
-            qb_node_word(qb_node_attribute(child, "prefix"), &source->scratch));
+        const char *word =
+            qb_node_word(qb_node_attribute(child, "prefix"), &source->scratch);
+        if (strlen(word) >= sizeof prefix)
+            continue; /* No path is long enough to use it. */
+        memcpy(prefix, word, strlen(word) + 1);
         xmlXPathRegisterNs(xpath, BAD_CAST prefix,
                            BAD_CAST qb_node_word(qb_node_attribute(child, "ns"),
                                                  &source->scratch));
@@ -189,6 +191,10 @@ qbid_status_t qb_target_find(qb_finder_t *finder, qb_jsdl_source_t *source,
                              xmlNode *parameter, qb_target_t *target,
                              qbid_error_t *err)
 {
+    if (xmlChildElementCount(parameter) > QB_XML_MOST_NAMESPACES + 1)
+        return qb_fail_at(err, QBID_ERR_LIMIT, qb_jsdl_place(source, parameter),
+                          "more than %d NamespaceBindings",
+                          QB_XML_MOST_NAMESPACES);
     QB_TRY(prepare(finder, definition->doc, err));
     xmlXPathContext *xpath = finder->xpath;
     bind_prefixes(xpath, source, parameter);
@@ -202,7 +208,8 @@ qbid_status_t qb_target_find(qb_finder_t *finder, qb_jsdl_source_t *source,
                           LONGEST_PATH);
     const char *arguments = substring_arguments(path);
     char call[sizeof PART_FUNCTION + LONGEST_PATH];
-    qb_format(call, sizeof call, PART_FUNCTION "%s", qb_or_empty(arguments));
+    if (arguments)
+        memcpy(stpcpy(call, PART_FUNCTION), arguments, strlen(arguments) + 1);
 
     xpath->opCount = 0;
     xpath->opLimit =
