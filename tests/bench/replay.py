@@ -17,6 +17,9 @@ LOGS = (
     ("LPC", "LPC", ()),
     ("RICC", "RICC", ("--cpus", "8192")),
 )
+# The defaults were not chosen on these, which get `easy` and `default` alone.
+CHECKS = ("LPC", "RICC")
+PLANNERS = ("easy", "easy++", "slurm", "default")
 
 
 def replay(*arguments: str) -> dict[str, Any]:
@@ -37,11 +40,12 @@ def print_slowdowns(logs: dict[str, list[str]]) -> None:
         "| `default`, last-2 |\n|---" + "|--:" * 6 + "|"
     )
     for name, log in logs.items():
-        rows = replay(*log, "--planner", "easy++,slurm,default")
-        control = replay(*log, "--model", "last2")["default"]
-        cells = [cell(rows[key]) for key in ("easy", "easy++", "slurm", "default")]
+        rows = replay(*log, "--planner", "default" if name in CHECKS else ",".join(PLANNERS))
+        if name not in CHECKS:
+            rows["control"] = replay(*log, "--model", "last2")["default"]
+        cells = [cell(rows[key]) if key in rows else "" for key in (*PLANNERS, "control")]
         unshaken = f"{rows['easy']['unshaken_slowdown']:.1f}"
-        print("|", " | ".join([name, unshaken, *cells, cell(control)]), "|", flush=True)
+        print("|", " | ".join([name, unshaken, *cells]), "|", flush=True)
 
 
 def print_satisfaction(log: list[str]) -> None:

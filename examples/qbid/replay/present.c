@@ -52,15 +52,12 @@ static char *format_at(const json_t *object, const char *key, style_t style)
 static char *describe_setting(const json_t *result)
 {
     const json_t *workload = json_object_get(result, "workload");
-    char *title =
-        format_at(json_object_get(result, "log"), "title", STYLE_TEXT);
     char *jobs = format_at(workload, "jobs", STYLE_NUMBER);
     char *cpus = format_at(workload, "cpus", STYLE_NUMBER);
     char *request = format_at(workload, "assumed_request", STYLE_DURATION);
     GString *text = g_string_new(NULL);
-    g_string_printf(text,
-                    "%s: %s jobs on %s processors, at a load of %.0f%%.\n",
-                    title, jobs, cpus, 100 * get_figure(workload, "load"));
+    g_string_printf(text, "%s jobs on %s processors, at a load of %.0f%%.\n",
+                    jobs, cpus, 100 * get_figure(workload, "load"));
     if (strcmp(text_at(workload, "cpus_source"), "peak use") == 0)
         g_string_append(text, "The machine's size is the log's peak use; "
                               "--cpus sets another.\n");
@@ -74,7 +71,6 @@ static char *describe_setting(const json_t *result)
                                "Means of %.0f runs, all but one with submit "
                                "times shaken by up to a minute.\n",
                                get_figure(result, "seeds"));
-    g_free(title);
     g_free(jobs);
     g_free(cpus);
     g_free(request);
@@ -154,8 +150,8 @@ static void show_users(report_t *report, const json_t *comparison, size_t most)
 {
     json_t *gaining = extreme_users(comparison, "gains", most);
     json_t *losing = extreme_users(comparison, "loses", most);
-    show_changes(report, comparison, "Gains most", gaining);
-    show_changes(report, comparison, "Loses most", losing);
+    show_changes(report, comparison, "User who gains", gaining);
+    show_changes(report, comparison, "User who loses", losing);
     json_decref(gaining);
     json_decref(losing);
 }
@@ -164,7 +160,10 @@ void print_replay(const json_t *result)
 {
     const json_t *planners = json_object_get(result, "planners");
     char *setting = describe_setting(result);
-    printf("%s%s\n\n", setting, slowdown_note);
+    char *title =
+        format_at(json_object_get(result, "log"), "title", STYLE_TEXT);
+    printf("%s: %s%s\n\n", title, setting, slowdown_note);
+    g_free(title);
     g_free(setting);
     print_table(planner_columns, planners);
     if (json_is_true(json_object_get(result, "simulated_users"))) {
@@ -203,8 +202,10 @@ static void plot_distribution(report_t *report, const json_t *planners)
         "The distribution of waits", PLOT_WIDE,
         (axis_t){"Wait", AXIS_DURATION, .logarithmic = true},
         (axis_t){"Jobs that wait longer", AXIS_PERCENT, .from_zero = true});
-    for (size_t i = 0; i < json_array_size(planners); i++) {
-        const json_t *planner = json_array_get(planners, i);
+    size_t count = json_array_size(planners);
+    /* The log comes last, so that easy has the same colour in every plot. */
+    for (size_t i = 1; i <= count; i++) {
+        const json_t *planner = json_array_get(planners, i % count);
         const json_t *marks = json_object_get(planner, "waits_beyond");
         series_t *series =
             plot_series(plot, text_at(planner, "planner"), MARK_LINE);
@@ -257,7 +258,7 @@ static void plot_users(report_t *report, const json_t *comparison)
     series_add(same, 1, 1);
     series_add(same, longest, longest);
     report_plot(report, plot,
-                "Users below the line gain. No wait is drawn as one second.");
+                "Users below the line gain. Shorter waits are drawn as 1 s.");
     g_free(x);
     g_free(y);
 }
