@@ -6,15 +6,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum {
-    USERS = 3,
-    JOBS = 3000,
-    ORBIT = 5400 /* s */,
-    BATTERY = 150000 /* J */
-};
+#define USERS 3
+#define JOBS 3000
+#define ORBIT 5400     /* Seconds. */
+#define BATTERY 150000 /* Joules. */
 
 static const char *const names[USERS] = {"fires", "weather", "maps"};
-static const double patience[USERS] = {600, 3600, 86400}; /* Their secret. */
+static const double tolerance[USERS] = {600, 3600, 86400}; /* Their secret. */
 static qbid_error_t err;
 
 static void check(qbid_status_t status)
@@ -33,10 +31,10 @@ static qbid_job_t *observation(qbid_job_t *job, uint64_t key)
     return job;
 }
 
-static void fly(const char *name, qbid_job_t *job)
+static void fly(const char *name, qbid_options_t *options, qbid_job_t *job)
 {
     qbid_planner_t *planner = NULL;
-    check(qbid_planner_new(name, NULL, &planner, &err));
+    check(qbid_planner_new(name, options, &planner, &err));
     check(qbid_planner_set_capacity(planner, 1, &err));
     check(qbid_planner_set_store(planner, BATTERY, BATTERY, 0, &err));
     const double sunlight[] = {100, 0}; /* Watts in each half of an orbit. */
@@ -59,7 +57,7 @@ static void fly(const char *name, qbid_job_t *job)
         lowest = fmin(lowest, qbid_planner_charge(planner, now));
         if (now == run.end) {
             double wait = run.start - run.submit;
-            double joy = 1 / (1 + wait / patience[active % USERS]);
+            double joy = 1 / (1 + wait / tolerance[active % USERS]);
             check(qbid_planner_finish(planner, active, now, &err));
             check(qbid_planner_report(planner, observation(job, active), &run,
                                       joy, &err));
@@ -87,10 +85,15 @@ static void fly(const char *name, qbid_job_t *job)
 
 int main(void)
 {
+    qbid_options_t *options = NULL;
+    check(qbid_options_new(&options, &err));
+    /* The battery makes waits many times as long as an observation. */
+    check(qbid_options_set(options, "patience", "100", &err));
     qbid_job_t *job = NULL;
     check(qbid_job_new(&job, &err));
-    fly("easy", job);
-    fly("satisfaction", job);
+    fly("easy", options, job);
+    fly("satisfaction", options, job);
     qbid_job_free(job);
+    qbid_options_free(options);
     return EXIT_SUCCESS;
 }

@@ -43,8 +43,10 @@ const char *qbid_planner_name(size_t index)
 
 const qb_planner_kind_t *qb_planner_kind(const char *name)
 {
+    if (!name)
+        return &qb_default_planner;
     for (size_t i = 0; i < QB_COUNT(kinds); i++)
-        if (!name || strcmp(name, kinds[i]->name) == 0)
+        if (strcmp(name, kinds[i]->name) == 0)
             return kinds[i];
     return NULL;
 }

@@ -163,6 +163,7 @@ class ReplayTest(CommandTest):
     def test_bad_usage_is_explained(self):
         for words, *arguments in (
             ("easy++", "--planner", "fifo"),
+            ("name easy once", "--planner", "default,easy"),
             ("last2", "--model", "oracle"),
             ("--cpus", "--cpus", "0"),
             ("patience", "--set", "patiense=2"),

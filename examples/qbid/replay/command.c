@@ -39,11 +39,25 @@ static const char *choose_name(const char *option, const char *text,
     return name;
 }
 
-static void enter(GArray *contenders, const char *name, const char *model)
+static bool has_entered(const GArray *contenders, const char *name)
 {
     for (guint i = 0; i < contenders->len; i++)
         if (strcmp(g_array_index(contenders, contender_t, i).name, name) == 0)
-            return;
+            return true;
+    return false;
+}
+
+static void enter(GArray *contenders, const char *name, const char *model)
+{
+    if (has_entered(contenders, name)) {
+        guint last = contenders->len - 1;
+        if (strcmp(g_array_index(contenders, contender_t, last).name, name) !=
+            0)
+            die_usage("--planner: name %s once, and before those that are set "
+                      "against it",
+                      name);
+        return;
+    }
     contender_t contender = {.name = name, .model = model};
     g_array_append_val(contenders, contender);
 }
@@ -64,7 +78,8 @@ static void choose_contenders(const request_t *request, contest_t *contest)
                                        qbid_planner_name, NULL);
         if (strcmp(name, "satisfaction") == 0) {
             contest->simulated_users = true;
-            enter(contenders, "default", model);
+            if (!has_entered(contenders, "default"))
+                enter(contenders, "default", model);
         }
         bool published = strcmp(name, "easy++") == 0 && !request->model;
         enter(contenders, name, published ? "last2" : model);
@@ -297,7 +312,7 @@ int replay_command(int argc, char **argv)
             "Examples:\n"
             "  qbid replay jobs.sacct --cpus 2048 --report replay.html\n"
             "  qbid replay jobs.sacct --planner slurm --queue batch\n"
-            "  qbid replay --generate 20000 --planner satisfaction --seeds 20",
+            "  qbid replay --generate 20000 --planner easy++,default",
         .entries = entries,
         .group = log_option_group(&request.source),
         .most = G_MAXINT,

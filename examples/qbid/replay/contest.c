@@ -23,8 +23,8 @@ static void show_progress(size_t jobs, void *data)
     const contest_t *contest = arena->contest;
     size_t total =
         (contest->count - 1) * contest->seeds * contest->workload->count;
-    progress_show("Replaying", (double)(arena->jobs_done += jobs),
-                  (double)total);
+    size_t done = atomic_fetch_add(&arena->jobs_done, jobs) + jobs;
+    progress_show("Replaying", (double)done, (double)total);
 }
 
 static void run_heat(void *task, void *data)

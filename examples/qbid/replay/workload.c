@@ -94,7 +94,8 @@ static void settle_requests(workload_t *workload, bool all_jobs)
         longest = fmax(longest, workload->jobs[i].run_time);
         with_request += has_request(&workload->jobs[i]);
     }
-    if (with_request == workload->count || (with_request > 0 && !all_jobs))
+    bool most_have_one = 2 * with_request >= workload->count;
+    if (with_request == workload->count || (most_have_one && !all_jobs))
         return;
     workload->assumed_request = longest;
     for (size_t i = 0; i < workload->count; i++)
