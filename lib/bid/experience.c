@@ -85,7 +85,7 @@ static ladder_t ladder_for(const qb_experience_t *experience, bool sells,
     /* A low bid is caught by the next rush, so rushes call for more caution. */
     double danger = 1 + qb_max(experience->climate.overload, 0);
     double steps = experience->outcomes / (caution * danger * danger);
-    if (!sells && qb_hunch_allows_shading(&deal->context))
+    if (!sells && qb_hunch_allows_shading(&experience->climate, &deal->context))
         ladder.low = steps < TRUTH ? TRUTH - (int)steps : 0;
     while (ladder.high < QB_ARMS - 1 &&
            ladder.factors[ladder.high] * deal->decision.valuation <
@@ -192,6 +192,7 @@ void qb_experience_write(const qb_experience_t *experience, qb_writer_t *writer)
     qb_put_f64(writer, experience->stake);
     qb_put_f64(writer, experience->climate.overload);
     qb_put_f64(writer, experience->climate.going_rate);
+    qb_put_u8(writer, experience->climate.is_auction);
     for (size_t i = 0; i < QB_COUNT(experience->features); i++) {
         qb_put_f64(writer, experience->features[i].mean);
         qb_put_f64(writer, experience->features[i].variance);
@@ -207,6 +208,7 @@ void qb_experience_read(qb_experience_t *experience, qb_reader_t *reader)
     experience->stake = qb_get_f64(reader);
     experience->climate.overload = qb_get_f64(reader);
     experience->climate.going_rate = qb_get_f64(reader);
+    experience->climate.is_auction = qb_get_u8(reader) != 0;
     for (size_t i = 0; i < QB_COUNT(experience->features); i++) {
         experience->features[i].mean = qb_get_f64(reader);
         experience->features[i].variance = qb_get_f64(reader);

@@ -20,15 +20,10 @@ double qb_context_load(const qbid_context_t *context)
                                  : 0;
 }
 
-static bool is_auction(const qbid_context_t *context)
+bool qb_hunch_allows_shading(const qb_climate_t *climate,
+                             const qbid_context_t *context)
 {
-    return context->machines > 0 &&
-           (context->present & (QBID_CONTEXT_BEST_BID | QBID_CONTEXT_BEST_ASK));
-}
-
-bool qb_hunch_allows_shading(const qbid_context_t *context)
-{
-    return context->quoted_cost == 0 && !is_auction(context);
+    return context->quoted_cost == 0 && !climate->is_auction;
 }
 
 void qb_climate_note(qb_climate_t *climate, const qbid_context_t *context,
@@ -37,8 +32,11 @@ void qb_climate_note(qb_climate_t *climate, const qbid_context_t *context,
     double load = qb_context_load(context);
     climate->overload += (qb_max(load - 1, 0) - climate->overload) /
                          qb_min(bids, OVERLOAD_MEMORY);
+    if (context->machines > 0 &&
+        (context->present & (QBID_CONTEXT_BEST_BID | QBID_CONTEXT_BEST_ASK)))
+        climate->is_auction = true;
     double rate = context->price > 0 ? context->price : context->best_bid;
-    if (load < 1 || !is_auction(context) || rate <= 0)
+    if (load < 1 || !climate->is_auction || rate <= 0)
         return;
     if (climate->going_rate > 0)
         rate = qb_exp(qb_log(climate->going_rate) * (1 - 1.0 / RATE_MEMORY) +
@@ -75,7 +73,7 @@ double qb_hunch(const qb_climate_t *climate, const qb_deal_t *deal,
 {
     const qbid_context_t *context = &deal->context;
     if (context->machines > 0 && context->quoted_cost == 0) {
-        if (!is_auction(context))
+        if (!climate->is_auction)
             return qb_log(sharing_cost(climate, deal, factor));
         if (qb_context_load(context) >= 1 && climate->going_rate > 0)
             return qb_log(auction_cost(

@@ -12,6 +12,7 @@
 typedef struct qb_climate {
     double overload;   /* The usual waiting jobs for each machine. */
     double going_rate; /* What recently won a congested auction, or 0. */
+    bool is_auction;   /* For machines. Its book may be empty at times. */
 } qb_climate_t;
 
 /* Jobs for each machine; 0 if the host did not say. */
@@ -32,6 +33,7 @@ double qb_hunch(const qb_climate_t *climate, const qb_deal_t *deal,
  * Whether a bid below the valuation can pay. It cannot beat a truthful quote,
  * and in an auction for machines it saves little and may never be served.
  */
-bool qb_hunch_allows_shading(const qbid_context_t *context);
+bool qb_hunch_allows_shading(const qb_climate_t *climate,
+                             const qbid_context_t *context);
 
 #endif

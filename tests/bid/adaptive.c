@@ -92,6 +92,13 @@ START_TEST(it_shades_step_by_step_and_never_against_a_quote)
     calm.present |= QBID_CONTEXT_QUOTED_COST;
     calm.quoted_cost = 1;
     assert_near(bid_for(agent, job, &calm).price, 1);
+
+    /* Nor in an auction, even at a moment when its book is empty. */
+    calm = loaded(2, 0);
+    calm.present |= QBID_CONTEXT_BEST_ASK;
+    assert_near(bid_for(agent, job, &calm).price, 1);
+    calm = loaded(2, 0);
+    assert_near(bid_for(agent, job, &calm).price, 1);
     qbid_job_free(job);
     qbid_strategy_free(agent);
 }
