@@ -8,7 +8,7 @@
 /* A bid below this share of the full bid would buy nothing worth having. */
 #define SMALLEST_SHARE 1e-3
 
-account_t *account_new(const config_t *config, uint32_t uid, double now)
+account_t *account_new(const config_t *config, uint64_t uid, double now)
 {
     account_t *account = g_new0(account_t, 1);
     account->purse =

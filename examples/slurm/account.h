@@ -7,7 +7,7 @@
 
 #include <qbid/strategy.h>
 
-/* Saved as it is, so it has no padding. */
+/* Saved word by word: see "words.h". */
 typedef struct purse {
     uint64_t uid;
     uint64_t bids;
@@ -24,7 +24,7 @@ typedef struct account {
 } account_t;
 
 /* With one day's allowance. */
-account_t *account_new(const config_t *config, uint32_t uid, double now);
+account_t *account_new(const config_t *config, uint64_t uid, double now);
 void account_free(void *account);
 
 double account_balance(const account_t *account, const config_t *config,

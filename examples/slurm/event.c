@@ -1,18 +1,34 @@
 #include "event.h"
 
+#include "words.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 #include <zlib.h>
 
-#define FRAME_MAGIC UINT32_C(0x51B1DE01) /* The last byte is the version. */
+#define FRAME_MAGIC 0x51B1
+#define FRAME_VERSION 1
 #define LONGEST_TEXT 1024
 
 /* A frame is this header, the numbers, and each text with a zero after it. */
 typedef struct frame_header {
-    uint32_t magic, size, checksum;
+    uint16_t magic, version;
+    uint32_t size, checksum;
 } frame_header_t;
+
+_Static_assert(sizeof(frame_header_t) == 12 &&
+                   sizeof(event_numbers_t) == WORDS(23),
+               "another layout needs another FRAME_VERSION");
+
+/* From this machine's byte order to a file's, or back. */
+static frame_header_t reorder(frame_header_t header)
+{
+    return (frame_header_t){
+        GUINT16_TO_LE(header.magic), GUINT16_TO_LE(header.version),
+        GUINT32_TO_LE(header.size), GUINT32_TO_LE(header.checksum)};
+}
 
 typedef struct frame_body {
     event_numbers_t numbers;
@@ -50,8 +66,8 @@ static bool describe_numbers(const event_t *event, qbid_job_t *job,
 
 bool event_describe(const event_t *event, qbid_job_t *job, qbid_error_t *err)
 {
-    char uid[sizeof "4294967295"];
-    g_snprintf(uid, sizeof uid, "%" PRIu32, event->is.uid);
+    char uid[sizeof "18446744073709551615"];
+    g_snprintf(uid, sizeof uid, "%" PRIu64, event->is.uid);
     const struct {
         qbid_job_text_t field;
         const char *text;
@@ -81,21 +97,22 @@ static uint32_t checksum_of(const frame_body_t *body, uint32_t size)
 void event_encode(const event_t *event, GByteArray *frames)
 {
     frame_body_t body;
-    body.numbers = event->is;
+    copy_words(&body.numbers, &event->is, sizeof event->is);
     size_t used = 0;
     for (int i = 0; i < TEXT_COUNT; i++) {
         copy_text(body.texts + used, event->texts[i]);
         used += strlen(body.texts + used) + 1;
     }
     uint32_t size = (uint32_t)(sizeof body.numbers + used);
-    frame_header_t header = {FRAME_MAGIC, size, checksum_of(&body, size)};
+    frame_header_t header = reorder((frame_header_t){
+        FRAME_MAGIC, FRAME_VERSION, size, checksum_of(&body, size)});
     g_byte_array_append(frames, (const guint8 *)&header, sizeof header);
     g_byte_array_append(frames, (const guint8 *)&body, size);
 }
 
 static bool decode(const frame_body_t *body, size_t size, event_t *event)
 {
-    event->is = body->numbers;
+    copy_words(&event->is, &body->numbers, sizeof event->is);
     const char *text = body->texts;
     const char *end = text + (size - sizeof body->numbers);
     for (int i = 0; i < TEXT_COUNT; i++) {
@@ -121,6 +138,7 @@ static bool only_zeros_follow(FILE *file)
 typedef enum frame_result {
     FRAME_READ,
     FRAME_NONE,
+    FRAME_NEWER,
     FRAME_DAMAGED
 } frame_result_t;
 
@@ -129,8 +147,11 @@ static frame_result_t read_frame(FILE *file, frame_body_t *body, event_t *event)
     frame_header_t header;
     if (fread(&header, sizeof header, 1, file) != 1)
         return FRAME_NONE;
+    header = reorder(header);
     if (header.magic != FRAME_MAGIC && header.magic != 0)
         return FRAME_DAMAGED;
+    if (header.version > FRAME_VERSION)
+        return FRAME_NEWER;
     if (header.magic == FRAME_MAGIC && header.size > sizeof body->numbers &&
         header.size <= sizeof *body) {
         if (fread(body, header.size, 1, file) != 1)
@@ -161,6 +182,9 @@ bool events_read(int descriptor, const char *path, event_fn take, void *data,
     bool ok = true;
     if (ferror(file))
         ok = fail_system(err, path, "read");
+    else if (result == FRAME_NEWER)
+        ok = fail(err, "%s: record %zu is damaged, or from a newer release",
+                  path, count);
     else if (result == FRAME_DAMAGED)
         ok = fail(err, "%s: record %zu is damaged", path, count);
     fclose(file);

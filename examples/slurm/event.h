@@ -30,8 +30,8 @@ enum {
 
 /* The part of slurm.conf that the adapter depends on. */
 typedef struct cluster {
-    uint32_t traits; /* CLUSTER_* bits. */
-    uint32_t weight_age;
+    uint64_t traits; /* CLUSTER_* bits. */
+    uint64_t weight_age;
     double max_age; /* Seconds. */
 } cluster_t;
 
@@ -53,13 +53,13 @@ typedef struct run {
     double run_time; /* 0 if it never started. */
 } run_t;
 
-/* Saved as it is, so it has no padding. */
+/* Saved word by word: see "words.h". */
 typedef struct event_numbers {
     uint64_t sequence; /* Its place in the journal. */
     uint64_t key;      /* The ticket in the job's comment, or 0. */
-    uint32_t kind;     /* An event_kind_t value. */
-    int32_t ending;    /* A qbid_ending_t value. */
-    uint32_t uid, tasks;
+    uint64_t kind;     /* An event_kind_t value. */
+    uint64_t ending;   /* A qbid_ending_t value. */
+    uint64_t uid, tasks;
     double time;
     double site_factor; /* What the job has without the adapter. */
     request_t request;

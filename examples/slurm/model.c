@@ -137,7 +137,7 @@ static qbid_outcome_t outcome_of(const event_t *event)
                             .present =
                                 QBID_OUTCOME_SUBMIT | QBID_OUTCOME_END |
                                 (run->run_time > 0 ? QBID_OUTCOME_RUN_TIME : 0),
-                            .ending = event->is.ending,
+                            .ending = (int32_t)event->is.ending,
                             .submit = run->submit,
                             .end = run->end,
                             .run_time = run->run_time};

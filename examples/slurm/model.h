@@ -9,11 +9,11 @@
 
 #include <qbid/profiler.h>
 
-/* A job in flight, or a whole array. Saved as it is, so it has no padding. */
+/* A job in flight, or a whole array. Saved word by word: see "words.h". */
 typedef struct ticket {
     uint64_t key; /* Random, and written in the job's comment. */
     qbid_ticket_t for_profiler, for_strategy;
-    uint32_t uid, tasks;
+    uint64_t uid, tasks;
     uint64_t tasks_ended;
     double seen;        /* When Slurm was last known to have the job. */
     double limit;       /* The seconds that it asked for at first, or 0. */
@@ -22,7 +22,7 @@ typedef struct ticket {
     double hold; /* Money set aside for each task. */
 } ticket_t;
 
-/* Saved as it is, so it has no padding. */
+/* Saved word by word: see "words.h". */
 typedef struct totals {
     uint64_t sequence;  /* Of the last event that changed anything. */
     uint64_t submitted; /* Submissions through the hook; an array is one. */

@@ -1,14 +1,15 @@
 #include "snapshot.h"
 
+#include "words.h"
+
 #include <inttypes.h>
 #include <string.h>
 
-/* Records are in this machine's byte order, which the layout's name gives. */
-#if G_BYTE_ORDER == G_LITTLE_ENDIAN
-#define LAYOUT "slurm adapter 1, little-endian"
-#else
-#define LAYOUT "slurm adapter 1, big-endian"
-#endif
+#define LAYOUT "slurm adapter 1"
+
+_Static_assert(sizeof(totals_t) == WORDS(7) && sizeof(ticket_t) == WORDS(11) &&
+                   sizeof(purse_t) == WORDS(6),
+               "other records need another LAYOUT");
 
 typedef struct piece_name {
     char text[sizeof "strategy-18446744073709551615"];
@@ -40,6 +41,7 @@ static bool put_records(qbid_bundle_t *bundle, const char *name,
     g_hash_table_iter_init(&iterator, table);
     while (g_hash_table_iter_next(&iterator, NULL, &record))
         g_byte_array_append(records, record, size);
+    copy_words(records->data, records->data, records->len);
     bool ok = put(bundle, name, records->data, records->len, err);
     g_byte_array_unref(records);
     return ok;
@@ -80,10 +82,12 @@ static bool put_learners(qbid_bundle_t *bundle, const model_t *model,
 
 qbid_bundle_t *snapshot_take(const model_t *model, qbid_error_t *err)
 {
+    totals_t totals;
+    copy_words(&totals, &model->totals, sizeof totals);
     qbid_bundle_t *bundle = NULL;
     if (qbid_bundle_new(&bundle, err) == QBID_OK &&
         put(bundle, "layout", LAYOUT, strlen(LAYOUT), err) &&
-        put(bundle, "totals", &model->totals, sizeof model->totals, err) &&
+        put(bundle, "totals", &totals, sizeof totals, err) &&
         put(bundle, "made-with", model->made_with, strlen(model->made_with),
             err) &&
         put_records(bundle, "tickets", model->tickets, sizeof(ticket_t), err) &&
@@ -119,7 +123,7 @@ static bool get_totals(const qbid_bundle_t *bundle, model_t *model,
         return false;
     if (totals.count != 1)
         return fail(err, "the piece 'totals' is malformed");
-    memcpy(&model->totals, totals.bytes, sizeof model->totals);
+    copy_words(&model->totals, totals.bytes, sizeof model->totals);
     model->made_with = g_strndup(made_with.bytes, made_with.count);
     return true;
 }
@@ -131,8 +135,8 @@ static bool get_tickets(const qbid_bundle_t *bundle, model_t *model,
     if (!get_records(bundle, "tickets", sizeof(ticket_t), &tickets, err))
         return false;
     for (size_t i = 0; i < tickets.count; i++) {
-        ticket_t *ticket =
-            g_memdup2(tickets.bytes + i * sizeof *ticket, sizeof *ticket);
+        ticket_t *ticket = g_new(ticket_t, 1);
+        copy_words(ticket, tickets.bytes + i * sizeof *ticket, sizeof *ticket);
         g_hash_table_replace(model->tickets, &ticket->key, ticket);
     }
     return true;
@@ -146,8 +150,8 @@ static bool get_accounts(const qbid_bundle_t *bundle, model_t *model,
         return false;
     for (size_t i = 0; i < purses.count; i++) {
         account_t *account = g_new0(account_t, 1);
-        memcpy(&account->purse, purses.bytes + i * sizeof(purse_t),
-               sizeof(purse_t));
+        copy_words(&account->purse, purses.bytes + i * sizeof(purse_t),
+                   sizeof(purse_t));
         g_hash_table_replace(model->accounts, &account->purse.uid, account);
 
         size_t size = 0;
@@ -166,7 +170,8 @@ static bool check_layout(const qbid_bundle_t *bundle, qbid_error_t *err)
     const void *layout = qbid_bundle_get(bundle, "layout", &size);
     return (layout && size == strlen(LAYOUT) &&
             memcmp(layout, LAYOUT, size) == 0) ||
-           fail(err, "not the state of this release's Slurm adapter");
+           fail(err,
+                "not a state of the Slurm adapter, or from a newer release");
 }
 
 model_t *snapshot_restore(const qbid_bundle_t *bundle, qbid_error_t *err)

@@ -73,6 +73,28 @@ class Persistence(SiteTest):
         wait_for(self.changes)
 
 
+class Format1(SiteTest):
+    """Alice bid 2 an hour on three jobs of 900 s, of which one is in the snapshot and one
+    has yet to end. The profiler is "request" and the strategy "truth"."""
+
+    def setUp(self):
+        super().setUp()
+        shutil.copytree(Path(os.environ["QBID_FIXTURES"]) / "slurm-1", self.state.parent, dirs_exist_ok=True)
+        self.configure("[bidding]\nstrategy = truth")
+
+    def test_it_opens_whole(self):
+        status = self.status()
+        figures = ("submitted", "learned", "in_flight", "request_accuracy", "largest_site_factor")
+        self.assertEqual([status[name] for name in figures], [3, 2, 1, 0.25, 10000])
+        (alice,) = status["accounts"]
+        self.assertEqual([alice[name] for name in ("uid", "bids", "spent", "held")], [ALICE, 3, 1, 2])
+
+    def test_a_newer_journal_is_refused(self):
+        frames = self.journal.read_bytes()
+        self.journal.write_bytes(frames[:2] + b"\2" + frames[3:])
+        self.assertIn("newer release", self.qbid("status", status=1))
+
+
 class WarmStart(SiteTest):
     def warm(self, *words):
         return json.loads(self.qbid("warm", "--json", *words))

@@ -98,7 +98,7 @@ cluster_t slurm_cluster(GHashTable *settings)
                    {"JobCompType", "lua", CLUSTER_JOBCOMP_LUA}};
     cluster_t cluster = {
         .traits = CLUSTER_KNOWN,
-        .weight_age = (uint32_t)g_ascii_strtoull(
+        .weight_age = g_ascii_strtoull(
             slurm_setting(settings, "PriorityWeightAge"), NULL, 10),
         .max_age = parse_seconds(slurm_setting(settings, "PriorityMaxAge"))};
     for (size_t i = 0; i < G_N_ELEMENTS(plugins); i++)
