@@ -7,6 +7,10 @@
 #define FIRST_WINDOW ((size_t)256 << 10)
 #define GZIP_ONLY (16 + MAX_WBITS)
 
+/* Above a worksheet's empty rows, and the steps that Slurm allows a job. */
+#define MAX_LINES_WITHOUT_JOB 1100000
+#define MAX_MIB_WITHOUT_JOB 160
+
 static const qb_span_t byte_order_mark = QB_LITERAL("\xEF\xBB\xBF");
 
 static qbid_status_t read_bytes(qb_source_t *source, void *buffer, size_t size,
@@ -137,10 +141,21 @@ void qb_source_release(qb_source_t *source)
     free(source->text);
 }
 
+static qbid_status_t fail_endless(qb_source_t *source, int limit,
+                                  const char *unit)
+{
+    return qb_fail_at(source->err, QBID_ERR_LIMIT,
+                      ((qb_place_t){source->name, source->job_line + 1, 0}),
+                      "no job follows within %d %s (sacct -X leaves out steps)",
+                      limit, unit);
+}
+
 qbid_status_t qb_source_widen(qb_source_t *source)
 {
     if (source->ended)
         return QBID_DONE;
+    if (source->bytes_since_job >> 20 >= MAX_MIB_WITHOUT_JOB)
+        return fail_endless(source, MAX_MIB_WITHOUT_JOB, "MiB");
     size_t held = source->end - source->begin;
     if (held >= QB_MAX_RECORD)
         return qb_fail_at(source->err, QBID_ERR_LIMIT,
@@ -151,6 +166,7 @@ qbid_status_t qb_source_widen(qb_source_t *source)
         !qb_reserve(source->text, source->capacity, 2 * held))
         return qb_fail_memory(source->err);
     memmove(source->text, source->text + source->begin, held);
+    source->bytes_since_job += source->begin;
     source->begin = 0;
     source->end = held;
     return fill(source);
@@ -162,6 +178,8 @@ qbid_status_t qb_source_peek(qb_source_t *source, qb_cursor_t *cursor,
     qb_span_t rest = qb_span_after(qb_source_window(source), cursor->offset);
     const char *end = qb_span_find(rest, source->newline);
     while (!end && !source->ended) {
+        if (source->lines - source->job_line > MAX_LINES_WITHOUT_JOB)
+            return fail_endless(source, MAX_LINES_WITHOUT_JOB, "lines");
         QB_TRY(qb_source_widen(source));
         rest = qb_span_after(qb_source_window(source), cursor->offset);
         end = qb_span_find(rest, source->newline);

@@ -16,6 +16,8 @@ typedef struct qb_source {
     void *data;
     uint64_t bytes_read;
     uint64_t lines; /* Before the window. */
+    uint64_t job_line,
+        bytes_since_job; /* Of the last job; to within a window. */
 
     char *text; /* The window is [begin, end). */
     size_t begin, end, capacity;
@@ -60,6 +62,13 @@ static inline void qb_source_advance(qb_source_t *source, qb_cursor_t cursor)
 {
     source->begin += cursor.offset;
     source->lines += cursor.lines;
+}
+
+/* Without a job now and then, the log is refused as endless. */
+static inline void qb_source_note_job(qb_source_t *source)
+{
+    source->job_line = source->lines;
+    source->bytes_since_job = 0;
 }
 
 #endif

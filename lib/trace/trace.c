@@ -238,6 +238,7 @@ static qbid_status_t give_job(qbid_trace_t *trace, qbid_job_t *job,
     if (trace->info.jobs++ == 0)
         trace->info.relative_times = entry->submit < QB_EARLIEST_UNIX_TIME;
     trace->info.line = trace->line;
+    qb_source_note_job(&trace->source);
     return QBID_OK;
 }
 

@@ -34,6 +34,12 @@ class Printing(LogTest):
             ],
         )
 
+    def test_a_worksheets_empty_rows_are_read_but_endless_ones_are_not(self):
+        job = "1,1700000000,60\n"
+        table = "job,submit,runtime\n" + (job + "\n" * 2**20) * 2
+        self.assertEqual(len(self.rows("-", stdin=table)), 2)
+        self.assertRefused("no job follows", "log", "-", stdin=table + "\n" * 2**20)
+
     def test_ties_keep_the_order_of_the_file(self):
         table = "job,submit,runtime\n" + "".join(f"{i},{9 - i % 2},1\n" for i in range(200))
         expected = [*range(1, 200, 2), *range(0, 200, 2)]
