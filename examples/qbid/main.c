@@ -38,6 +38,7 @@ int main(int argc, char **argv)
     /* Arguments and help are UTF-8; numbers keep their decimal point. */
     setlocale(LC_CTYPE, "C.UTF-8");
     g_set_prgname("qbid");
+    catch_lack_of_memory();
     output_protect(argc, argv);
 
     int status = EXIT_SUCCESS;
@@ -49,5 +50,6 @@ int main(int argc, char **argv)
             "Forecast run times, bid for resources and plan a batch queue.",
             argc, argv);
     output_close(stdout, "standard output");
+    output_commit();
     return status;
 }

@@ -1,5 +1,6 @@
 foreach name : [
   'main',
+  'conventions',
   'replay',
   'lab',
   'value',

@@ -17,6 +17,12 @@ void remark(const char *pattern, ...) G_GNUC_PRINTF(1, 2);
 _Noreturn void die_input(const char *pattern, ...) G_GNUC_PRINTF(1, 2);
 _Noreturn void die_usage(const char *pattern, ...) G_GNUC_PRINTF(1, 2);
 
+/* Says that an option has no effect, and why, unless its value is NULL. */
+void remark_if_given(const void *value, const char *option, const char *why);
+
+/* Makes a lack of memory in GLib or Jansson a message, not a crash. */
+void catch_lack_of_memory(void);
+
 /* Leaves with the library's message unless the call succeeded. */
 static inline void check_input(qbid_status_t status, const qbid_error_t *err)
 {

@@ -4,6 +4,8 @@
 
 qbid_state_lock_t *lock_state(const char *path)
 {
+    if (g_str_equal(path, "-"))
+        die_usage("--state needs a file");
     qbid_state_lock_t *lock = NULL;
     qbid_error_t err;
     qbid_status_t status = qbid_state_lock(path, false, &lock, &err);

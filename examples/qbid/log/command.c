@@ -63,6 +63,10 @@ int log_command(int argc, char **argv)
     if (request.json && format != JSON)
         die_usage("--json and --format %s exclude each other", request.format);
     uint64_t seed = count_value("--seed", request.seed, 1, 0, UINT64_MAX);
+    if (!request.source.generate)
+        remark_if_given(request.seed, "--seed", "it is for --generate");
+    if (request.all_columns && format != CSV)
+        remark("ignored --all-columns: it is for CSV");
 
     log_t *log = NULL;
     qbid_error_t err;

@@ -74,6 +74,9 @@ typedef struct log {
 GOptionGroup *log_option_group(log_source_t *source);
 void log_source_clear(log_source_t *source);
 
+/* For a run without a log: says which of those options were given. */
+void log_remark_on_unused(const log_source_t *source);
+
 /*
  * Reads files, and the files in folders, as one log; "-" is standard input.
  * Shows progress on a terminal and reports skipped records on standard error.

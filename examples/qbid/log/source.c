@@ -45,6 +45,25 @@ void log_source_clear(log_source_t *source)
     *source = (log_source_t){0};
 }
 
+static void remark_on_table_options(const log_source_t *source, const char *why)
+{
+    remark_if_given(source->columns, "--columns", why);
+    remark_if_given(source->date_order, "--date-order", why);
+    remark_if_given(source->decimal_mark, "--decimal-mark", why);
+}
+
+static void remark_on_file_options(const log_source_t *source)
+{
+    remark_on_table_options(source, "no LOG is read");
+    remark_if_given(source->encoding, "--encoding", "no LOG is read");
+}
+
+void log_remark_on_unused(const log_source_t *source)
+{
+    remark_on_file_options(source);
+    remark_if_given(source->time_zone, "--time-zone", "no LOG is read");
+}
+
 static int compare_paths(const void *left, const void *right)
 {
     return strcmp(*(char *const *)left, *(char *const *)right);
@@ -118,6 +137,10 @@ static qbid_status_t read_log(const log_source_t *source, char *const *paths,
     if (log->count == 0)
         return log_fail(err, QBID_ERR_FORMAT, "%s: the log has no jobs",
                         log->title);
+    static const char *const tables[] = {"csv", "sacct", "sacct-fixed", "mixed",
+                                         NULL};
+    if (!g_strv_contains(tables, log->format))
+        remark_on_table_options(source, "the log's format has its own layout");
     log_sort(log);
     return QBID_OK;
 }
@@ -158,6 +181,7 @@ qbid_status_t log_load(const log_source_t *source, char *const *paths,
     if (source->generate) {
         remark("the log is synthetic: %d jobs made up from seed %" PRIu64,
                source->generate, seed);
+        remark_on_file_options(source);
         log = log_generate((size_t)source->generate, seed);
         if (source->time_zone)
             log_set_zone(log, zone);

@@ -1,5 +1,6 @@
 /* The consumers' loop: forecast, bid, take an offer, and learn. */
 #include "common/errors.h"
+#include "log/tasks.h"
 #include "market/run.h"
 
 #include <inttypes.h>
@@ -80,17 +81,11 @@ static double forecast_duration(run_t *run, size_t index)
         g_snprintf(user, sizeof user, "%" PRIu32, entry->arrival.consumer);
         set_job_text(run, QBID_JOB_USER, user);
     }
-    /*
-     * A profiler learns an identifier once. That matters with a saved state,
-     * but some logs give all the tasks of an array the same one.
-     */
-    if (!run->experiment->keeps_state)
-        set_job_text(run, QBID_JOB_ID, NULL);
-    check_input(qbid_profiler_submit(run->profiler, run->job,
-                                     entry->arrival.release, run->forecast,
-                                     &entry->in_profiler, &run->err),
+    check_input(submit_task(run->profiler, run->job,
+                            workload_task(workload, index),
+                            entry->arrival.release, run->forecast,
+                            &entry->in_profiler, &run->err),
                 &run->err);
-    set_job_text(run, QBID_JOB_ID, workload_job_id(workload, index));
     return qbid_forecast_wall_time(run->forecast);
 }
 

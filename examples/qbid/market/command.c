@@ -1,5 +1,6 @@
 #include "commands.h"
 #include "common/arguments.h"
+#include "common/output_file.h"
 #include "common/state_lock.h"
 #include "common/values.h"
 #include "market/flags.h"
@@ -22,37 +23,10 @@ static void list_options(const char *name)
         die_usage("--list-options: '%s' is no mechanism or strategy", name);
 }
 
-static bool writes_jobs_to_stdout(const flags_t *flags)
+static outputs_t outputs_of(const flags_t *flags)
 {
-    return g_strcmp0(flags->jobs, "-") == 0;
-}
-
-static void show(const flags_t *flags, json_t *setup, const json_t *tallies)
-{
-    json_t *result = summarise(setup, tallies);
-
-    if (flags->report)
-        write_report(result, tallies, flags->report);
-    if (flags->json)
-        print_json(result);
-    else if (!writes_jobs_to_stdout(flags))
-        print_result(result);
-    json_decref(result);
-}
-
-static void merge(const flags_t *flags)
-{
-    json_t *setup = NULL;
-    json_t *tallies = NULL;
-
-    if (!flags->operands[0])
-        die_usage("--merge needs the files of the shards");
-    if (flags->jobs || flags->state || flags->shard)
-        die_usage("--jobs, --state and --shard do not go with --merge");
-    shards_merge(flags->operands, &setup, &tallies);
-    show(flags, setup, tallies);
-    json_decref(setup);
-    json_decref(tallies);
+    return (outputs_t){flags->state, flags->jobs, flags->report,
+                       flags->json || flags->shard};
 }
 
 /* Gives two copies: one for the runs to start from, and one to save into. */
@@ -86,16 +60,48 @@ static void save_state(const char *path, const qbid_bundle_t *learned)
     qbid_free(bytes);
 }
 
-static json_t *run_and_save(const flags_t *flags, experiment_t *experiment,
-                            runner_options_t options)
+/* The state is saved last, so that a failed run can simply be repeated. */
+static void conclude(const flags_t *flags, json_t *setup, const json_t *tallies,
+                     const qbid_bundle_t *learned)
 {
-    qbid_state_lock_t *lock = NULL;
+    json_t *result = summarise(setup, tallies);
+
+    if (flags->report)
+        write_report(result, tallies, flags->report);
+    if (learned)
+        save_state(flags->state, learned);
+    if (flags->json)
+        print_json(result);
+    else if (!output_takes_stdout(outputs_of(flags)))
+        print_result(result);
+    json_decref(result);
+}
+
+static void merge(const flags_t *flags)
+{
+    static const char *const allowed[] = {"merge", "json", "report", NULL};
+    const char *other = flags_other_than(flags, allowed);
+    json_t *setup = NULL;
+    json_t *tallies = NULL;
+
+    if (!flags->operands[0])
+        die_usage("--merge needs the files of the shards");
+    if (other)
+        die_usage("--%s does not go with --merge: the shards say what was run",
+                  other);
+    log_remark_on_unused(&flags->log_source);
+    shards_merge(flags->operands, &setup, &tallies);
+    conclude(flags, setup, tallies, NULL);
+    json_decref(setup);
+    json_decref(tallies);
+}
+
+static json_t *run_and_write(const flags_t *flags,
+                             const experiment_t *experiment,
+                             runner_options_t options)
+{
     csv_writer_t jobs;
 
-    if (flags->state) {
-        lock = lock_state(flags->state);
-        load_state(flags->state, &experiment->state, &options.learned);
-    }
     if (flags->jobs) {
         jobs = jobs_csv_open(flags->jobs);
         options.jobs = &jobs;
@@ -104,14 +110,10 @@ static json_t *run_and_save(const flags_t *flags, experiment_t *experiment,
     json_t *tallies = run_experiment(experiment, &options);
     if (options.jobs)
         csv_close(options.jobs);
-    if (flags->state)
-        save_state(flags->state, options.learned);
-    qbid_bundle_free(options.learned);
-    qbid_state_unlock(lock);
     return tallies;
 }
 
-static void check_outputs(const flags_t *flags)
+static void check_runs(const flags_t *flags)
 {
     if (flags->state && (flags->shard || count_value("--seeds", flags->seeds, 1,
                                                      1, UINT64_MAX) > 1))
@@ -119,8 +121,6 @@ static void check_outputs(const flags_t *flags)
                   "with --seeds or --shard");
     if (flags->shard && flags->report)
         die_usage("give --report to --merge, not to a shard");
-    if (writes_jobs_to_stdout(flags) && (flags->json || flags->shard))
-        die_usage("--jobs - and the JSON cannot both go to standard output");
 }
 
 static void experiment_with(const flags_t *flags)
@@ -130,7 +130,7 @@ static void experiment_with(const flags_t *flags)
                                     "--threads", flags->threads,
                                     g_get_num_processors(), 1, MAX_THREADS)};
 
-    check_outputs(flags);
+    check_runs(flags);
 
     experiment_t experiment = experiment_from_flags(flags);
     size_t runs = experiment_run_count(&experiment);
@@ -138,12 +138,19 @@ static void experiment_with(const flags_t *flags)
     options.end_run =
         shard_first_run((shard_t){shard.index + 1, shard.count}, runs);
 
+    qbid_state_lock_t *lock = flags->state ? lock_state(flags->state) : NULL;
+    if (flags->state)
+        load_state(flags->state, &experiment.state, &options.learned);
+    remark_on_unused(flags, &experiment);
+
     json_t *setup = experiment_describe(&experiment);
-    json_t *tallies = run_and_save(flags, &experiment, options);
+    json_t *tallies = run_and_write(flags, &experiment, options);
     if (flags->shard)
         shard_print(shard, setup, tallies);
     else
-        show(flags, setup, tallies);
+        conclude(flags, setup, tallies, options.learned);
+    qbid_bundle_free(options.learned);
+    qbid_state_unlock(lock);
     json_decref(setup);
     json_decref(tallies);
     experiment_free(&experiment);
@@ -154,6 +161,7 @@ int market_command(int argc, char **argv)
     flags_t flags = {0};
 
     flags_parse(&flags, argc, argv);
+    output_check(outputs_of(&flags));
     if (flags.list_options)
         list_options(flags.list_options);
     else if (flags.merge)

@@ -32,8 +32,7 @@ typedef struct experiment {
     qbid_bundle_t *state;  /* What the learners start from, or NULL. */
     uint64_t first_seed;
     size_t seed_count;
-    bool paired; /* Each run has a baseline, unless it is all truthful. */
-    bool keeps_state;
+    bool paired;   /* Each run has a baseline, unless it is all truthful. */
     bool detailed; /* The first seed also keeps what a report plots. */
 } experiment_t;
 

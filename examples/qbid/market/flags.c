@@ -105,6 +105,23 @@ void flags_parse(flags_t *flags, int argc, char **argv)
     flags->entries = g_memdup2(entries, sizeof entries);
 }
 
+static bool is_given(const GOptionEntry *entry)
+{
+    if (entry->arg == G_OPTION_ARG_NONE)
+        return *(gboolean *)entry->arg_data;
+    if (entry->arg == G_OPTION_ARG_STRING_ARRAY)
+        return *(char ***)entry->arg_data;
+    return *(char **)entry->arg_data;
+}
+
+const char *flags_other_than(const flags_t *flags, const char *const *allowed)
+{
+    for (const GOptionEntry *entry = flags->entries; entry->long_name; entry++)
+        if (is_given(entry) && !g_strv_contains(allowed, entry->long_name))
+            return entry->long_name;
+    return NULL;
+}
+
 void flags_free(flags_t *flags)
 {
     free_arguments(flags->entries);

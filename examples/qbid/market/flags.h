@@ -21,7 +21,13 @@ typedef struct flags {
 void flags_parse(flags_t *flags, int argc, char **argv);
 void flags_free(flags_t *flags);
 
+/* The name of an option that was given and is not in `allowed`, or NULL. */
+const char *flags_other_than(const flags_t *flags, const char *const *allowed);
+
 /* Reads the input files. The experiment borrows from the flags. */
 experiment_t experiment_from_flags(const flags_t *flags);
+
+/* Says which of the options and documents' fields have no effect. */
+void remark_on_unused(const flags_t *flags, const experiment_t *experiment);
 
 #endif

@@ -18,5 +18,6 @@ command_sources += files(
   'summary.c',
   'tables.c',
   'tally.c',
+  'unused.c',
   'workload.c',
 )

@@ -178,7 +178,6 @@ experiment_t experiment_from_flags(const flags_t *flags)
         .first_seed = count_value("--seed", flags->seed, 1, 0, MAX_SEED),
         .seed_count = count_value("--seeds", flags->seeds, 1, 1, MAX_SEEDS),
         .paired = !flags->no_baseline,
-        .keeps_state = flags->state != NULL,
         .detailed = flags->report || flags->shard,
     };
     qbid_error_t err;

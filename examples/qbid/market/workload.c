@@ -3,6 +3,7 @@
 #include "common/errors.h"
 #include "common/results.h"
 #include "common/values.h"
+#include "log/tasks.h"
 
 #include <qbid/market.h>
 
@@ -90,6 +91,7 @@ workload_t workload_from_log(log_t *log, const log_filter_t *filter)
     workload_t workload = {.title = g_strdup(log->title),
                            .log = log,
                            .records = g_ptr_array_new(),
+                           .tasks = number_tasks(log),
                            .run_as_requested = filter->run_as_requested,
                            .left_out = json_object()};
 
@@ -119,6 +121,7 @@ workload_t workload_from_log(log_t *log, const log_filter_t *filter)
 void workload_free(workload_t *workload)
 {
     g_free(workload->title);
+    g_free(workload->tasks);
     json_decref(workload->left_out);
     g_clear_pointer(&workload->log, log_free);
     g_clear_pointer(&workload->records, g_ptr_array_unref);
@@ -160,6 +163,15 @@ const char *workload_job_id(const workload_t *workload, size_t index)
         return qbid_job_text(g_ptr_array_index(workload->documents, index),
                              QBID_JOB_ID);
     return NULL;
+}
+
+uint32_t workload_task(const workload_t *workload, size_t index)
+{
+    if (workload->log)
+        return workload
+            ->tasks[record_at(workload, index) - workload->log->jobs];
+    /* Documents all arrive at once, and several may have one identifier. */
+    return workload->documents ? (uint32_t)index : 0;
 }
 
 void workload_describe_job(const workload_t *workload, size_t index,

@@ -39,6 +39,7 @@ typedef struct workload {
     const generator_t *generator;
     log_t *log;
     GPtrArray *records; /* The log_job_t that passed the filter. */
+    uint32_t *tasks;    /* From number_tasks(), for all of the log's jobs. */
     bool run_as_requested;
     double work, span; /* Seconds, of the log's jobs and of their arrivals. */
     json_t *left_out;  /* How many did not pass, by reason. */
@@ -81,6 +82,9 @@ bool workload_is_from_paper(const workload_t *workload);
 
 /* A job's identifier; NULL for a generated one. */
 const char *workload_job_id(const workload_t *workload, size_t index);
+
+/* What tells a job from others with its identifier; 0 if nothing needs to. */
+uint32_t workload_task(const workload_t *workload, size_t index);
 
 /* Replaces *job by what is known of a job when it is submitted. */
 void workload_describe_job(const workload_t *workload, size_t index,

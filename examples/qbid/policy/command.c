@@ -197,6 +197,11 @@ int policy_command(int argc, char **argv)
         set_figure(rules, output_names[output],
                    (double)qbid_policy_rules(policy, output));
     GPtrArray *jobs = jobs_to_try(argv[2], &given);
+    if (!jobs->len)
+        for (const GOptionEntry *entry = entries;
+             entry->arg == G_OPTION_ARG_STRING; entry++)
+            if (*(char **)entry->arg_data)
+                remark("ignored --%s: no job is described", entry->long_name);
     for (size_t i = 0; i < jobs->len; i++) {
         const qbid_job_t *job = g_ptr_array_index(jobs, i);
         add_decisions(decisions, policy, job, facts_for(&situation, job));

@@ -43,6 +43,8 @@ static qbid_job_t *make_job(const options_t *options)
     check_input(qbid_job_new(&job, &err), &err);
     if (options->jsdl)
         read_jsdl(options, job);
+    else
+        remark_if_given(options->entry, "--entry", "it is for a JSDL file");
     job_options_apply(&options->job, job);
     return job;
 }
@@ -68,8 +70,8 @@ static GArray *list_levels(char *const *texts)
 }
 
 /* A host such as the Slurm adapter saves its profiler in a bundle. */
-static qbid_status_t load_from_bundle(const void *bytes, size_t size,
-                                      qbid_profiler_t **profiler,
+static qbid_status_t load_from_bundle(const char *path, const void *bytes,
+                                      size_t size, qbid_profiler_t **profiler,
                                       qbid_error_t *err)
 {
     qbid_bundle_t *bundle = NULL;
@@ -77,10 +79,11 @@ static qbid_status_t load_from_bundle(const void *bytes, size_t size,
     if (status != QBID_OK)
         return qbid_profiler_load(bytes, size, profiler, err);
     const void *piece = qbid_bundle_get(bundle, "profiler", &size);
-    if (piece)
-        status = qbid_profiler_load(piece, size, profiler, err);
-    else
-        die_input("the state is a bundle with no profiler in it");
+    if (!piece)
+        die_input("%s: the state is a bundle with no piece named 'profiler'; "
+                  "qbid profile LOG --state FILE makes a state to predict from",
+                  path);
+    status = qbid_profiler_load(piece, size, profiler, err);
     qbid_bundle_free(bundle);
     return status;
 }
@@ -92,7 +95,7 @@ static qbid_profiler_t *load_profiler(const char *path)
     qbid_profiler_t *profiler = NULL;
     qbid_error_t err;
     check_input(qbid_state_read(path, &bytes, &size, &err), &err);
-    if (load_from_bundle(bytes, size, &profiler, &err) != QBID_OK)
+    if (load_from_bundle(path, bytes, size, &profiler, &err) != QBID_OK)
         die_input("%s: %s", path, err.message);
     qbid_free(bytes);
     return profiler;

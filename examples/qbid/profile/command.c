@@ -2,6 +2,7 @@
 #include "commands.h"
 #include "common/arguments.h"
 #include "common/csv_writer.h"
+#include "common/output_file.h"
 #include "common/state_lock.h"
 #include "common/values.h"
 #include "profile/profile.h"
@@ -87,23 +88,10 @@ static comparison_t compare(const profile_options_t *options, log_t *log,
     return comparison;
 }
 
-static bool is_standard_output(const char *path)
+static outputs_t outputs_of(const profile_options_t *options)
 {
-    return g_strcmp0(path, "-") == 0;
-}
-
-static void check_outputs(const profile_options_t *options)
-{
-    if (is_standard_output(options->state))
-        die_usage("--state needs a file");
-    if (options->state &&
-        (g_strcmp0(options->state, options->predictions) == 0 ||
-         g_strcmp0(options->state, options->report) == 0))
-        die_usage("%s is named twice", options->state);
-    if (options->json + is_standard_output(options->predictions) +
-            is_standard_output(options->report) >
-        1)
-        die_usage("only one result can go to standard output");
+    return (outputs_t){options->state, options->predictions, options->report,
+                       options->json};
 }
 
 /* The state is saved last, so that a failed run can simply be repeated. */
@@ -127,8 +115,7 @@ static void profile_log(const profile_options_t *options, log_t *log)
 
     if (options->json)
         print_json(result);
-    else if (!is_standard_output(options->predictions) &&
-             !is_standard_output(options->report))
+    else if (!output_takes_stdout(outputs_of(options)))
         profile_print_summary(&comparison, result);
     json_decref(result);
     for (size_t i = 0; i < RUN_COUNT; i++)
@@ -147,7 +134,7 @@ static void carry_out(const profile_options_t *options, char **paths)
         grid_free(grid);
         log_free(log);
     } else {
-        check_outputs(options);
+        output_check(outputs_of(options));
         /* Bad usage shows at once. A state file may yet name the model. */
         if (options->model || !options->state)
             qbid_profiler_free(new_profiler(options, NULL));

@@ -1,1 +1,1 @@
-command_sources += files('command.c', 'grid.c', 'page.c', 'run.c', 'setup.c', 'summary.c', 'tasks.c')
+command_sources += files('command.c', 'grid.c', 'page.c', 'run.c', 'setup.c', 'summary.c')

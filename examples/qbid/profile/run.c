@@ -3,7 +3,7 @@
 #include "common/errors.h"
 #include "common/progress.h"
 #include "common/results.h"
-#include "profile/tasks.h"
+#include "log/tasks.h"
 
 #include <math.h>
 

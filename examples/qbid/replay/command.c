@@ -2,6 +2,7 @@
 #include "commands.h"
 #include "common/arguments.h"
 #include "common/csv_writer.h"
+#include "common/output_file.h"
 #include "common/values.h"
 #include "replay/present.h"
 #include "replay/summary.h"
@@ -197,9 +198,9 @@ static void write_schedule(const workload_t *workload,
     csv_close(&csv);
 }
 
-static bool is_standard_output(const char *path)
+static outputs_t outputs_of(const request_t *request)
 {
-    return g_strcmp0(path, "-") == 0;
+    return (outputs_t){NULL, request->schedule, request->report, request->json};
 }
 
 static void write_results(const request_t *request, const contest_t *contest)
@@ -213,10 +214,25 @@ static void write_results(const request_t *request, const contest_t *contest)
         write_replay_report(result, request->report);
     if (request->json)
         print_json(result);
-    else if (!is_standard_output(request->schedule) &&
-             !is_standard_output(request->report))
+    else if (!output_takes_stdout(outputs_of(request)))
         print_replay(result);
     json_decref(result);
+}
+
+static void remark_on_unused(const request_t *request, const contest_t *contest)
+{
+    bool forecasts = false;
+    for (size_t i = 0; i < contest->count; i++)
+        forecasts |= contest->contenders[i].model != NULL;
+    if (!forecasts)
+        remark_if_given(request->model, "--model", "easy uses no forecasts");
+    if (qbid_policy_rules(contest->policy, QBID_POLICY_CLASS))
+        remark("%s: ignored its class rules: planners have no classes",
+               request->policy);
+    if (qbid_policy_rules(contest->policy, QBID_POLICY_PRICE) &&
+        !qbid_policy_rules(contest->policy, QBID_POLICY_SCORE))
+        remark("%s: ignored its price rules: no score rule reads them",
+               request->policy);
 }
 
 static void replay(const request_t *request, contest_t *contest, char **paths)
@@ -238,6 +254,7 @@ static void replay(const request_t *request, contest_t *contest, char **paths)
     workload_t workload = workload_select(log, &selection);
     contest->workload = &workload;
     contest->policy = policy;
+    remark_on_unused(request, contest);
     contest_run(contest);
     report_refusals(contest);
     write_results(request, contest);
@@ -249,11 +266,7 @@ static void replay(const request_t *request, contest_t *contest, char **paths)
 
 static void serve(const request_t *request, char **paths)
 {
-    if (request->json + is_standard_output(request->schedule) +
-            is_standard_output(request->report) >
-        1)
-        die_usage("only one of --json, --schedule and --report can go to "
-                  "standard output");
+    output_check(outputs_of(request));
     contest_t contest = arrange_contest(request);
     if (request->list_options)
         print_library_options(qbid_planner_option,

@@ -1,6 +1,7 @@
 #include "replay/simulation.h"
 
-#include <qbid/profiler.h>
+#include "log/tasks.h"
+
 #include <qbid/random.h>
 
 #include <math.h>
@@ -136,9 +137,8 @@ static qbid_status_t describe(simulation_t *sim, size_t number)
     const audience_t *audience = sim->scenario->audience;
     TRY(log_fill_job(sim->scenario->workload->log, job->record, sim->job,
                      sim->err));
-    /* Each record is one job here, even where tasks share an identifier. */
+    /* Each record is one job here. */
     qbid_job_unset_number(sim->job, QBID_JOB_TASKS);
-    TRY(qbid_job_set_text(sim->job, QBID_JOB_ID, NULL, sim->err));
     TRY(qbid_job_set_number(sim->job, QBID_JOB_WALL_TIME, job->request,
                             sim->err));
     double deadline =
@@ -165,9 +165,8 @@ static qbid_status_t submit(simulation_t *sim, size_t number)
     const replay_job_t *job = &sim->jobs[number];
     TRY(describe(sim, number));
     if (sim->profiler)
-        TRY(qbid_profiler_submit(sim->profiler, sim->job, sim->now,
-                                 sim->forecast, &sim->tickets[number],
-                                 sim->err));
+        TRY(submit_task(sim->profiler, sim->job, job->task, sim->now,
+                        sim->forecast, &sim->tickets[number], sim->err));
     else if (sim->forecast)
         TRY(qbid_forecast_set_wall_time(sim->forecast, job->run_time,
                                         job->request, sim->err));

@@ -2,6 +2,7 @@
 
 #include "common/errors.h"
 #include "common/results.h"
+#include "log/tasks.h"
 
 #include <math.h>
 
@@ -24,6 +25,7 @@ static void take_jobs_that_ran(workload_t *workload, const char *queue)
 {
     const log_t *log = workload->log;
     workload->jobs = g_new(replay_job_t, log->count);
+    uint32_t *tasks = number_tasks(log);
     for (size_t i = 0; i < log->count; i++) {
         const log_job_t *record = &log->jobs[i];
         if (queue && strcmp(queue, log_text(log, record->queue)) != 0)
@@ -31,10 +33,11 @@ static void take_jobs_that_ran(workload_t *workload, const char *queue)
         else if (!(record->run_time > 0))
             workload->omitted[OMIT_NEVER_RAN]++;
         else
-            workload->jobs[workload->count++] =
-                (replay_job_t){record, log_job_cpus(record), record->requested,
-                               fmin(record->run_time, record->requested)};
+            workload->jobs[workload->count++] = (replay_job_t){
+                record, log_job_cpus(record), record->requested,
+                fmin(record->run_time, record->requested), tasks[i]};
     }
+    g_free(tasks);
 }
 
 typedef struct change {

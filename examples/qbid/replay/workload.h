@@ -8,6 +8,7 @@ typedef struct replay_job {
     const log_job_t *record;
     double cpus, request;
     double run_time; /* At most the request. */
+    uint32_t task;   /* From number_tasks(). */
 } replay_job_t;
 
 typedef enum omission {
