@@ -91,7 +91,7 @@ typedef struct qb_history {
     int16_t signatures[3]; /* Of the last submits, newest first. */
 
     float habits[QB_HABITS];
-    float caution; /* How far recent misses have raised the bound's level. */
+    float caution; /* The bound's risk is divided by 1 + this. */
 } qb_history_t;
 
 static inline uint32_t qb_history_count(const qb_history_t *history)

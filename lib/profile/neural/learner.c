@@ -7,10 +7,18 @@
 #include <math.h>
 #include <string.h>
 
-#define SMALL_BURST 6
+#define SMALL_BURST 10
 #define LESSONS_OF_AN_ARRAY 16
 #define REPLAYED_LESSONS 12
 #define EVICTION_DRAWS 2
+
+#define LASTING_RATE 0.0005F
+#define EARLY_RATE 0.007F
+#define EARLY_STEPS 500
+#define WEIGHT_DECAY 0.03F
+#define AVERAGING_RATE 0.01F
+#define MOMENTUM_RATE 0.3F
+#define VARIANCE_RATE 0.001F
 
 /* Uniform weights with a variance of gain^2 over the inputs of a unit. */
 static void randomise(void *weights, size_t inputs, size_t outputs, double gain,
@@ -100,11 +108,12 @@ static qb_step_t plan_step(uint64_t number)
 {
     double steps = (double)number;
     return (qb_step_t){
-        .rate = (float)(0.0005F + 0.012F / sqrt(1 + steps / 200)),
-        .decay = 0.03F,
-        .averaging = (float)qb_max(0.01F, 10 / (steps + 10)),
-        .momentum_rate = (float)qb_max(0.3F, 1 / (steps + 1)),
-        .variance_rate = (float)qb_max(0.001F, 1 / (steps + 1)),
+        .rate =
+            (float)(LASTING_RATE + EARLY_RATE / sqrt(1 + steps / EARLY_STEPS)),
+        .decay = WEIGHT_DECAY,
+        .averaging = (float)qb_max(AVERAGING_RATE, 10 / (steps + 10)),
+        .momentum_rate = (float)qb_max(MOMENTUM_RATE, 1 / (steps + 1)),
+        .variance_rate = (float)qb_max(VARIANCE_RATE, 1 / (steps + 1)),
     };
 }
 

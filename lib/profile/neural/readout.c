@@ -7,7 +7,8 @@
 #include <string.h>
 
 #define MISS_RATE (1 - QB_BOUND_LEVEL)
-#define WARY_MISS_RATE 0.035F
+#define WARY_MISS_RATE 0.03F
+#define WANTED_MISS_RATE 0.04
 #define MANY_IN_FLIGHT 256
 #define CAUTION_STEP 0.005F
 #define TOLERATED_ERRORS 10
@@ -157,11 +158,12 @@ size_t qb_read_evidence(const qb_opinion_t *opinion,
     return opinion->sample->candidates;
 }
 
-/* It settles where the user's share of misses is the promised one, or at 0. */
+/* It settles where the user's share of misses is a little below the promise. */
 float qb_adjust_caution(float caution, bool missed)
 {
-    double factor = 1 + CAUTION_STEP * ((missed ? 1 : 0) - MISS_RATE);
-    return (float)qb_clamp((1 + caution) * factor - 1, 0, QB_MOST_CAUTION);
+    double factor = 1 + CAUTION_STEP * ((missed ? 1 : 0) - WANTED_MISS_RATE);
+    return (float)qb_clamp((1 + caution) * factor - 1, QB_LEAST_CAUTION,
+                           QB_MOST_CAUTION);
 }
 
 /* It follows the site's mean error, so a site of short jobs gets a low one. */

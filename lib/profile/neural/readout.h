@@ -4,6 +4,8 @@
 
 #include "profile/neural/neural.h"
 
+/* A long record of few misses earns a slightly tighter bound. */
+#define QB_LEAST_CAUTION (-0.1F)
 #define QB_MOST_CAUTION 1000.0F
 
 /* In seconds. The ends limit what one user's wild values can do to others. */

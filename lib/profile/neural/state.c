@@ -218,7 +218,8 @@ void qb_neural_read_user(const void *shared, void *user, qb_reader_t *reader)
     read_shorts(reader, history->signatures, QB_COUNT(history->signatures));
     read_floats(reader, history->habits, QB_HABITS, -LARGEST_HABIT,
                 LARGEST_HABIT);
-    read_floats(reader, &history->caution, 1, 0, QB_MOST_CAUTION);
+    read_floats(reader, &history->caution, 1, QB_LEAST_CAUTION,
+                QB_MOST_CAUTION);
 }
 
 void qb_neural_write_ticket(const void *ticket, qb_writer_t *writer)
