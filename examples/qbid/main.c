@@ -49,7 +49,8 @@ int main(int argc, char **argv)
             commands,
             "Forecast run times, bid for resources and plan a batch queue.",
             argc, argv);
-    output_close(stdout, "standard output");
+    /* First, since any state that goes with these files is saved already. */
     output_commit();
+    output_close(stdout, "standard output");
     return status;
 }

@@ -52,6 +52,7 @@ class OutputFiles(WithLog):
                 self.assertRefused("standard output", *writer, "-", "--report", "-", status=2)
                 self.assertRefused("standard output", *writer[:-1], "--report", "-", "--json", status=2)
                 self.assertRefused("no/page", *writer, "new", "--report", "no/page")
+                self.assertRefused("not the name of a file", *writer, "", status=2)
                 self.assertTrue(self.qbid(*writer[:-1], "--report", "-").stdout.endswith("</html>\n"))
         self.assertRefused("named twice", *MARKET, "--jobs", "new", "--state", "new", status=2)
         self.assertRefused("needs a file", *MARKET, "--state", "-", status=2)

@@ -60,6 +60,8 @@ static void check_writable(const char *path)
     bool exists = stat(path, &old) == 0;
     if (exists && S_ISREG(old.st_mode) && times_named(&old) > 1)
         die_named_twice(path);
+    if (!*path || (exists && S_ISDIR(old.st_mode)))
+        die_usage("'%s' is not the name of a file", path);
     char *place = exists ? g_strdup(path) : g_path_get_dirname(path);
     if (access(place, W_OK) != 0)
         die_writing(path);
