@@ -105,6 +105,19 @@ class ArrayTasks(WithLog):
         self.assertEqual(starts("111456"), starts("123456"))
         self.assertEqual(starts("111456")[3:], [2000, 2110, 2100])
 
+    def test_a_schedulers_record_that_comes_again_is_one_job_everywhere(self):
+        tasks = "".join(f"7 0 0 {run} 1 -1 -1 1 600 -1 1 1 1 -1 1 -1 -1 -1\n" for run in (60, 61))
+        self.write("joined.swf", tasks * 2)
+        for command, *options in [
+            ("log",),
+            ("profile", "--predictions", "-"),
+            ("replay", "--schedule", "-"),
+            ("market", "--mechanism", "fifo", "--jobs", "-"),
+        ]:
+            result = self.qbid(command, "joined.swf", *options)
+            self.assertEqual(len(csv_rows(result.stdout)), 2, command)
+            self.assertIn("skipped 2 duplicate records", result.stderr)
+
     def test_a_replays_policy_sees_the_id(self):
         self.write("site.policy", 'when id == "1": admit = false')
         result = self.qbid("replay", "log.csv", "--policy", "site.policy", "--schedule", "-")
@@ -114,7 +127,7 @@ class ArrayTasks(WithLog):
 class UnusedInput(WithLog):
     def test_an_option_without_effect_is_named(self):
         self.write("log.swf", "1 0 0 60 1 -1 -1 1 600 -1 1 1 1 -1 1 -1 -1 -1\n")
-        self.write("site.policy", 'price = 2\nclass = "a"')
+        self.write("site.policy", 'price = 2 * valuation\nclass = "a"')
         self.qbid("profile", "log.csv", "--model", "last2", "--state", "learned")
         self.qbid(*MARKET, "--state", "state")
         for words, *arguments in [
@@ -128,6 +141,7 @@ class UnusedInput(WithLog):
             ("ignored --model", "replay", "log.csv", "--planner", "easy", "--model", "last2"),
             ("its class rules", "replay", "log.csv", "--policy", "site.policy"),
             ("its price rules", "replay", "log.csv", "--policy", "site.policy"),
+            ("no valuations", "replay", "log.csv", "--policy", "site.policy"),
             ("ignored --wait", "policy", "site.policy", "--wait", "1h"),
             ("ignored --entry", "predict", "--state", "learned", "--user", "ada", "--entry", 2),
         ]:

@@ -25,10 +25,18 @@ void log_number_jobs(log_t *log);
 /* Takes the zone over. NULL is UTC. */
 void log_set_zone(log_t *log, GTimeZone *zone);
 
+/* Which records of one file can be the same job. */
+typedef enum repeats {
+    REPEATS_NONE,  /* A table may give an array's tasks equal rows. */
+    REPEATS_EXACT, /* Files that were joined with cat may overlap. */
+    REPEATS_ANY    /* sacct lists a job in each period that it touches. */
+} repeats_t;
+
 /*
- * Keeps one record of a job that several files hold, a finished one if there
- * is any. `repeats[file]` says whether that file may repeat jobs by itself.
+ * Keeps one record of a job that is there twice, a finished one if there is
+ * any. `repeats` has an entry for each file.
  */
-void log_drop_duplicates(log_t *log, char *const *files, const bool *repeats);
+void log_drop_duplicates(log_t *log, char *const *files,
+                         const repeats_t *repeats);
 
 #endif

@@ -5,7 +5,7 @@
 
 typedef struct sieve {
     log_t *log;
-    const bool *repeats;
+    const repeats_t *repeats;
     bool *dropped;
 } sieve_t;
 
@@ -44,6 +44,19 @@ static gboolean same_run(const void *left, const void *right)
     return same_submission(a, b) && same_time(a->start, b->start);
 }
 
+static guint hash_record(const void *item)
+{
+    const log_job_t *job = item;
+    double end = log_job_end(job);
+    return hash_run(job) * 31 + (isnan(end) ? 0 : g_double_hash(&end));
+}
+
+static gboolean same_record(const void *left, const void *right)
+{
+    return same_run(left, right) &&
+           same_time(log_job_end(left), log_job_end(right));
+}
+
 /* Drops the job if the set has it from elsewhere; else adds it. */
 static void sift(sieve_t *sieve, GHashTable *set, size_t index)
 {
@@ -55,7 +68,19 @@ static void sift(sieve_t *sieve, GHashTable *set, size_t index)
         g_hash_table_add(set, job);
     else
         sieve->dropped[index] =
-            kept->file != job->file || sieve->repeats[job->file];
+            kept->file != job->file || sieve->repeats[job->file] == REPEATS_ANY;
+}
+
+static void sift_copies(sieve_t *sieve)
+{
+    GHashTable *records = g_hash_table_new(hash_record, same_record);
+    for (size_t i = 0; i < sieve->log->count; i++) {
+        log_job_t *job = &sieve->log->jobs[i];
+        if (*job->id && sieve->repeats[job->file] == REPEATS_EXACT &&
+            !g_hash_table_add(records, job))
+            sieve->dropped[i] = true;
+    }
+    g_hash_table_unref(records);
 }
 
 static void sift_finished(sieve_t *sieve)
@@ -83,11 +108,15 @@ static void sift_unfinished(sieve_t *sieve)
     g_hash_table_unref(seen);
 }
 
-void log_drop_duplicates(log_t *log, char *const *files, const bool *repeats)
+void log_drop_duplicates(log_t *log, char *const *files,
+                         const repeats_t *repeats)
 {
     sieve_t sieve = {log, repeats, g_new0(bool, log->count)};
-    sift_finished(&sieve);
-    sift_unfinished(&sieve);
+    if (files[1] || repeats[0] == REPEATS_ANY) {
+        sift_finished(&sieve);
+        sift_unfinished(&sieve);
+    }
+    sift_copies(&sieve);
 
     size_t kept = 0;
     char *first = NULL;

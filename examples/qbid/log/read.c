@@ -241,9 +241,15 @@ static int read_standard_input(void *buffer, size_t size, size_t *filled,
     return ferror(stdin) ? errno : 0;
 }
 
-/* `repeats`: sacct lists a job in each period that it touches. */
+static repeats_t repeats_in(const char *format)
+{
+    if (g_str_has_prefix(format, "sacct"))
+        return REPEATS_ANY;
+    return g_str_equal(format, "csv") ? REPEATS_NONE : REPEATS_EXACT;
+}
+
 static qbid_status_t read_file(reading_t *reading, const char *path,
-                               bool *repeats, qbid_error_t *err)
+                               repeats_t *repeats, qbid_error_t *err)
 {
     reading->name = log_file_name(path);
     qbid_status_t status =
@@ -262,7 +268,7 @@ static qbid_status_t read_file(reading_t *reading, const char *path,
     if (status == QBID_OK) {
         qbid_trace_info_t info = info_of(reading->trace);
         keep_facts(reading, &info);
-        *repeats = g_str_has_prefix(info.format, "sacct");
+        *repeats = repeats_in(info.format);
     }
     qbid_trace_free(reading->trace);
     return status;
@@ -283,7 +289,7 @@ static qbid_status_t read_each(reading_t *reading, char *const *files,
     for (guint i = 0; i < count; i++)
         reading->bytes_in_all += MAX(0, size_of(files[i]));
 
-    bool *repeats = g_new0(bool, count + 1);
+    repeats_t *repeats = g_new0(repeats_t, count);
     qbid_status_t status = QBID_OK;
     for (guint i = 0; i < count && status == QBID_OK; i++) {
         reading->file = i;
@@ -293,7 +299,7 @@ static qbid_status_t read_each(reading_t *reading, char *const *files,
         else
             status = read_file(reading, files[i], &repeats[i], err);
     }
-    if (status == QBID_OK && (count > 1 || repeats[0]))
+    if (status == QBID_OK && count > 0)
         log_drop_duplicates(reading->log, files, repeats);
     g_free(repeats);
     return status;

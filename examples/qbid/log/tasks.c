@@ -65,16 +65,12 @@ static void number_moment(const log_t *log, const log_job_t **jobs,
                           size_t count, uint32_t *tasks)
 {
     qsort(jobs, count, sizeof(const log_job_t *), compare_places);
-    /* In a scheduler's own format, a record that comes again is a repeat. */
-    bool copies_are_jobs = strcmp(log->format, "csv") == 0;
     size_t copy = 0;
     for (size_t i = 0; i < count; i++) {
         const log_job_t *job = jobs[i], *last = i ? jobs[i - 1] : NULL;
         bool is_copy = last && compare_records(last, job) == 0;
         copy = is_copy ? copy + 1 : 0;
-        if (is_copy && *job->id && !copies_are_jobs)
-            tasks[job - log->jobs] = tasks[last - log->jobs];
-        else if (!*job->id || (last && compare_identities(last, job) == 0))
+        if (!*job->id || (last && compare_identities(last, job) == 0))
             tasks[job - log->jobs] = fingerprint(log, job, copy);
     }
 }

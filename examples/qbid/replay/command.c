@@ -233,6 +233,11 @@ static void remark_on_unused(const request_t *request, const contest_t *contest)
         !qbid_policy_rules(contest->policy, QBID_POLICY_SCORE))
         remark("%s: ignored its price rules: no score rule reads them",
                request->policy);
+    if (g_regex_match_simple(
+            "^[^#\n]*\\bvaluation\\b", qbid_policy_text(contest->policy),
+            G_REGEX_MULTILINE | G_REGEX_CASELESS | G_REGEX_RAW, 0))
+        remark("%s: a log has no valuations, so rules that need one never fire",
+               request->policy);
 }
 
 static void replay(const request_t *request, contest_t *contest, char **paths)
