@@ -1,4 +1,5 @@
 /* The adaptive-aggressive trader of Vytelingum, Cliff and Jennings. */
+#include "bid/bounded.h"
 #include "bid/trader.h"
 #include "core/error.h"
 
@@ -230,13 +231,14 @@ static qbid_status_t read_aa(qbid_strategy_t *self, qb_reader_t *reader,
 {
     aa_t *aa = self->state;
     (void)err;
-    aa->aggressiveness = qb_clamp(qb_get_f64(reader), -1, 1);
-    aa->theta = qb_clamp(qb_get_f64(reader), THETA_MIN, THETA_MAX);
+    aa->aggressiveness = qb_clamp(qb_get_bounded(reader), -1, 1);
+    aa->theta = qb_clamp(qb_get_bounded(reader), THETA_MIN, THETA_MAX);
     aa->trade_count = (uint32_t)qb_get_count(reader, sizeof(double), WINDOW);
-    qb_get_f64s(reader, aa->trades, aa->trade_count);
+    for (uint32_t age = 0; age < aa->trade_count; age++)
+        aa->trades[age] = fabs(qb_get_bounded(reader));
     aa->has_volatility = qb_get_u8(reader) != 0;
-    aa->volatilities.low = qb_get_f64(reader);
-    aa->volatilities.high = qb_get_f64(reader);
+    aa->volatilities.low = qb_get_bounded(reader);
+    aa->volatilities.high = qb_get_bounded(reader);
     estimate_equilibrium(aa);
     return QBID_OK;
 }

@@ -1,5 +1,6 @@
 #include "bid/bandit.h"
 
+#include "bid/bounded.h"
 #include "core/numeric.h"
 
 #include <math.h>
@@ -15,6 +16,7 @@
 #define LAST_NOISE_WEIGHT 200
 #define OUTLIER 6 /* Standard deviations. */
 #define DRIFT 0.01
+#define RUNAWAY 1e15 /* No sound model has a covariance near this. */
 
 static size_t row_start(size_t row)
 {
@@ -138,6 +140,10 @@ void qb_bandit_update(qb_bandit_t *bandit, int arm,
 {
     double with[QB_WEIGHTS];
     covary(bandit, arm, features, with);
+    /* A forged covariance could otherwise grow until it overflows. */
+    for (size_t weight = 0; weight < QB_WEIGHTS; weight++)
+        if (!(fabs(with[weight]) < RUNAWAY))
+            return;
     double doubt = 0;
     for (size_t feature = 0; feature < QB_FEATURES; feature++)
         doubt += features[feature] * with[weight_of(feature, arm)];
@@ -155,8 +161,8 @@ void qb_bandit_update(qb_bandit_t *bandit, int arm,
     double weight =
         qb_min((double)bandit->updates + FIRST_NOISE_WEIGHT, LAST_NOISE_WEIGHT);
     double seen = residual * residual * bandit->noise / variance;
-    bandit->noise =
-        qb_max(bandit->noise + (seen - bandit->noise) / weight, LEAST_NOISE);
+    bandit->noise = qb_clamp(bandit->noise + (seen - bandit->noise) / weight,
+                             LEAST_NOISE, RUNAWAY);
     bandit->updates += bandit->updates < UINT32_MAX;
     if (drifts)
         let_drift(bandit);
@@ -173,7 +179,7 @@ void qb_bandit_write(const qb_bandit_t *bandit, qb_writer_t *writer)
 void qb_bandit_read(qb_bandit_t *bandit, qb_reader_t *reader)
 {
     bandit->updates = qb_get_u32(reader);
-    bandit->noise = qb_get_f64(reader);
+    bandit->noise = qb_get_bounded(reader);
     qb_get_f64s(reader, bandit->weights, QB_WEIGHTS);
     qb_get_f64s(reader, bandit->covariance, QB_COVARIANCES);
     qb_require(reader, bandit->noise >= LEAST_NOISE,

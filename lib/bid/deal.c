@@ -1,5 +1,6 @@
 #include "bid/deal.h"
 
+#include "bid/bounded.h"
 #include "core/array.h"
 #include "core/error.h"
 #include "core/text.h"
@@ -122,7 +123,7 @@ static qbid_status_t read_job(qbid_job_t *job, qb_reader_t *reader,
     for (qbid_job_number_t field = 0; field < count; field++) {
         bool is_unlimited = qb_get_u8(reader) != 0;
         bool is_set = qb_get_u8(reader) != 0;
-        double value = qb_get_f64(reader);
+        double value = qb_get_bounded(reader);
         qbid_status_t status = QBID_OK;
         if (is_unlimited)
             status = qbid_job_set_unlimited(job, field, NULL);
@@ -176,7 +177,7 @@ qbid_status_t qb_deal_read(qb_deal_t *deal, qb_job_pool_t *pool,
     deal->decision.size = sizeof deal->decision;
     deal->context.size = sizeof deal->context;
     for (size_t i = 0; i < QB_COUNT(numbers); i++)
-        FIELD(double, deal, numbers[i]) = qb_get_f64(reader);
+        FIELD(double, deal, numbers[i]) = qb_get_bounded(reader);
     for (size_t i = 0; i < QB_COUNT(keys); i++)
         FIELD(uint64_t, deal, keys[i]) = qb_get_u64(reader);
     for (size_t i = 0; i < QB_COUNT(counts); i++)

@@ -1,5 +1,6 @@
 #include "bid/experience.h"
 
+#include "bid/bounded.h"
 #include "bid/terms.h"
 #include "core/error.h"
 
@@ -205,13 +206,13 @@ void qb_experience_read(qb_experience_t *experience, qb_reader_t *reader)
 {
     experience->bids = qb_get_u32(reader);
     experience->outcomes = qb_get_u32(reader);
-    experience->stake = qb_get_f64(reader);
-    experience->climate.overload = qb_get_f64(reader);
-    experience->climate.going_rate = qb_get_f64(reader);
+    experience->stake = qb_get_bounded(reader);
+    experience->climate.overload = qb_get_bounded(reader);
+    experience->climate.going_rate = qb_get_bounded(reader);
     experience->climate.is_auction = qb_get_u8(reader) != 0;
     for (size_t i = 0; i < QB_COUNT(experience->features); i++) {
-        experience->features[i].mean = qb_get_f64(reader);
-        experience->features[i].variance = qb_get_f64(reader);
+        experience->features[i].mean = qb_get_bounded(reader);
+        experience->features[i].variance = qb_get_bounded(reader);
     }
     for (size_t i = 0; i < QB_COUNT(experience->bandits); i++)
         qb_bandit_read(&experience->bandits[i], reader);

@@ -1,5 +1,6 @@
 #include "bid/reputation.h"
 
+#include "bid/bounded.h"
 #include "bid/keyed.h"
 #include "core/error.h"
 #include "core/numeric.h"
@@ -89,9 +90,9 @@ static qbid_status_t read_one(void *record, void *data, qb_reader_t *reader,
     reputation_t *one = record;
     (void)data;
     (void)err;
-    one->weight = qb_get_f64(reader);
-    one->mean = qb_get_f64(reader);
-    one->variance = qb_get_f64(reader);
+    one->weight = qb_get_bounded(reader);
+    one->mean = qb_get_bounded(reader);
+    one->variance = qb_get_bounded(reader);
     one->updated = qb_get_u64(reader);
     qb_require(reader, one->weight >= 1 && one->variance >= 0,
                "a provider's record is impossible");
@@ -110,8 +111,8 @@ void qb_reputations_write(const qb_reputations_t *all, qb_writer_t *writer)
 qbid_status_t qb_reputations_read(qb_reputations_t *all, qb_reader_t *reader,
                                   qbid_error_t *err)
 {
-    all->usual = qb_get_f64(reader);
-    all->spread = qb_get_f64(reader);
+    all->usual = qb_get_bounded(reader);
+    all->spread = qb_get_bounded(reader);
     all->count = qb_get_u64(reader);
     all->timed_count = qb_get_u64(reader);
     return qb_keyed_read(&all->table, MAX_REPUTATIONS, read_one, NULL, reader,

@@ -1,4 +1,5 @@
 /* A strategy's saved state. */
+#include "bid/bounded.h"
 #include "bid/keyed.h"
 #include "bid/kind.h"
 #include "core/container.h"
@@ -94,12 +95,12 @@ static qbid_status_t read_ledger(qbid_strategy_t *self, qb_reader_t *reader,
     self->learned = qb_get_u64(reader);
     self->expired = qb_get_u64(reader);
     bool has_budget = qb_get_u8(reader) != 0;
-    double budget = qb_get_f64(reader);
+    double budget = qb_get_bounded(reader);
     self->budget = has_budget ? budget : INFINITY;
-    self->committed = qb_get_f64(reader);
-    self->limit = qb_get_f64(reader);
-    self->recent_profit = qb_get_f64(reader);
-    self->recent_hours = qb_get_f64(reader);
+    self->committed = qb_get_bounded(reader);
+    self->limit = qb_get_bounded(reader);
+    self->recent_profit = qb_get_bounded(reader);
+    self->recent_hours = qb_get_bounded(reader);
     qb_require(reader, self->committed >= 0 && self->limit >= 0,
                "an amount of money is negative");
     return qb_keyed_read(&self->deals, self->settings.max_tickets, read_deal,

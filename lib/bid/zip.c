@@ -1,4 +1,5 @@
 /* Cliff's ZIP trader, which moves a profit margin towards public prices. */
+#include "bid/bounded.h"
 #include "bid/trader.h"
 #include "core/error.h"
 
@@ -157,8 +158,8 @@ static qbid_status_t read_zip(qbid_strategy_t *self, qb_reader_t *reader,
 {
     zip_t *zip = self->state;
     (void)err;
-    zip->margin = qb_get_f64(reader);
-    zip->momentum = qb_get_f64(reader);
+    zip->margin = qb_get_bounded(reader);
+    zip->momentum = qb_get_bounded(reader);
     qb_require(reader, zip->margin >= -1 && zip->margin <= MAX_MARGIN,
                "a trader's margin is out of range");
     requote(self, zip);

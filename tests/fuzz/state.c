@@ -1,6 +1,6 @@
 /*
  * State of any kind, given a right length and checksum so that the damage gets
- * through. What loads must then work and save without harm.
+ * through. What loads must work, and must load again once it is saved.
  */
 #include "fuzz/target.h"
 #include "state/learners.h"
@@ -22,14 +22,16 @@ static void put_little_endian(uint8_t *bytes, uint64_t value, size_t size)
 
 static void use(const learner_t *learner, const void *bytes, size_t size)
 {
-    void *handle = NULL, *saved = NULL;
+    void *handle = NULL, *saved = NULL, *again = NULL;
     qbid_error_t err;
     if (learner->load(bytes, size, &handle, &err) != QBID_OK)
         return;
     practise(learner, handle, FIXTURE_STEPS, FIXTURE_STEPS + STEPS);
-    if (learner->save(handle, &saved, &size) != QBID_OK)
+    if (learner->save(handle, &saved, &size) != QBID_OK ||
+        learner->load(saved, size, &again, &err) != QBID_OK)
         abort();
     qbid_free(saved);
+    learner->release(again);
     learner->release(handle);
 }
 
