@@ -9,10 +9,12 @@ from support import QBID, CommandTest, csv_rows
 
 START = 1700000000
 MARKET = ["market", "--workload", "paper1", "--count", 20, "--mechanism", "fifo"]
+LAB = ["lab", "--traders", "zip", "--seeds", 1]
 WRITERS = [
     ["profile", "log.csv", "--model", "last2", "--predictions"],
     ["replay", "log.csv", "--planner", "easy", "--schedule"],
     [*MARKET, "--jobs"],
+    [*LAB, "--trades"],
 ]
 
 
@@ -32,7 +34,7 @@ class OutputFiles(WithLog):
         self.write("out.csv", "kept")
         before = self.files()
         for writer in WRITERS:
-            state = [] if writer[0] == "replay" else ["--state", "state"]
+            state = ["--state", "state"] if writer[0] in ("profile", "market") else []
             with self.subTest(writer[0]):
                 self.assertRefused("No space left", *writer, "out.csv", *state, "--report", "/dev/full")
                 self.assertEqual(self.files(), before)
@@ -142,6 +144,8 @@ class UnusedInput(WithLog):
             ("its class rules", "replay", "log.csv", "--policy", "site.policy"),
             ("its price rules", "replay", "log.csv", "--policy", "site.policy"),
             ("no valuations", "replay", "log.csv", "--policy", "site.policy"),
+            ("ignored --traders", *LAB, "--buyers", "zic", "--sellers", "zic"),
+            ("ignored --schedule", *LAB, "--schedule", "reference", "--buyer-limits", 9, "--seller-limits", 2),
             ("ignored --wait", "policy", "site.policy", "--wait", "1h"),
             ("ignored --entry", "predict", "--state", "learned", "--user", "ada", "--entry", 2),
         ]:

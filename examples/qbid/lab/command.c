@@ -1,6 +1,7 @@
 /* qbid lab: the classic experiments on traders in a double auction. */
 #include "commands.h"
 #include "common/arguments.h"
+#include "common/output_file.h"
 #include "common/values.h"
 #include "lab/experiment.h"
 #include "lab/search.h"
@@ -152,8 +153,22 @@ static json_t *evolve(const request_t *request, experiment_t experiment)
     return result;
 }
 
+static void remark_on_unused(const request_t *request)
+{
+    if (request->limits[BUYERS] && request->limits[SELLERS])
+        remark_if_given(request->schedule, "--schedule",
+                        "both sides have their own limits");
+    if (request->lists[BUYERS] && request->lists[SELLERS])
+        remark_if_given(request->traders, "--traders",
+                        "--buyers and --sellers replace it");
+}
+
 static void run(const request_t *request)
 {
+    const outputs_t outputs = {NULL, request->trades, request->report,
+                               request->json};
+    output_check(outputs);
+    remark_on_unused(request);
     design_t design = make_design(request);
     experiment_t experiment = {
         .design = &design,
@@ -173,7 +188,7 @@ static void run(const request_t *request)
         report_lab(result, request->report);
     if (request->json)
         print_json(result);
-    else if (g_strcmp0(request->trades, "-") != 0)
+    else if (!output_takes_stdout(outputs))
         (request->evolve ? print_search : print_markets)(result);
     json_decref(result);
     for (int side = 0; side < SIDES; side++)
@@ -243,8 +258,6 @@ int lab_command(int argc, char **argv)
         .entries = entries,
     };
     parse_arguments(&syntax, argc, argv);
-    if (request.json && g_strcmp0(request.trades, "-") == 0)
-        die_usage("--json and --trades - cannot share standard output");
     if (request.options_of)
         print_library_options(qbid_strategy_option, request.options_of);
     else
