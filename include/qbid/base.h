@@ -15,7 +15,12 @@
  * A record that starts with `size` may grow in later releases. Zero it and
  * set `size` to its sizeof before you pass it in, also to receive a result.
  * Its `present` mask says which optional fields hold a value; a field that is
- * not zero and lacks its bit is refused.
+ * not zero and lacks its bit is refused, and so is a field or a bit that the
+ * library in use does not know. An array of records comes with a stride, their
+ * sizeof, and the library sets the `size` of those that it writes there.
+ *
+ * A later release may add to any enumeration. Treat a status that you do not
+ * know as an error, and pass over a notice or an event of an unknown kind.
  *
  * Times and durations are seconds on the host's clock; use Unix time where
  * the time of day matters. Valuations, bids and prices are money per hour.

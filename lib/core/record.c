@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -20,17 +21,32 @@ qbid_status_t qb_record_check(const void *theirs, size_t least,
 {
     if (!theirs)
         return qb_fail(err, QBID_ERR_INVALID, "%s is NULL", what);
-    if (size_of(theirs) < least || size_of(theirs) > LARGEST_RECORD)
+    size_t size = size_of(theirs);
+    if (size < least || size > LARGEST_RECORD || size % sizeof(uint32_t))
         return qb_fail(err, QBID_ERR_INVALID,
                        "%s: size is %zu; set it to the record's sizeof", what,
-                       size_of(theirs));
+                       size);
     return QBID_OK;
+}
+
+static bool is_zero_from(const void *record, size_t offset)
+{
+    const unsigned char *bytes = record;
+    for (size_t size = size_of(record); offset < size; offset++)
+        if (bytes[offset])
+            return false;
+    return true;
 }
 
 qbid_status_t qb_record_read(void *ours, size_t size, const void *theirs,
                              size_t least, const char *what, qbid_error_t *err)
 {
     QB_TRY(qb_record_check(theirs, least, what, err));
+    if (!is_zero_from(theirs, size))
+        return qb_fail(err, QBID_ERR_UNSUPPORTED,
+                       "%s: it sets a field past the %zu bytes that libqbid "
+                       "%s knows, or its size is wrong",
+                       what, size, qbid_version());
     size_t shared = size_of(theirs) < size ? size_of(theirs) : size;
     memcpy(ours, theirs, shared);
     memset((char *)ours + shared, 0, size - shared);
@@ -76,6 +92,11 @@ qbid_status_t qb_record_check_fields(const void *ours, uint32_t present,
                          : value == 0;
         if (!sound)
             return refuse_field(field, value, what, err);
+        present &= ~field->bit;
     }
+    if (present)
+        return qb_fail(err, QBID_ERR_INVALID,
+                       "%s: `present` has the unknown bits 0x%" PRIx32, what,
+                       present);
     return QBID_OK;
 }

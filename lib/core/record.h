@@ -11,7 +11,10 @@
 qbid_status_t qb_record_check(const void *theirs, size_t least,
                               const char *what, qbid_error_t *err);
 
-/* Checks as above, then copies what both sides know and zeroes the rest. */
+/*
+ * Checks as above, then copies what both sides know and zeroes the rest. A
+ * newer host's field is refused unless it is zero, as it would go unheeded.
+ */
 qbid_status_t qb_record_read(void *ours, size_t size, const void *theirs,
                              size_t least, const char *what, qbid_error_t *err);
 
@@ -26,7 +29,9 @@ typedef struct qb_record_field {
     bool may_be_negative;
 } qb_record_field_t;
 
-/* Refuses a field that is not finite, is negative, or is set without its bit.
+/*
+ * Refuses a field that is out of its range or is set without its bit, and a
+ * bit that belongs to no field.
  */
 qbid_status_t qb_record_check_fields(const void *ours, uint32_t present,
                                      const qb_record_field_t *fields,

@@ -56,7 +56,8 @@ qbid_status_t qb_outcome_read(qbid_outcome_t *ours,
 {
     QB_TRY(qb_record_read(ours, sizeof *ours, theirs, sizeof *ours, "outcome",
                           err));
-    QB_TRY(qb_record_check_fields(ours, ours->present, fields, QB_COUNT(fields),
+    uint32_t doubles = ours->present & ~(uint32_t)QBID_OUTCOME_PROVIDER;
+    QB_TRY(qb_record_check_fields(ours, doubles, fields, QB_COUNT(fields),
                                   "outcome", err));
     if (!qbid_ending_name((qbid_ending_t)ours->ending))
         return qb_fail(err, QBID_ERR_INVALID, "outcome: %d is not an ending",

@@ -39,6 +39,8 @@ static const struct {
     {OUTCOME(0, .paid = 1), "paid"},
     {OUTCOME(0, .provider = 1), "provider"},
     {OUTCOME(0, .ending = -1), "not an ending"},
+    {OUTCOME(1 << 20, .ending = 0), "unknown bits 0x100000"},
+    {{.size = sizeof(qbid_outcome_t) + 1}, "size is 89"},
 };
 
 START_TEST(a_mistaken_outcome_is_refused)
@@ -49,8 +51,23 @@ START_TEST(a_mistaken_outcome_is_refused)
 }
 END_TEST
 
+START_TEST(a_newer_hosts_field_is_refused_unless_it_is_zero)
+{
+    struct {
+        qbid_outcome_t known;
+        double newer;
+    } theirs = {.known.size = sizeof theirs};
+    qbid_outcome_t read;
+    assert_ok(qb_outcome_read(&read, &theirs.known, &error));
+    theirs.newer = 1;
+    assert_fails(qb_outcome_read(&read, &theirs.known, &error),
+                 QBID_ERR_UNSUPPORTED, "past the 88 bytes");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_newer_hosts_field_is_refused_unless_it_is_zero);
     add_cases(tests, two_times_give_the_third, pairs);
     add_cases(tests, a_mistaken_outcome_is_refused, mistakes);
 }
