@@ -40,6 +40,12 @@
 #define QBID_VERSION_NUMBER \
     (QBID_VERSION_MAJOR * 10000 + QBID_VERSION_MINOR * 100 + QBID_VERSION_PATCH)
 
+/**
+ * The furthest from 0 that the host's clock may be, in seconds. Unix time in
+ * milliseconds lies beyond it, and is refused.
+ */
+#define QBID_MAX_TIME 1e12
+
 #ifdef __GNUC__
 #define QBID_API __attribute__((visibility("default")))
 #else

@@ -116,3 +116,12 @@ qbid_status_t qb_check_positive(double value, const char *what,
                        1 / QB_MAX_MAGNITUDE);
     return QBID_OK;
 }
+
+qbid_status_t qb_check_time(double time, const char *what, qbid_error_t *err)
+{
+    if (fabs(time) > QBID_MAX_TIME)
+        return qb_fail(err, QBID_ERR_INVALID,
+                       "%s: %.15g is beyond %g; times are in seconds", what,
+                       time, copysign(QBID_MAX_TIME, time));
+    return qb_check_finite(time, what, err);
+}

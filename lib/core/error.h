@@ -57,4 +57,7 @@ qbid_status_t qb_check_not_negative(double value, const char *what,
 qbid_status_t qb_check_positive(double value, const char *what,
                                 qbid_error_t *err);
 
+/* For a reading of the host's clock: refuses one past QBID_MAX_TIME. */
+qbid_status_t qb_check_time(double time, const char *what, qbid_error_t *err);
+
 #endif

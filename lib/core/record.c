@@ -63,14 +63,21 @@ void qb_record_write(void *theirs, const void *ours, size_t size)
     memset((char *)theirs + shared, 0, their_size - shared);
 }
 
+static qbid_status_t check_range(const qb_record_field_t *field, double value,
+                                 qbid_error_t *err)
+{
+    if (field->range == QB_CLOCK_TIME)
+        return qb_check_time(value, field->name, err);
+    return field->range == QB_ANY_SIGN
+               ? qb_check_finite(value, field->name, err)
+               : qb_check_not_negative(value, field->name, err);
+}
+
 static qbid_status_t refuse_field(const qb_record_field_t *field, double value,
                                   const char *what, qbid_error_t *err)
 {
     qbid_error_t cause;
-    qbid_status_t status =
-        field->may_be_negative
-            ? qb_check_finite(value, field->name, &cause)
-            : qb_check_not_negative(value, field->name, &cause);
+    qbid_status_t status = check_range(field, value, &cause);
     if (status != QBID_OK)
         return qb_fail(err, status, "%s: %s", what, cause.message);
     return qb_fail(err, QBID_ERR_INVALID,
@@ -86,9 +93,11 @@ qbid_status_t qb_record_check_fields(const void *ours, uint32_t present,
     for (const qb_record_field_t *field = fields; count--; field++) {
         double value;
         memcpy(&value, (const char *)ours + field->offset, sizeof value);
+        double most =
+            field->range == QB_CLOCK_TIME ? QBID_MAX_TIME : QB_MAX_MAGNITUDE;
         bool sound = present & field->bit
-                         ? fabs(value) <= QB_MAX_MAGNITUDE &&
-                               (field->may_be_negative || value >= 0)
+                         ? fabs(value) <= most &&
+                               (field->range != QB_NOT_NEGATIVE || value >= 0)
                          : value == 0;
         if (!sound)
             return refuse_field(field, value, what, err);

@@ -21,12 +21,18 @@ qbid_status_t qb_record_read(void *ours, size_t size, const void *theirs,
 /* Fills a checked record of the host's, which keeps its own `size`. */
 void qb_record_write(void *theirs, const void *ours, size_t size);
 
+typedef enum qb_field_range {
+    QB_NOT_NEGATIVE,
+    QB_ANY_SIGN,
+    QB_CLOCK_TIME /* A time that has come, unlike one that is expected. */
+} qb_field_range_t;
+
 /* An optional double of a record that has a `present` mask. */
 typedef struct qb_record_field {
     const char *name;
     size_t offset;
     uint32_t bit;
-    bool may_be_negative;
+    qb_field_range_t range;
 } qb_record_field_t;
 
 /*

@@ -3,21 +3,20 @@
 #include "core/error.h"
 #include "core/record.h"
 
-#define FIELD(name, bit, may_be_negative)                          \
-    {                                                              \
-#name, offsetof(qbid_outcome_t, name), QBID_OUTCOME_##bit, \
-            may_be_negative                                        \
+#define FIELD(name, bit, range)                                          \
+    {                                                                    \
+#name, offsetof(qbid_outcome_t, name), QBID_OUTCOME_##bit, range \
     }
 
 static const qb_record_field_t fields[] = {
-    FIELD(submit, SUBMIT, true),
-    FIELD(start, START, true),
-    FIELD(end, END, true),
-    FIELD(run_time, RUN_TIME, false),
-    FIELD(cpu_time, CPU_TIME, false),
-    FIELD(cpus, CPUS, false),
-    FIELD(memory, MEMORY, false),
-    FIELD(paid, PAID, true),
+    FIELD(submit, SUBMIT, QB_CLOCK_TIME),
+    FIELD(start, START, QB_CLOCK_TIME),
+    FIELD(end, END, QB_CLOCK_TIME),
+    FIELD(run_time, RUN_TIME, QB_NOT_NEGATIVE),
+    FIELD(cpu_time, CPU_TIME, QB_NOT_NEGATIVE),
+    FIELD(cpus, CPUS, QB_NOT_NEGATIVE),
+    FIELD(memory, MEMORY, QB_NOT_NEGATIVE),
+    FIELD(paid, PAID, QB_ANY_SIGN),
 };
 
 const char *qbid_ending_name(qbid_ending_t ending)
@@ -71,5 +70,6 @@ qbid_status_t qb_outcome_read(qbid_outcome_t *ours,
         return qb_fail(err, QBID_ERR_INVALID,
                        "outcome: negative duration, from %.15g to %.15g",
                        ours->start, ours->end);
-    return QBID_OK;
+    QB_TRY(qb_check_time(ours->start, "outcome: end - run_time", err));
+    return qb_check_time(ours->end, "outcome: start + run_time", err);
 }

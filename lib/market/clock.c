@@ -83,7 +83,7 @@ qbid_status_t qbid_market_advance(qbid_market_t *market, double until,
         return qb_fail_null(err);
     QB_TRY(qb_record_check(notice, sizeof *notice, "notice", err));
     if (until != INFINITY)
-        QB_TRY(qb_check_finite(until, "time", err));
+        QB_TRY(qb_check_time(until, "time", err));
     if (until < market->now)
         return qb_fail(err, QBID_ERR_INVALID,
                        "time %.17g is before the market's clock, %.17g", until,

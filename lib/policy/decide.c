@@ -4,19 +4,19 @@
 
 #include <math.h>
 
-#define FACT(name, bit, may_be_negative)                                      \
-    {                                                                         \
-#name, offsetof(qbid_facts_t, name), QBID_FACT_##bit, may_be_negative \
+#define FACT(name, bit, range)                                      \
+    {                                                               \
+#name, offsetof(qbid_facts_t, name), QBID_FACT_##bit, range \
     }
 
 static const qb_record_field_t fact_fields[] = {
-    FACT(now, NOW, true),
-    FACT(utc_offset, UTC_OFFSET, true),
-    FACT(user_jobs, USER_JOBS, false),
-    FACT(price, PRICE, false),
-    FACT(wait, WAIT, false),
-    FACT(run_time, RUN_TIME, false),
-    FACT(payment, PAYMENT, true),
+    FACT(now, NOW, QB_ANY_SIGN),
+    FACT(utc_offset, UTC_OFFSET, QB_ANY_SIGN),
+    FACT(user_jobs, USER_JOBS, QB_NOT_NEGATIVE),
+    FACT(price, PRICE, QB_NOT_NEGATIVE),
+    FACT(wait, WAIT, QB_NOT_NEGATIVE),
+    FACT(run_time, RUN_TIME, QB_NOT_NEGATIVE),
+    FACT(payment, PAYMENT, QB_ANY_SIGN),
 };
 
 typedef struct decision {

@@ -36,6 +36,8 @@ static const struct {
 } mistakes[] = {
     {OUTCOME(START | END, .start = 10, .end = 9), "negative duration"},
     {OUTCOME(RUN, .run_time = NAN), "run_time"},
+    {OUTCOME(END, .end = 1790000000000), "times are in seconds"},
+    {OUTCOME(START | RUN, .run_time = 2e12), "start + run_time"},
     {OUTCOME(0, .paid = 1), "paid"},
     {OUTCOME(0, .provider = 1), "provider"},
     {OUTCOME(0, .ending = -1), "not an ending"},

@@ -234,6 +234,8 @@ START_TEST(bad_input_is_refused_and_changes_nothing)
                  "declares no duration");
     assert_fails(qbid_market_advance(market, 0, &notice, &error),
                  QBID_ERR_INVALID, "before the market's clock");
+    assert_fails(qbid_market_advance(market, 1.79e12, &notice, &error),
+                 QBID_ERR_INVALID, "times are in seconds");
     assert_fails(qbid_market_advance(market, NAN, &notice, &error),
                  QBID_ERR_INVALID, "time");
     assert_fails(qbid_market_advance(market, 2 * HOUR, &unsized, &error),
