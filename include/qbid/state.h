@@ -125,7 +125,7 @@ QBID_API const char *qbid_bundle_name(const qbid_bundle_t *bundle,
                                       size_t index);
 
 /**
- * Save a bundle as bytes, for qbid_state_write().
+ * Save a bundle as bytes.
  *
  * @param bytes Receives the state. Release it with qbid_free().
  * @return QBID_OK, QBID_ERR_INVALID, QBID_ERR_NOMEM or QBID_ERR_LIMIT.
@@ -135,13 +135,32 @@ QBID_API qbid_status_t qbid_bundle_save(const qbid_bundle_t *bundle,
                                         qbid_error_t *err);
 
 /**
- * Make a bundle from saved bytes, such as qbid_state_read() gives.
+ * Make a bundle from saved bytes.
  *
  * @param out Receives the bundle. Release it with qbid_bundle_free().
  * @return As qbid_state_inspect(), or QBID_ERR_NOMEM.
  */
 QBID_API qbid_status_t qbid_bundle_load(const void *bytes, size_t size,
                                         qbid_bundle_t **out, qbid_error_t *err);
+
+/**
+ * Save a bundle to a file, as qbid_state_write() does.
+ *
+ * @return As qbid_bundle_save(), or QBID_ERR_IO.
+ */
+QBID_API qbid_status_t qbid_bundle_save_file(const qbid_bundle_t *bundle,
+                                             const char *path,
+                                             qbid_error_t *err);
+
+/**
+ * Make a bundle from a state file.
+ *
+ * @param out Receives the bundle. Release it with qbid_bundle_free().
+ * @return As qbid_state_read().
+ */
+QBID_API qbid_status_t qbid_bundle_load_file(const char *path,
+                                             qbid_bundle_t **out,
+                                             qbid_error_t *err);
 
 #ifdef __cplusplus
 }

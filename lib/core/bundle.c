@@ -153,3 +153,15 @@ qbid_status_t qbid_bundle_load(const void *bytes, size_t size,
 {
     return qb_state_load(&bundle_state, bytes, size, out, err);
 }
+
+qbid_status_t qbid_bundle_save_file(const qbid_bundle_t *bundle,
+                                    const char *path, qbid_error_t *err)
+{
+    return qb_state_save_file(&bundle_state, bundle, path, err);
+}
+
+qbid_status_t qbid_bundle_load_file(const char *path, qbid_bundle_t **out,
+                                    qbid_error_t *err)
+{
+    return qb_state_load_file(&bundle_state, path, out, err);
+}

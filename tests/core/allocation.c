@@ -20,7 +20,7 @@ static void set_options(void)
 static void save_and_load_a_bundle(void)
 {
     static const char *const names[] = {"a", "b", "c", "d", "e", "a"};
-    const char *path = scratch_path("state");
+    const char *path = scratch_path("state"), *copy = scratch_path("copy");
     qbid_state_lock_t *lock = NULL;
     qbid_bundle_t *bundle = NULL, *loaded = NULL;
     void *saved = NULL, *read = NULL;
@@ -33,6 +33,9 @@ static void save_and_load_a_bundle(void)
     PERSIST(qbid_state_write(path, saved, size, &error));
     PERSIST(qbid_state_read(path, &read, &size, &error));
     PERSIST(qbid_bundle_load(read, size, &loaded, &error));
+    PERSIST(qbid_bundle_save_file(loaded, copy, &error));
+    qbid_bundle_free(loaded);
+    PERSIST(qbid_bundle_load_file(copy, &loaded, &error));
 
     ck_assert_mem_eq(qbid_bundle_get(loaded, "a", &size), "12345", 5);
     ck_assert_str_eq(qbid_bundle_name(loaded, 4), "e");

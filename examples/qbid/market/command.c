@@ -33,31 +33,22 @@ static outputs_t outputs_of(const flags_t *flags)
 static void load_state(const char *path, qbid_bundle_t **start,
                        qbid_bundle_t **learned)
 {
-    void *bytes = NULL;
-    size_t size = 0;
     qbid_error_t err;
-    qbid_status_t status = qbid_state_read(path, &bytes, &size, &err);
+    qbid_status_t status = qbid_bundle_load_file(path, start, &err);
 
     if (status == QBID_ERR_NOT_FOUND) {
         check_input(qbid_bundle_new(learned, &err), &err);
         return;
     }
     check_input(status, &err);
-    if (qbid_bundle_load(bytes, size, start, &err) != QBID_OK)
-        die_input("%s: %s", path, err.message);
-    check_input(qbid_bundle_load(bytes, size, learned, &err), &err);
-    qbid_free(bytes);
+    check_input(qbid_bundle_load_file(path, learned, &err), &err);
 }
 
 static void save_state(const char *path, const qbid_bundle_t *learned)
 {
-    void *bytes = NULL;
-    size_t size = 0;
     qbid_error_t err;
 
-    check_input(qbid_bundle_save(learned, &bytes, &size, &err), &err);
-    check_input(qbid_state_write(path, bytes, size, &err), &err);
-    qbid_free(bytes);
+    check_input(qbid_bundle_save_file(learned, path, &err), &err);
 }
 
 /* The state is saved last, so that a failed run can simply be repeated. */
