@@ -9,9 +9,10 @@
  * - "pay-as-bid": it runs at once, at a speed that favours high bids.
  *
  * A market has a clock, which starts at 0 and moves only in
- * qbid_market_advance(). Every other call acts at the clock's time. A job
- * takes one machine and runs until the host says that it ended, whatever it
- * declared. What the jobs pay, net, is what the providers earn.
+ * qbid_market_advance(). Every other call acts at the clock's time, so advance
+ * it to the present first. A job takes one machine and runs until the host says
+ * that it ended, whatever it declared. What the jobs pay, net, is what the
+ * providers earn.
  */
 #ifndef QBID_MARKET_H
 #define QBID_MARKET_H
@@ -158,6 +159,7 @@ QBID_API qbid_status_t qbid_market_context(const qbid_market_t *market,
  * that would be held, or would rest in the book; it can be accepted all the
  * same.
  *
+ * @param bid      As for qbid_market_accept().
  * @param offers   Receives the offers in order of provider.
  * @param stride   sizeof one offer. Their `size` need not be set.
  * @param capacity How many fit; one for each provider is always enough.
@@ -185,11 +187,12 @@ QBID_API qbid_status_t qbid_market_quote(const qbid_market_t *market,
  *                 that costs the job least at its valuation.
  * @param tag      Any value; it comes back in the job's notices.
  * @param ticket   Receives the job's ticket. May be NULL.
- * @return QBID_OK, QBID_ERR_INVALID, QBID_ERR_NOMEM, QBID_ERR_LIMIT past
- *         16,777,215 jobs at once or 4,096 on one machine of "pay-as-bid", or
- *         QBID_ERR_REFUSED with the reason: no machine fits, its highest bid is
- *         below the reserve, its highest payment does not cover the declared
- *         time, a dependency did not complete, or that provider makes no offer.
+ * @return QBID_OK, QBID_ERR_INVALID, QBID_ERR_NOMEM, QBID_ERR_NOT_FOUND for no
+ *         such provider, QBID_ERR_LIMIT past 16,777,215 jobs at once or 4,096
+ *         on one machine of "pay-as-bid", or QBID_ERR_REFUSED with the reason:
+ *         no machine fits, its highest bid is below the reserve, its highest
+ *         payment does not cover the declared time, a dependency did not
+ *         complete, or that provider makes no offer.
  */
 QBID_API qbid_status_t qbid_market_accept(
     qbid_market_t *market, const qbid_job_t *job, const qbid_bid_t *bid,
@@ -265,20 +268,19 @@ QBID_API double qbid_market_next_event(const qbid_market_t *market);
  *
  * @return QBID_OK, QBID_ERR_INVALID or QBID_ERR_NOT_FOUND.
  */
-QBID_API qbid_status_t qbid_market_job(const qbid_market_t *market,
-                                       qbid_ticket_t ticket,
-                                       qbid_market_job_info_t *info,
-                                       qbid_error_t *err);
+QBID_API qbid_status_t qbid_market_job_info(const qbid_market_t *market,
+                                            qbid_ticket_t ticket,
+                                            qbid_market_job_info_t *info,
+                                            qbid_error_t *err);
 
 /**
  * Look at a provider.
  *
  * @return QBID_OK, QBID_ERR_INVALID or QBID_ERR_NOT_FOUND.
  */
-QBID_API qbid_status_t qbid_market_provider(const qbid_market_t *market,
-                                            uint64_t provider,
-                                            qbid_market_provider_info_t *info,
-                                            qbid_error_t *err);
+QBID_API qbid_status_t
+qbid_market_provider_info(const qbid_market_t *market, uint64_t provider,
+                          qbid_market_provider_info_t *info, qbid_error_t *err);
 
 #ifdef __cplusplus
 }

@@ -193,6 +193,8 @@ qbid_status_t qbid_market_accept(qbid_market_t *market, const qbid_job_t *job,
 
     if (!market || !job)
         return qb_fail_null(err);
+    if (provider != QBID_ANY_PROVIDER)
+        QB_TRY(qb_market_check_provider(market, provider, err));
     QB_TRY(apply(market, job, bid, &application, err));
     QB_TRY(choose(market, &application, provider, &machine, err));
     QB_TRY(qb_market_reserve_job(market, err));

@@ -151,8 +151,8 @@ qbid_status_t qbid_market_add_provider(qbid_market_t *market,
     return QBID_OK;
 }
 
-static qbid_status_t check_provider(const qbid_market_t *market,
-                                    uint64_t provider, qbid_error_t *err)
+qbid_status_t qb_market_check_provider(const qbid_market_t *market,
+                                       uint64_t provider, qbid_error_t *err)
 {
     if (provider < market->machine_count)
         return QBID_OK;
@@ -170,7 +170,7 @@ qbid_status_t qbid_market_ask(qbid_market_t *market, uint64_t provider,
         return qb_fail_null(err);
     if (ask)
         QB_TRY(qb_bid_read(&ours, ask, err));
-    QB_TRY(check_provider(market, provider, err));
+    QB_TRY(qb_market_check_provider(market, provider, err));
     if (!market->mechanism->ask)
         return qb_fail(err, QBID_ERR_REFUSED, "providers set no prices in %s",
                        market->mechanism->name);
@@ -182,15 +182,15 @@ qbid_status_t qbid_market_ask(qbid_market_t *market, uint64_t provider,
     return QBID_OK;
 }
 
-qbid_status_t qbid_market_provider(const qbid_market_t *market,
-                                   uint64_t provider,
-                                   qbid_market_provider_info_t *info,
-                                   qbid_error_t *err)
+qbid_status_t qbid_market_provider_info(const qbid_market_t *market,
+                                        uint64_t provider,
+                                        qbid_market_provider_info_t *info,
+                                        qbid_error_t *err)
 {
     if (!market)
         return qb_fail_null(err);
     QB_TRY(qb_record_check(info, sizeof *info, "provider info", err));
-    QB_TRY(check_provider(market, provider, err));
+    QB_TRY(qb_market_check_provider(market, provider, err));
 
     const qb_machine_t *machine = &market->machines[provider];
     qbid_market_provider_info_t ours = {

@@ -195,4 +195,8 @@ static inline double qb_market_reserve_price(const qbid_market_t *market,
     return qb_max(market->mechanism->reserve(market), fit->lowest_reserve);
 }
 
+/* Gives QBID_ERR_NOT_FOUND unless the market has this provider. */
+qbid_status_t qb_market_check_provider(const qbid_market_t *market,
+                                       uint64_t provider, qbid_error_t *err);
+
 #endif

@@ -103,8 +103,10 @@ qbid_status_t qbid_market_rebid(qbid_market_t *market, qbid_ticket_t ticket,
     return QBID_OK;
 }
 
-qbid_status_t qbid_market_job(const qbid_market_t *market, qbid_ticket_t ticket,
-                              qbid_market_job_info_t *info, qbid_error_t *err)
+qbid_status_t qbid_market_job_info(const qbid_market_t *market,
+                                   qbid_ticket_t ticket,
+                                   qbid_market_job_info_t *info,
+                                   qbid_error_t *err)
 {
     qb_slot_t slot;
 

@@ -139,8 +139,8 @@ START_TEST(a_job_may_take_a_worse_offer)
 
     submit(h, (order_t){0, 4, 1});
     assert_ok(try_submit(h, (order_t){0, 1, 1}, 0));
-    assert_fails(try_submit(h, (order_t){0, 1, 1}, 2), QBID_ERR_REFUSED,
-                 "provider 2 makes no offer");
+    assert_fails(try_submit(h, (order_t){0, 1, 1}, 2), QBID_ERR_NOT_FOUND,
+                 "there is no provider 2");
     run_until(h, INFINITY);
     assert_near(h->jobs[1].start, 4.0);
     close_market(h);

@@ -169,7 +169,8 @@ qbid_market_job_info_t job_info(const harness_t *harness, const fate_t *job)
 {
     qbid_market_job_info_t info = {.size = sizeof info};
 
-    assert_ok(qbid_market_job(harness->market, job->ticket, &info, &error));
+    assert_ok(
+        qbid_market_job_info(harness->market, job->ticket, &info, &error));
     return info;
 }
 
@@ -178,7 +179,8 @@ qbid_market_provider_info_t provider_info(const harness_t *harness,
 {
     qbid_market_provider_info_t info = {.size = sizeof info};
 
-    assert_ok(qbid_market_provider(harness->market, provider, &info, &error));
+    assert_ok(
+        qbid_market_provider_info(harness->market, provider, &info, &error));
     return info;
 }
 

@@ -139,7 +139,7 @@ static void check_speeds(const harness_t *h)
 
     for (size_t i = 0; i < h->job_count; i++) {
         qbid_market_job_info_t info = {.size = sizeof info};
-        if (qbid_market_job(h->market, h->jobs[i].ticket, &info, NULL) ==
+        if (qbid_market_job_info(h->market, h->jobs[i].ticket, &info, NULL) ==
                 QBID_OK &&
             info.stage == QBID_STAGE_RUNNING)
             speeds[info.provider] += info.speed;

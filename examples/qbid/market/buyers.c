@@ -217,7 +217,7 @@ static void note_acceptance(run_t *run, buyer_t *buyer, entry_t *entry)
                                            entry->arrival.run_time, &run->err),
                 &run->err);
     check_input(
-        qbid_market_job(run->market, entry->in_market, &info, &run->err),
+        qbid_market_job_info(run->market, entry->in_market, &info, &run->err),
         &run->err);
     entry->bid = info.bid;
     run->open_jobs++;
@@ -344,7 +344,7 @@ void buyer_revise(run_t *run, buyer_t *buyer, const qbid_context_t *context)
         return;
     check_input(status, &run->err);
     check_input(
-        qbid_market_job(run->market, entry->in_market, &info, &run->err),
+        qbid_market_job_info(run->market, entry->in_market, &info, &run->err),
         &run->err);
     entry->bid = info.bid;
 }

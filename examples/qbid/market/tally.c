@@ -82,7 +82,8 @@ static json_t *tally_providers(const run_t *run, const group_t *group)
         qbid_market_provider_info_t info = {.size = sizeof info};
         if (group && group != group_of(&experiment->sellers, i))
             continue;
-        check_input(qbid_market_provider(run->market, i, &info, &err), &err);
+        check_input(qbid_market_provider_info(run->market, i, &info, &err),
+                    &err);
         sum.busy += info.busy;
         sum.revenue += info.revenue;
         sum.profit += info.profit;
