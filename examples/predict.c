@@ -69,14 +69,13 @@ int main(void)
            qbid_forecast_quantile(forecast, 0.9),
            qbid_forecast_remaining(forecast, HOUR));
 
-    qbid_profiler_stats_t stats = {.size = sizeof stats};
-    check(qbid_profiler_stats(profiler, &stats, &err));
-    printf("Accuracy: %.2f, against %.2f for her requests.\n", stats.accuracy,
-           stats.request_accuracy);
+    qbid_profiler_info_t info = {.size = sizeof info};
+    check(qbid_profiler_info(profiler, &info, &err));
+    printf("Accuracy: %.2f, against %.2f for her requests.\n", info.accuracy,
+           info.request_accuracy);
 
     qbid_forecast_free(forecast);
     qbid_job_free(job);
     qbid_profiler_free(profiler);
-    return stats.accuracy > stats.request_accuracy ? EXIT_SUCCESS
-                                                   : EXIT_FAILURE;
+    return info.accuracy > info.request_accuracy ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -159,11 +159,11 @@ int main(int argc, char **argv)
     sg_actor_create("scheduler", idle_hosts[0], schedule, 0, NULL);
     simgrid_run();
 
-    qbid_profiler_stats_t stats = {.size = sizeof stats};
-    check(qbid_profiler_stats(profiler, &stats, &err));
+    qbid_profiler_info_t info = {.size = sizeof info};
+    check(qbid_profiler_info(profiler, &info, &err));
     printf(
         "jobs       %zu\nmean wait  %.0f s\naccuracy   %.2f (requests: %.2f)\n",
-        finished, total_wait / JOBS, stats.accuracy, stats.request_accuracy);
+        finished, total_wait / JOBS, info.accuracy, info.request_accuracy);
     sg_sem_destroy(news);
     free(idle_hosts);
     qbid_planner_free(planner);

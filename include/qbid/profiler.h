@@ -49,7 +49,7 @@ typedef struct qbid_evidence {
  * accuracy of an estimate is the smaller of it and the actual time over the
  * larger. A mean over no jobs is 0.
  */
-typedef struct qbid_profiler_stats {
+typedef struct qbid_profiler_info {
     uint32_t size;      /**< sizeof this record. */
     uint32_t users;     /**< Users that it knows now. */
     uint64_t in_flight; /**< Jobs that await their outcome now. */
@@ -76,7 +76,7 @@ typedef struct qbid_profiler_stats {
      * until the window is full.
      */
     double horizon;
-} qbid_profiler_stats_t;
+} qbid_profiler_info_t;
 
 /** The name of a model, the default first; NULL past the last. */
 QBID_API const char *qbid_profiler_name(size_t index);
@@ -290,9 +290,9 @@ QBID_API qbid_status_t qbid_profiler_advance(qbid_profiler_t *profiler,
  *
  * @return QBID_OK or QBID_ERR_INVALID.
  */
-QBID_API qbid_status_t qbid_profiler_stats(const qbid_profiler_t *profiler,
-                                           qbid_profiler_stats_t *stats,
-                                           qbid_error_t *err);
+QBID_API qbid_status_t qbid_profiler_info(const qbid_profiler_t *profiler,
+                                          qbid_profiler_info_t *info,
+                                          qbid_error_t *err);
 
 /**
  * Save a profiler as bytes, with its options and its tickets.

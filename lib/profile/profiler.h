@@ -13,7 +13,7 @@ typedef struct qb_profiler_settings {
     double ticket_lifetime;
 } qb_profiler_settings_t;
 
-/* Counts and sums behind qbid_profiler_stats_t. */
+/* Counts and sums behind qbid_profiler_info_t. */
 typedef struct qb_tally {
     uint64_t learned, requested, covered;
     uint64_t never_ran, forgotten, forgotten_users;

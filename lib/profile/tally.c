@@ -60,16 +60,15 @@ static double mean(double sum, uint64_t count)
     return count ? sum / (double)count : 0;
 }
 
-qbid_status_t qbid_profiler_stats(const qbid_profiler_t *profiler,
-                                  qbid_profiler_stats_t *stats,
-                                  qbid_error_t *err)
+qbid_status_t qbid_profiler_info(const qbid_profiler_t *profiler,
+                                 qbid_profiler_info_t *info, qbid_error_t *err)
 {
     if (!profiler)
         return qb_fail_null(err);
-    QB_TRY(qb_record_check(stats, sizeof *stats, "stats", err));
+    QB_TRY(qb_record_check(info, sizeof *info, "info", err));
     const qb_tally_t *tally = &profiler->tally;
     const qb_roster_t *roster = &profiler->roster;
-    qbid_profiler_stats_t ours = {
+    qbid_profiler_info_t ours = {
         .users = (uint32_t)roster->users.count,
         .in_flight = roster->open,
         .submitted =
@@ -93,6 +92,6 @@ qbid_status_t qbid_profiler_stats(const qbid_profiler_t *profiler,
         .tightness = mean(tally->tightness, tally->requested),
         .last_end = tally->last_end,
         .horizon = profiler->ledger.horizon};
-    qb_record_write(stats, &ours, sizeof ours);
+    qb_record_write(info, &ours, sizeof ours);
     return QBID_OK;
 }

@@ -144,14 +144,14 @@ static double measure_growth(site_t site)
     qbid_profiler_t *profiler = make_profiler(NULL, "auto");
     double shared = bytes_allocated() - before;
     double cost = run(profiler, &site);
-    qbid_profiler_stats_t stats = {.size = sizeof stats};
-    MUST(qbid_profiler_stats(profiler, &stats, NULL));
-    double tickets = (double)(IN_FLIGHT * stats.ticket_bytes);
+    qbid_profiler_info_t info = {.size = sizeof info};
+    MUST(qbid_profiler_info(profiler, &info, NULL));
+    double tickets = (double)(IN_FLIGHT * info.ticket_bytes);
     printf("  %7zu jobs, %5zu users: %5.1f us a job; %.2f MB shared, %.2f KB a "
            "user, %.2f KB a ticket\n",
            site.jobs, site.users, cost, shared / 1e6,
-           (bytes_allocated() - before - shared - tickets) / stats.users / 1e3,
-           (double)stats.ticket_bytes / 1e3);
+           (bytes_allocated() - before - shared - tickets) / info.users / 1e3,
+           (double)info.ticket_bytes / 1e3);
     qbid_profiler_free(profiler);
     return cost;
 }

@@ -29,8 +29,8 @@ static qbid_profiler_t *fill(void)
 static void check_and_free(qbid_profiler_t *profiler)
 {
     assert_ok(qbid_profiler_advance(profiler, INFINITY, &error));
-    qbid_profiler_stats_t stats = stats_of(profiler);
-    ck_assert(stats.users == 7 && stats.in_flight == 500 && stats.learned == 2);
+    qbid_profiler_info_t info = info_of(profiler);
+    ck_assert(info.users == 7 && info.in_flight == 500 && info.learned == 2);
     qbid_profiler_free(profiler);
 }
 

@@ -64,11 +64,11 @@ qbid_profiler_t *make_profiler(const char *model, const char *settings)
     return profiler;
 }
 
-qbid_profiler_stats_t stats_of(const qbid_profiler_t *profiler)
+qbid_profiler_info_t info_of(const qbid_profiler_t *profiler)
 {
-    qbid_profiler_stats_t stats = {.size = sizeof stats};
-    assert_ok(qbid_profiler_stats(profiler, &stats, &error));
-    return stats;
+    qbid_profiler_info_t info = {.size = sizeof info};
+    assert_ok(qbid_profiler_info(profiler, &info, &error));
+    return info;
 }
 
 qbid_ticket_t submit(qbid_profiler_t *profiler, sketch_t job, double now)

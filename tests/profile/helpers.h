@@ -21,7 +21,7 @@ qbid_forecast_t *shared_forecast(void);
 
 int model_count(void);
 qbid_profiler_t *make_profiler(const char *model, const char *settings);
-qbid_profiler_stats_t stats_of(const qbid_profiler_t *profiler);
+qbid_profiler_info_t info_of(const qbid_profiler_t *profiler);
 
 qbid_ticket_t submit(qbid_profiler_t *profiler, sketch_t job, double now);
 double estimate(const qbid_profiler_t *profiler, sketch_t job, double now);

@@ -26,9 +26,9 @@ START_TEST(the_longest_idle_user_goes_first)
     ck_assert_double_eq(estimate(profiler, JOB("bob"), 400), 3600);
     ck_assert_double_eq(estimate(profiler, JOB("cy"), 400), 30);
     ck_assert(!is_open(profiler, bobs));
-    qbid_profiler_stats_t stats = stats_of(profiler);
-    ck_assert(stats.users == 2 && stats.forgotten_users == 1 &&
-              stats.forgotten == 1);
+    qbid_profiler_info_t info = info_of(profiler);
+    ck_assert(info.users == 2 && info.forgotten_users == 1 &&
+              info.forgotten == 1);
     qbid_profiler_free(profiler);
 }
 
@@ -57,8 +57,8 @@ START_TEST(a_flood_pushes_out_only_its_own_jobs)
     for (int i = 3; i < 6; i++)
         others[i] = submit(profiler, JOB("bob", .request = 100), 2);
 
-    ck_assert_uint_eq(stats_of(profiler).in_flight, 20);
-    ck_assert_uint_eq(stats_of(profiler).forgotten, 1006 - 20);
+    ck_assert_uint_eq(info_of(profiler).in_flight, 20);
+    ck_assert_uint_eq(info_of(profiler).forgotten, 1006 - 20);
     ck_assert(is_open(profiler, last - 13) && !is_open(profiler, last - 14));
     for (int i = 0; i < 6; i++)
         assert_ok(
@@ -112,8 +112,8 @@ START_TEST(a_logged_outcome_outlasts_the_ticket_lifetime)
 START_TEST(the_defaults_fit_the_stated_memory)
 {
     qbid_profiler_t *profiler = make_profiler(qbid_profiler_name(_i), "");
-    ck_assert_uint_le(stats_of(profiler).user_bytes, 20000);
-    ck_assert_uint_le(stats_of(profiler).shared_bytes, 8000000);
+    ck_assert_uint_le(info_of(profiler).user_bytes, 20000);
+    ck_assert_uint_le(info_of(profiler).shared_bytes, 8000000);
     qbid_profiler_free(profiler);
 }
 
@@ -160,16 +160,16 @@ START_TEST(every_job_is_counted_once_and_a_reloaded_twin_keeps_step)
         qbid_random_seed(&random, 1, (uint64_t)step);
         submitted += act_at_random(profiler, random, step, &last);
         act_at_random(twin, random, step, &twins_last);
-        ck_assert_uint_eq(stats_of(profiler).submitted, submitted);
-        ck_assert_uint_le(stats_of(profiler).users, 5);
+        ck_assert_uint_eq(info_of(profiler).submitted, submitted);
+        ck_assert_uint_le(info_of(profiler).users, 5);
         if (step % 100 == 0) {
             qbid_profiler_t *old = twin;
             assert_ok(qbid_profiler_clone(old, &twin, &error));
             qbid_profiler_free(old);
         }
     }
-    qbid_profiler_stats_t stats = stats_of(profiler);
-    ck_assert(stats.learned && stats.never_ran && stats.forgotten);
+    qbid_profiler_info_t info = info_of(profiler);
+    ck_assert(info.learned && info.never_ran && info.forgotten);
     assert_same_state(profiler, twin);
     qbid_profiler_free(profiler);
     qbid_profiler_free(twin);

@@ -99,7 +99,7 @@ START_TEST(the_bound_holds_for_jobs_with_no_request)
     for (int i = 0; i < 2000; i++)
         run_job(profiler, JOB("ada"), i * DAY,
                 ceil(exp(11 * qbid_random_uniform(&random))));
-    ck_assert_double_ge(stats_of(profiler).coverage, 0.95);
+    ck_assert_double_ge(info_of(profiler).coverage, 0.95);
     qbid_profiler_free(profiler);
 }
 

@@ -25,7 +25,7 @@ static qbid_status_t learn(qbid_profiler_t *profiler, const char *id,
 static uint64_t learned_in_the_end(qbid_profiler_t *profiler)
 {
     assert_ok(qbid_profiler_advance(profiler, INFINITY, &error));
-    return stats_of(profiler).learned;
+    return info_of(profiler).learned;
 }
 
 START_TEST(an_outcome_is_visible_from_its_end)
@@ -121,7 +121,7 @@ START_TEST(an_identifier_may_come_round_again)
         assert_ok(learn(profiler, NULL, ran(10, 10, 5)));
         assert_ok(learn(profiler, "3", &undated));
     }
-    ck_assert_uint_eq(stats_of(profiler).learned, 7);
+    ck_assert_uint_eq(info_of(profiler).learned, 7);
     ck_assert_double_eq(estimate(profiler, JOB("ada"), 100), 7);
     qbid_profiler_free(profiler);
 }
@@ -132,9 +132,9 @@ START_TEST(the_window_goes_by_the_end_of_a_job)
     assert_ok(learn(profiler, "misdated", ran(4e9, 4e9, 1)));
     assert_ok(learn(profiler, "a", ran(100, 100, 10)));
     assert_ok(learn(profiler, "b", ran(200, 200, 10)));
-    ck_assert_double_eq(stats_of(profiler).horizon, -DBL_MAX);
+    ck_assert_double_eq(info_of(profiler).horizon, -DBL_MAX);
     assert_ok(learn(profiler, "c", ran(300, 300, 10)));
-    ck_assert_double_eq(stats_of(profiler).horizon, 110);
+    ck_assert_double_eq(info_of(profiler).horizon, 110);
 
     assert_fails(learn(profiler, "a", ran(100, 100, 10)), QBID_ERR_LIMIT,
                  "before the last 3");
@@ -159,7 +159,7 @@ START_TEST(a_job_unfinished_in_one_log_ends_in_the_next)
                  "'1'");
     ck_assert_uint_eq(learned_in_the_end(profiler), 1);
     assert_fails(replay(profiler, "1", unfinished(0)), QBID_ERR_REFUSED, "'1'");
-    ck_assert_uint_eq(stats_of(profiler).submitted, 1);
+    ck_assert_uint_eq(info_of(profiler).submitted, 1);
     ck_assert_double_eq(estimate(profiler, JOB("ada"), 200), 70);
     qbid_profiler_free(profiler);
 }
@@ -179,7 +179,7 @@ START_TEST(each_run_of_a_requeued_job_counts_once)
                          "1");
         ck_assert_uint_eq(learned_in_the_end(profiler), 3);
     }
-    ck_assert_uint_eq(stats_of(profiler).in_flight, 0);
+    ck_assert_uint_eq(info_of(profiler).in_flight, 0);
     qbid_profiler_free(profiler);
 }
 
@@ -198,8 +198,8 @@ START_TEST(a_job_named_at_its_end_is_recognised_in_a_log)
     assert_ok(learn(profiler, "41", ran(100, 100, 50)));
     assert_ok(qbid_profiler_finish_as(profiler, array, "41", ran(100, 100, 50),
                                       &error));
-    qbid_profiler_stats_t stats = stats_of(profiler);
-    ck_assert(stats.learned == 2 && stats.submitted == 2 && !stats.in_flight);
+    qbid_profiler_info_t info = info_of(profiler);
+    ck_assert(info.learned == 2 && info.submitted == 2 && !info.in_flight);
     ck_assert_double_eq(estimate(profiler, JOB("ada"), 200), 40);
     qbid_profiler_free(profiler);
 }
@@ -215,8 +215,8 @@ START_TEST(a_record_ends_the_same_job_in_flight)
     second.task = 1;
     ck_assert_int_eq(replay(profiler, "9", &second), QBID_DONE);
     assert_fails(learn(profiler, "9", &second), QBID_ERR_REFUSED, "'9'");
-    qbid_profiler_stats_t stats = stats_of(profiler);
-    ck_assert(stats.learned == 2 && stats.submitted == 2);
+    qbid_profiler_info_t info = info_of(profiler);
+    ck_assert(info.learned == 2 && info.submitted == 2);
     qbid_profiler_free(profiler);
 }
 
@@ -227,7 +227,7 @@ START_TEST(a_job_pushed_out_of_a_replay_is_not_counted_again)
     assert_ok(replay(profiler, "2", ran(1, 1, 100)));
     assert_fails(replay(profiler, "1", ran(0, 0, 100)), QBID_ERR_REFUSED,
                  "'1'");
-    ck_assert_uint_eq(stats_of(profiler).submitted, 2);
+    ck_assert_uint_eq(info_of(profiler).submitted, 2);
     qbid_profiler_free(profiler);
 }
 

@@ -38,7 +38,7 @@ START_TEST(a_ticket_is_used_once)
     assert_fails(qbid_profiler_cancel(profiler, ticket, &error),
                  QBID_ERR_NOT_FOUND, "ticket");
     assert_fails(finish_task(0, 0, 50), QBID_ERR_NOT_FOUND, "ticket");
-    ck_assert_uint_eq(stats_of(profiler).learned, 1);
+    ck_assert_uint_eq(info_of(profiler).learned, 1);
 }
 
 START_TEST(late_outcomes_take_their_place_by_their_end)
@@ -51,7 +51,7 @@ START_TEST(late_outcomes_take_their_place_by_their_end)
     assert_ok(finish_task(tickets[0], 0, 100));
     ck_assert_double_eq(estimate(profiler, JOB("ada", .request = 1000), 400),
                         250);
-    ck_assert_double_eq(stats_of(profiler).last_end, 300);
+    ck_assert_double_eq(info_of(profiler).last_end, 300);
 }
 
 START_TEST(an_array_has_one_ticket_and_one_outcome_for_each_task)
@@ -59,7 +59,7 @@ START_TEST(an_array_has_one_ticket_and_one_outcome_for_each_task)
     const uint32_t tasks = _i ? 5000 : 3;
     qbid_ticket_t ticket =
         submit(profiler, JOB("ada", "7", .request = 100, .tasks = tasks), 0);
-    ck_assert_uint_eq(stats_of(profiler).in_flight, tasks);
+    ck_assert_uint_eq(info_of(profiler).in_flight, tasks);
     assert_fails(finish_task(ticket, tasks, 10), QBID_ERR_INVALID, "no task");
     for (uint32_t task = tasks - 1; task > 0; task--) {
         assert_ok(finish_task(ticket, task, 10));
@@ -70,8 +70,8 @@ START_TEST(an_array_has_one_ticket_and_one_outcome_for_each_task)
                  QBID_ERR_REFUSED, "already ended");
     assert_ok(finish_task(ticket, 0, 10));
     assert_fails(finish_task(ticket, 0, 10), QBID_ERR_NOT_FOUND, "ticket");
-    ck_assert_uint_eq(stats_of(profiler).learned, tasks);
-    ck_assert_uint_eq(stats_of(profiler).in_flight, 0);
+    ck_assert_uint_eq(info_of(profiler).learned, tasks);
+    ck_assert_uint_eq(info_of(profiler).in_flight, 0);
 }
 
 START_TEST(the_largest_array_is_taken)
@@ -79,7 +79,7 @@ START_TEST(the_largest_array_is_taken)
     qbid_ticket_t ticket =
         submit(profiler, JOB("ada", .tasks = QBID_MAX_TASKS), 0);
     assert_ok(finish_task(ticket, QBID_MAX_TASKS - 1, 10));
-    ck_assert_uint_eq(stats_of(profiler).in_flight, QBID_MAX_TASKS - 1);
+    ck_assert_uint_eq(info_of(profiler).in_flight, QBID_MAX_TASKS - 1);
 }
 
 START_TEST(jobs_that_never_ran_teach_nothing)
@@ -91,10 +91,10 @@ START_TEST(jobs_that_never_ran_teach_nothing)
                                 .ending = QBID_CANCELLED};
     assert_ok(qbid_profiler_finish(profiler, submit(profiler, JOB("ada"), 0),
                                    &withdrawn, &error));
-    qbid_profiler_stats_t stats = stats_of(profiler);
-    ck_assert_uint_eq(stats.submitted, 5);
-    ck_assert_uint_eq(stats.never_ran, 5);
-    ck_assert_uint_eq(stats.learned, 0);
+    qbid_profiler_info_t info = info_of(profiler);
+    ck_assert_uint_eq(info.submitted, 5);
+    ck_assert_uint_eq(info.never_ran, 5);
+    ck_assert_uint_eq(info.learned, 0);
     ck_assert_double_eq(estimate(profiler, JOB("ada"), 1), 3600);
 }
 
@@ -145,12 +145,12 @@ START_TEST(null_arguments_are_refused)
 {
     qbid_job_t *job = job_from(JOB("ada"));
     qbid_ticket_t ticket = 0;
-    qbid_option_info_t info = {.size = sizeof info};
-    qbid_profiler_stats_t stats = {.size = sizeof stats};
+    qbid_option_info_t option = {.size = sizeof option};
+    qbid_profiler_info_t info = {.size = sizeof info};
     size_t count = 0;
     const qbid_status_t statuses[] = {
         qbid_profiler_new(NULL, NULL, NULL, NULL),
-        qbid_profiler_setting(NULL, 0, &info, NULL),
+        qbid_profiler_setting(NULL, 0, &option, NULL),
         qbid_profiler_set_epoch(NULL, 1, NULL),
         qbid_profiler_submit(profiler, NULL, 0, NULL, &ticket, NULL),
         qbid_profiler_submit(profiler, job, 0, NULL, NULL, NULL),
@@ -164,8 +164,8 @@ START_TEST(null_arguments_are_refused)
         qbid_profiler_learn(profiler, NULL, ran(0, 0, 1), NULL),
         qbid_profiler_replay(NULL, job, ran(0, 0, 1), NULL, NULL),
         qbid_profiler_advance(NULL, 0, NULL),
-        qbid_profiler_stats(NULL, &stats, NULL),
-        qbid_profiler_stats(profiler, NULL, NULL),
+        qbid_profiler_info(NULL, &info, NULL),
+        qbid_profiler_info(profiler, NULL, NULL),
         qbid_profiler_clone(profiler, NULL, NULL)};
     for (size_t i = 0; i < sizeof statuses / sizeof *statuses; i++)
         ck_assert_msg(statuses[i] == QBID_ERR_INVALID, "call %zu", i);
@@ -200,17 +200,15 @@ START_TEST(statistics_compare_forecasts_with_requests)
     run_job(profiler, JOB("ada", .request = 1000), 2000, 500);
     run_job(profiler, JOB("bob"), 3000, 3.6e6);
 
-    qbid_profiler_stats_t stats = stats_of(profiler);
-    ck_assert_uint_eq(stats.users, 2);
-    ck_assert_uint_eq(stats.learned, 4);
-    ck_assert_uint_eq(stats.requested, 3);
-    ck_assert_double_eq_tol(stats.accuracy, (0.25 + 1 + 0.5 + 0.001) / 4,
-                            1e-12);
-    ck_assert_double_eq(stats.mean_error, (300 + 0 + 250 + 3596400) / 4.0);
-    ck_assert_double_eq_tol(stats.request_accuracy, (0.25 + 1 + 0.5) / 3,
-                            1e-12);
-    ck_assert_double_eq(stats.coverage, 0.75);
-    ck_assert_double_eq(stats.tightness, 1);
+    qbid_profiler_info_t info = info_of(profiler);
+    ck_assert_uint_eq(info.users, 2);
+    ck_assert_uint_eq(info.learned, 4);
+    ck_assert_uint_eq(info.requested, 3);
+    ck_assert_double_eq_tol(info.accuracy, (0.25 + 1 + 0.5 + 0.001) / 4, 1e-12);
+    ck_assert_double_eq(info.mean_error, (300 + 0 + 250 + 3596400) / 4.0);
+    ck_assert_double_eq_tol(info.request_accuracy, (0.25 + 1 + 0.5) / 3, 1e-12);
+    ck_assert_double_eq(info.coverage, 0.75);
+    ck_assert_double_eq(info.tightness, 1);
 }
 
 START_TEST(evidence_fills_records_of_any_stride)

@@ -38,12 +38,12 @@ static double unknown_if_zero(double value)
 
 static double catch_up(qbid_profiler_t *profiler, double at)
 {
-    qbid_profiler_stats_t stats = {.size = sizeof stats};
+    qbid_profiler_info_t info = {.size = sizeof info};
     qbid_error_t err;
     check_input(
         qbid_profiler_advance(profiler, isnan(at) ? INFINITY : at, &err), &err);
-    check_input(qbid_profiler_stats(profiler, &stats, &err), &err);
-    return isnan(at) ? stats.last_end : at;
+    check_input(qbid_profiler_info(profiler, &info, &err), &err);
+    return isnan(at) ? info.last_end : at;
 }
 
 static json_t *list_quantiles(const qbid_forecast_t *forecast,

@@ -69,10 +69,10 @@ static void replay_job(run_t *run, qbid_profiler_t *profiler,
 
 static uint64_t count_forgotten(const qbid_profiler_t *profiler)
 {
-    qbid_profiler_stats_t stats = {.size = sizeof stats};
+    qbid_profiler_info_t info = {.size = sizeof info};
     qbid_error_t err;
-    check_input(qbid_profiler_stats(profiler, &stats, &err), &err);
-    return stats.forgotten;
+    check_input(qbid_profiler_info(profiler, &info, &err), &err);
+    return info.forgotten;
 }
 
 void run_replay(run_t *run, qbid_profiler_t *profiler)

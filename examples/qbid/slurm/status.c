@@ -84,19 +84,19 @@ static void describe_mode(json_t *result, const config_t *config,
 static void describe_learning(json_t *result, const model_t *model)
 {
     qbid_error_t err;
-    qbid_profiler_stats_t stats = {.size = sizeof stats};
-    check_input(qbid_profiler_stats(model->profiler, &stats, &err), &err);
+    qbid_profiler_info_t info = {.size = sizeof info};
+    check_input(qbid_profiler_info(model->profiler, &info, &err), &err);
     set_text(result, "model", qbid_profiler_model(model->profiler));
-    set_figure(result, "users", stats.users);
+    set_figure(result, "users", info.users);
     set_figure(result, "submitted", (double)model->totals.submitted);
-    set_figure(result, "in_flight", (double)stats.in_flight);
-    set_figure(result, "learned", (double)stats.learned);
+    set_figure(result, "in_flight", (double)info.in_flight);
+    set_figure(result, "learned", (double)info.learned);
     set_figure(result, "imported", (double)model->totals.imported);
-    set_figure(result, "accuracy", stats.learned ? stats.accuracy : NAN);
+    set_figure(result, "accuracy", info.learned ? info.accuracy : NAN);
     set_figure(result, "request_accuracy",
-               stats.requested ? stats.request_accuracy : NAN);
-    set_figure(result, "mean_error", stats.learned ? stats.mean_error : NAN);
-    set_figure(result, "coverage", stats.learned ? stats.coverage : NAN);
+               info.requested ? info.request_accuracy : NAN);
+    set_figure(result, "mean_error", info.learned ? info.mean_error : NAN);
+    set_figure(result, "coverage", info.learned ? info.coverage : NAN);
 }
 
 static int by_uid(const void *left, const void *right)

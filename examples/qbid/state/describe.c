@@ -32,17 +32,17 @@ static void set_count(json_t *facts, const char *key, uint64_t count)
     set_figure(facts, key, (double)count);
 }
 
-static void add_scores(json_t *facts, const qbid_profiler_stats_t *stats)
+static void add_scores(json_t *facts, const qbid_profiler_info_t *info)
 {
-    if (stats->learned) {
-        set_figure(facts, "last_end", stats->last_end);
-        set_figure(facts, "accuracy", stats->accuracy);
-        set_figure(facts, "mae", stats->mean_error);
-        set_figure(facts, "coverage", stats->coverage);
+    if (info->learned) {
+        set_figure(facts, "last_end", info->last_end);
+        set_figure(facts, "accuracy", info->accuracy);
+        set_figure(facts, "mae", info->mean_error);
+        set_figure(facts, "coverage", info->coverage);
     }
-    if (stats->requested) {
-        set_figure(facts, "request_accuracy", stats->request_accuracy);
-        set_figure(facts, "tightness", stats->tightness);
+    if (info->requested) {
+        set_figure(facts, "request_accuracy", info->request_accuracy);
+        set_figure(facts, "tightness", info->tightness);
     }
 }
 
@@ -51,31 +51,31 @@ static void describe_profiler(subject_t *subject)
     json_t *facts = subject->facts;
     qbid_error_t *err = &subject->err;
     qbid_profiler_t *profiler = NULL;
-    qbid_profiler_stats_t stats = {.size = sizeof stats};
+    qbid_profiler_info_t info = {.size = sizeof info};
     check(subject,
           qbid_profiler_load(subject->bytes, subject->size, &profiler, err));
     check(subject, qbid_profiler_advance(profiler, INFINITY, err));
-    check(subject, qbid_profiler_stats(profiler, &stats, err));
+    check(subject, qbid_profiler_info(profiler, &info, err));
     set_text(facts, "model", qbid_profiler_model(profiler));
-    set_count(facts, "users", stats.users);
-    set_count(facts, "jobs", stats.submitted);
-    set_count(facts, "learned", stats.learned);
-    set_count(facts, "in_flight", stats.in_flight);
-    set_count(facts, "never_ran", stats.never_ran);
-    set_count(facts, "forgotten", stats.forgotten);
-    set_count(facts, "forgotten_users", stats.forgotten_users);
-    if (stats.horizon > -DBL_MAX)
-        set_figure(facts, "horizon", stats.horizon);
-    add_scores(facts, &stats);
-    set_count(facts, "shared_bytes", stats.shared_bytes);
-    set_count(facts, "user_bytes", stats.user_bytes);
-    set_count(facts, "ticket_bytes", stats.ticket_bytes);
+    set_count(facts, "users", info.users);
+    set_count(facts, "jobs", info.submitted);
+    set_count(facts, "learned", info.learned);
+    set_count(facts, "in_flight", info.in_flight);
+    set_count(facts, "never_ran", info.never_ran);
+    set_count(facts, "forgotten", info.forgotten);
+    set_count(facts, "forgotten_users", info.forgotten_users);
+    if (info.horizon > -DBL_MAX)
+        set_figure(facts, "horizon", info.horizon);
+    add_scores(facts, &info);
+    set_count(facts, "shared_bytes", info.shared_bytes);
+    set_count(facts, "user_bytes", info.user_bytes);
+    set_count(facts, "ticket_bytes", info.ticket_bytes);
 
     json_t *options = json_object();
-    qbid_option_info_t info = {.size = sizeof info};
+    qbid_option_info_t option = {.size = sizeof option};
     for (size_t i = 0;
-         qbid_profiler_setting(profiler, i, &info, err) == QBID_OK; i++)
-        set_text(options, info.name, info.fallback);
+         qbid_profiler_setting(profiler, i, &option, err) == QBID_OK; i++)
+        set_text(options, option.name, option.fallback);
     json_object_set_new(facts, "options", options);
     qbid_profiler_free(profiler);
 }
