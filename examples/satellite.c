@@ -71,7 +71,7 @@ static void fly(const char *name, qbid_options_t *options, qbid_job_t *job)
         check(qbid_planner_plan(planner, now, &plan, &err));
         if (plan.count > 0) {
             active = plan.keys[0];
-            check(qbid_planner_started(planner, active, now, &err));
+            check(qbid_planner_start(planner, active, now, &err));
             run.submit = submits[active];
             run.start = now;
             run.end = now + 300 + 300 * qbid_random_uniform(&random);

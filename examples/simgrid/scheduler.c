@@ -113,7 +113,7 @@ static void run_task(int argc, char **argv)
 static void start_task(uint64_t key, double now)
 {
     task_t *task = &tasks[key];
-    check(qbid_planner_started(planner, key, now, &err));
+    check(qbid_planner_start(planner, key, now, &err));
     check(qbid_profiler_start(profiler, task->ticket, 0, now, &err));
     for (int i = 0; i < task->user->hosts; i++)
         task->hosts[i] = idle_hosts[--idle_count];

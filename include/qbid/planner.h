@@ -221,7 +221,7 @@ QBID_API qbid_status_t qbid_planner_submit(qbid_planner_t *planner,
 
 /**
  * Propose the jobs to start now, all of which fit together. They stay in the
- * queue until qbid_planner_started(), so asking again gives the same plan. It
+ * queue until qbid_planner_start(), so asking again gives the same plan. It
  * does not allocate.
  *
  * @return QBID_OK or QBID_ERR_INVALID.
@@ -236,9 +236,8 @@ QBID_API qbid_status_t qbid_planner_plan(qbid_planner_t *planner, double now,
  * @return QBID_OK, QBID_ERR_NOT_FOUND, QBID_ERR_INVALID, or QBID_ERR_REFUSED
  *         if it is running.
  */
-QBID_API qbid_status_t qbid_planner_started(qbid_planner_t *planner,
-                                            uint64_t key, double now,
-                                            qbid_error_t *err);
+QBID_API qbid_status_t qbid_planner_start(qbid_planner_t *planner, uint64_t key,
+                                          double now, qbid_error_t *err);
 
 /**
  * Report that a running job has ended, in whatever way. Its key is free again.

@@ -173,8 +173,8 @@ static qbid_status_t find(qbid_planner_t *planner, uint64_t key, double now,
     return QBID_OK;
 }
 
-qbid_status_t qbid_planner_started(qbid_planner_t *planner, uint64_t key,
-                                   double now, qbid_error_t *err)
+qbid_status_t qbid_planner_start(qbid_planner_t *planner, uint64_t key,
+                                 double now, qbid_error_t *err)
 {
     if (!planner)
         return qb_fail_null(err);

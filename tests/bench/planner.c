@@ -79,8 +79,8 @@ static void time_busy_machine(size_t queue, double *submit_time,
         qbid_plan_t plan = timed_plan(&bench, &seconds);
         for (uint32_t i = 0; i < plan.count; i++) {
             running[started++ % CPUS] = plan.keys[i];
-            MUST(qbid_planner_started(bench.planner, plan.keys[i], bench.now,
-                                      NULL));
+            MUST(qbid_planner_start(bench.planner, plan.keys[i], bench.now,
+                                    NULL));
         }
         for (uint32_t i = 0; i < plan.count; i++)
             submit_any(&bench);
@@ -98,7 +98,7 @@ static double time_full_search(size_t queue)
     bench_t bench = open_bench();
     submit(&bench, CPUS - 8, DAY, DAY);
     submit(&bench, CPUS, DAY, DAY);
-    MUST(qbid_planner_started(bench.planner, 0, 0, NULL));
+    MUST(qbid_planner_start(bench.planner, 0, 0, NULL));
     bench.now = DAY / 2;
     for (size_t i = 0; i < queue; i += 2) {
         submit(&bench, 4, 200, DAY);

@@ -55,7 +55,7 @@ static size_t drain(qbid_planner_t *planner, const qbid_job_t *job)
     qbid_plan_t plan = {.size = sizeof plan};
     while (qbid_planner_plan(planner, 0, &plan, NULL) == QBID_OK &&
            plan.count) {
-        qbid_planner_started(planner, plan.keys[0], 0, NULL);
+        qbid_planner_start(planner, plan.keys[0], 0, NULL);
         finished +=
             qbid_planner_finish(planner, plan.keys[0], 0, NULL) == QBID_OK;
     }

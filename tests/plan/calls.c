@@ -49,7 +49,7 @@ START_TEST(a_plan_only_proposes)
     ck_assert_str_eq(proposed(planner, 0), "1");
     ck_assert_str_eq(proposed(planner, 5), "1");
     ck_assert_uint_eq(info_of(planner).waiting, 2);
-    assert_ok(qbid_planner_started(planner, 2, 5, &error));
+    assert_ok(qbid_planner_start(planner, 2, 5, &error));
     ck_assert_str_eq(proposed(planner, 5), "");
     qbid_planner_free(planner);
 }
@@ -61,8 +61,8 @@ START_TEST(the_host_may_overbook_and_overrun)
         make_planner(qbid_planner_name((size_t)_i), "", 2);
     for (uint64_t key = 1; key <= 3; key++)
         submit(planner, 0, key, 2, 10);
-    assert_ok(qbid_planner_started(planner, 1, 0, &error));
-    assert_ok(qbid_planner_started(planner, 2, 0, &error));
+    assert_ok(qbid_planner_start(planner, 1, 0, &error));
+    assert_ok(qbid_planner_start(planner, 2, 0, &error));
     ck_assert_double_eq(info_of(planner).used_cpus, 4);
     finish(planner, 5, 1);
     assert_starts(planner, DAY, "");
@@ -81,10 +81,10 @@ START_TEST(calls_out_of_turn_change_nothing)
     assert_fails(try_submit(planner, 0, 8), QBID_ERR_LIMIT, "max-jobs");
     assert_fails(qbid_planner_finish(planner, 7, 0, &error), QBID_ERR_REFUSED,
                  "has not started");
-    assert_fails(qbid_planner_started(planner, 7, NAN, &error),
-                 QBID_ERR_INVALID, "the time");
+    assert_fails(qbid_planner_start(planner, 7, NAN, &error), QBID_ERR_INVALID,
+                 "the time");
     assert_starts(planner, 0, "7");
-    assert_fails(qbid_planner_started(planner, 7, 0, &error), QBID_ERR_REFUSED,
+    assert_fails(qbid_planner_start(planner, 7, 0, &error), QBID_ERR_REFUSED,
                  "already started");
     finish(planner, 1, 7);
     assert_fails(qbid_planner_finish(planner, 7, 1, &error), QBID_ERR_NOT_FOUND,
@@ -126,7 +126,7 @@ START_TEST(null_arguments_are_errors)
         qbid_planner_set_policy(NULL, NULL, NULL),
         qbid_planner_submit(NULL, 1, NULL, NULL, 0, NULL),
         qbid_planner_plan(NULL, 0, NULL, NULL),
-        qbid_planner_started(NULL, 1, 0, NULL),
+        qbid_planner_start(NULL, 1, 0, NULL),
         qbid_planner_finish(NULL, 1, 0, NULL),
         qbid_planner_cancel(NULL, 1, 0, NULL),
         qbid_planner_report(NULL, NULL, NULL, 1, NULL),

@@ -102,7 +102,7 @@ START_TEST(the_host_may_start_a_held_job)
 {
     submit(planner, 0, 1, .id = "a");
     submit(planner, 0, 2, .after = {"a"});
-    assert_ok(qbid_planner_started(planner, 2, 0, &error));
+    assert_ok(qbid_planner_start(planner, 2, 0, &error));
     assert_ok(qbid_planner_cancel(planner, 1, 0, &error));
     assert_starts(planner, 0, "");
     ck_assert_uint_eq(info_of(planner).running, 1);

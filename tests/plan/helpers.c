@@ -86,7 +86,7 @@ const char *start_proposed(qbid_planner_t *planner, double now)
 {
     qbid_plan_t plan = plan_at(planner, now);
     for (uint32_t i = 0; i < plan.count; i++)
-        assert_ok(qbid_planner_started(planner, plan.keys[i], now, &error));
+        assert_ok(qbid_planner_start(planner, plan.keys[i], now, &error));
     return spell(&plan);
 }
 

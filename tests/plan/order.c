@@ -90,7 +90,7 @@ START_TEST(a_wide_job_starts_under_a_stream_of_short_ones)
         assert_ok(qbid_planner_plan(planner, now, &plan, &error));
         for (uint32_t i = 0; i < plan.count; i++) {
             starts[plan.keys[i]] = now;
-            assert_ok(qbid_planner_started(planner, plan.keys[i], now, &error));
+            assert_ok(qbid_planner_start(planner, plan.keys[i], now, &error));
         }
     }
     /* easy++ trusts its estimates, so it alone can be fooled for ever. */

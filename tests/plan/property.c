@@ -153,7 +153,7 @@ static void host(const char *name, world_t *world, bool restless)
         assert_ok(qbid_planner_plan(planner, now, &plan, &error));
         for (uint32_t i = 0; i < plan.count; i++) {
             world->jobs[plan.keys[i]].start = now;
-            assert_ok(qbid_planner_started(planner, plan.keys[i], now, &error));
+            assert_ok(qbid_planner_start(planner, plan.keys[i], now, &error));
         }
         ck_assert(plan.wake > now);
         now = fmin(plan.wake,

@@ -72,7 +72,7 @@ static void run_to_the_end(qbid_planner_t *planner)
         qbid_plan_t plan = {.size = sizeof plan};
         qbid_planner_plan(planner, 300 * step, &plan, NULL);
         for (uint32_t i = 0; i < plan.count; i++)
-            qbid_planner_started(planner, plan.keys[i], 300 * step, NULL);
+            qbid_planner_start(planner, plan.keys[i], 300 * step, NULL);
         qbid_planner_cancel(planner, (uint64_t)step, 300 * step, NULL);
     }
 }

@@ -170,7 +170,7 @@ static double step_planner(void *planner, unsigned step)
     qbid_planner_plan(planner, now, &plan, NULL);
     for (uint32_t i = 0; i < plan.count; i++) {
         figure += (double)plan.keys[i];
-        qbid_planner_started(planner, plan.keys[i], now, NULL);
+        qbid_planner_start(planner, plan.keys[i], now, NULL);
     }
     qbid_job_free(job);
     return figure + qbid_planner_charge(planner, now);

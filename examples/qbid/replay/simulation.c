@@ -189,7 +189,7 @@ static qbid_status_t start(simulation_t *sim, size_t number)
     if (sim->profiler)
         TRY(unless_expired(qbid_profiler_start(
             sim->profiler, sim->tickets[number], 0, sim->now, sim->err)));
-    return qbid_planner_started(sim->planner, number, sim->now, sim->err);
+    return qbid_planner_start(sim->planner, number, sim->now, sim->err);
 }
 
 static qbid_status_t hear_report(simulation_t *sim, size_t number,
