@@ -141,7 +141,7 @@ qbid_status_t qbid_planner_submit(qbid_planner_t *planner, uint64_t key,
 {
     if (!planner || !job)
         return qb_fail_null(err);
-    QB_TRY(qb_check_finite(now, "the time", err));
+    QB_TRY(qb_check_time(now, "now", err));
     now = qb_max(now, planner->now);
     qb_planned_job_t planned;
     QB_TRY(check_admission(planner, key, job, now, err));
@@ -165,7 +165,7 @@ qbid_status_t qbid_planner_submit(qbid_planner_t *planner, uint64_t key,
 static qbid_status_t find(qbid_planner_t *planner, uint64_t key, double now,
                           qb_planned_job_t **job, qbid_error_t *err)
 {
-    QB_TRY(qb_check_finite(now, "the time", err));
+    QB_TRY(qb_check_time(now, "now", err));
     *job = qb_table_find(&planner->jobs, key);
     if (!*job)
         return qb_fail(err, QBID_ERR_NOT_FOUND,
@@ -227,7 +227,7 @@ qbid_status_t qbid_planner_priority(const qbid_planner_t *planner,
 {
     if (!planner || !job || !priority)
         return qb_fail_null(err);
-    QB_TRY(qb_check_finite(now, "the time", err));
+    QB_TRY(qb_check_time(now, "now", err));
     qb_planned_job_t planned;
     QB_TRY(describe(planner, job, forecast, now, &planned, err));
     *priority = qb_priority(&planned);

@@ -193,7 +193,7 @@ qbid_status_t qbid_planner_set_store(qbid_planner_t *planner, double capacity,
     if (!planner)
         return qb_fail_null(err);
     QB_TRY(qb_store_check(capacity, charge, err));
-    QB_TRY(qb_check_finite(now, "the time", err));
+    QB_TRY(qb_check_time(now, "now", err));
     qb_planner_advance(planner, now);
     planner->store.capacity = capacity;
     planner->store.charge = charge;
@@ -208,7 +208,7 @@ qbid_status_t qbid_planner_set_recharge(qbid_planner_t *planner,
     if (!planner || !watts)
         return qb_fail_null(err);
     QB_TRY(qb_store_check_supply(watts, steps, period, err));
-    QB_TRY(qb_check_finite(now, "the time", err));
+    QB_TRY(qb_check_time(now, "now", err));
     qb_planner_advance(planner, now);
     qb_store_set_supply(&planner->store, watts, steps, period);
     return QBID_OK;
@@ -232,7 +232,7 @@ qbid_status_t qbid_planner_add_maintenance(qbid_planner_t *planner,
     if (!planner)
         return qb_fail_null(err);
     cpus = cpus > QB_MAX_CPUS ? QB_MAX_CPUS : cpus;
-    QB_TRY(qb_check_finite(start, "the window's start", err));
+    QB_TRY(qb_check_time(start, "the window's start", err));
     QB_TRY(qb_check_finite(end, "the window's end", err));
     QB_TRY(qb_check_positive(cpus, "the window's processors", err));
     if (end <= start)

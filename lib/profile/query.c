@@ -28,7 +28,7 @@ static qbid_status_t ask(const qbid_profiler_t *profiler, const qbid_job_t *job,
                          double now, qb_query_t *query, const void **block,
                          qbid_error_t *err)
 {
-    QB_TRY(qb_check_finite(now, "now", err));
+    QB_TRY(qb_check_time(now, "now", err));
     *query = qb_query_make(profiler, job, now);
     const qb_user_t *user = qb_roster_user(&profiler->roster, qb_user_key(job));
     query->in_flight = user ? user->open : 0;

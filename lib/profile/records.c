@@ -171,8 +171,8 @@ qbid_status_t qbid_profiler_advance(qbid_profiler_t *profiler, double now,
 {
     if (!profiler)
         return qb_fail_null(err);
-    if (isnan(now))
-        return qb_fail(err, QBID_ERR_INVALID, "now is not a number");
+    if (now != INFINITY)
+        QB_TRY(qb_check_time(now, "now", err));
     qb_flights_deliver(profiler, now);
     return QBID_OK;
 }

@@ -6,6 +6,9 @@
 
 #include <inttypes.h>
 
+/* Clocks get set back, but not by a day: such an end is on another clock. */
+#define CLOCK_SLACK 86400.0
+
 qbid_status_t qbid_profiler_submit(qbid_profiler_t *profiler,
                                    const qbid_job_t *job, double now,
                                    qbid_forecast_t *forecast,
@@ -13,7 +16,7 @@ qbid_status_t qbid_profiler_submit(qbid_profiler_t *profiler,
 {
     if (!profiler || !job || !ticket)
         return qb_fail_null(err);
-    QB_TRY(qb_check_finite(now, "now", err));
+    QB_TRY(qb_check_time(now, "now", err));
     qb_query_t query = qb_query_make(profiler, job, now);
     QB_TRY(qb_flight_reserve(profiler, &query, err));
     qb_flight_t *flight = qb_flight_open(profiler, &query, forecast);
@@ -59,7 +62,7 @@ qbid_status_t qbid_profiler_start(qbid_profiler_t *profiler,
 {
     if (!profiler)
         return qb_fail_null(err);
-    QB_TRY(qb_check_finite(now, "now", err));
+    QB_TRY(qb_check_time(now, "now", err));
     qb_flight_t *flight = NULL;
     QB_TRY(find_task(profiler, ticket, task, QB_TASK_RUNNING, &flight, err));
     qb_flight_start(profiler, flight, task, now);
@@ -94,6 +97,12 @@ static qbid_status_t finish(qbid_profiler_t *profiler, qbid_ticket_t ticket,
     recall_start(flight, &outcome);
     double submit =
         outcome.present & QBID_OUTCOME_SUBMIT ? outcome.submit : flight->submit;
+    if ((outcome.present & QBID_OUTCOME_END) &&
+        outcome.end < submit - CLOCK_SLACK)
+        return qb_fail(
+            err, QBID_ERR_INVALID,
+            "outcome: it ends at %.15g, long before its submit at %.15g",
+            outcome.end, submit);
     if (id)
         qb_flight_set_id(flight, id);
     uint64_t identity =

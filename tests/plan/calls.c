@@ -66,9 +66,24 @@ START_TEST(the_host_may_overbook_and_overrun)
     ck_assert_double_eq(info_of(planner).used_cpus, 4);
     finish(planner, 5, 1);
     assert_starts(planner, DAY, "");
-    ck_assert_double_gt(wake_time(planner, 1e18), 1e18);
+    ck_assert_double_gt(wake_time(planner, QBID_MAX_TIME), QBID_MAX_TIME);
     finish(planner, 0, 2);
     assert_starts(planner, 0, "3");
+    qbid_planner_free(planner);
+}
+END_TEST
+
+START_TEST(a_time_in_milliseconds_is_refused)
+{
+    const double milliseconds = 1790000000000;
+    qbid_planner_t *planner = make_planner("default", "", 2);
+    qbid_plan_t plan = {.size = sizeof plan};
+    submit(planner, 0, 1, 2, 10);
+    assert_fails(qbid_planner_plan(planner, milliseconds, &plan, &error),
+                 QBID_ERR_INVALID, "times are in seconds");
+    assert_fails(qbid_planner_start(planner, 1, milliseconds, &error),
+                 QBID_ERR_INVALID, "times are in seconds");
+    assert_starts(planner, 0, "1");
     qbid_planner_free(planner);
 }
 END_TEST
@@ -82,7 +97,7 @@ START_TEST(calls_out_of_turn_change_nothing)
     assert_fails(qbid_planner_finish(planner, 7, 0, &error), QBID_ERR_REFUSED,
                  "has not started");
     assert_fails(qbid_planner_start(planner, 7, NAN, &error), QBID_ERR_INVALID,
-                 "the time");
+                 "now");
     assert_starts(planner, 0, "7");
     assert_fails(qbid_planner_start(planner, 7, 0, &error), QBID_ERR_REFUSED,
                  "already started");
@@ -145,6 +160,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_time_in_milliseconds_is_refused);
     tcase_add_test(tests, planners_and_their_options_are_listed);
     tcase_add_test(tests, unknown_names_and_options_are_rejected);
     tcase_add_test(tests, a_planner_without_a_machine_says_how_to_give_it_one);

@@ -228,7 +228,7 @@ START_TEST(wild_values_give_sound_forecasts_and_state)
     qbid_random_seed(&random, 5, 0);
     for (int i = 0; i < 1000; i++) {
         double request = i % 5 ? wild(&random) : 0, cpus = wild(&random);
-        double now = wild(&random) * (i % 3 ? 1 : -1);
+        double now = fmin(wild(&random), QBID_MAX_TIME) * (i % 3 ? 1 : -1);
         const sketch_t job = JOB("ada", NULL, request, cpus);
         double predicted = estimate(profiler, job, now);
         qbid_ticket_t ticket = submit(profiler, job, now);

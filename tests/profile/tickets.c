@@ -141,6 +141,22 @@ START_TEST(bad_input_changes_nothing)
     qbid_profiler_free(before);
 }
 
+START_TEST(a_time_on_another_clock_is_refused)
+{
+    const double now = 1790000000;
+    qbid_ticket_t ticket = submit(profiler, JOB("ada"), now), other = 0;
+    qbid_outcome_t from_zero = QBID_OUTCOME(QBID_COMPLETED, 0, 600);
+    qbid_outcome_t set_back = QBID_OUTCOME(QBID_COMPLETED, now - 9, now - 3);
+    assert_fails(qbid_profiler_submit(profiler, job_from(JOB("ada")),
+                                      1000 * now, NULL, &other, &error),
+                 QBID_ERR_INVALID, "times are in seconds");
+    assert_fails(qbid_profiler_finish(profiler, ticket, &from_zero, &error),
+                 QBID_ERR_INVALID, "long before its submit");
+    assert_ok(qbid_profiler_finish(profiler, ticket, &set_back, &error));
+    ck_assert_uint_eq(info_of(profiler).learned, 1);
+}
+END_TEST
+
 START_TEST(null_arguments_are_refused)
 {
     qbid_job_t *job = job_from(JOB("ada"));
@@ -252,6 +268,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, jobs_that_never_ran_teach_nothing);
     tcase_add_test(tests, an_announced_start_need_not_be_repeated);
     tcase_add_test(tests, bad_input_changes_nothing);
+    tcase_add_test(tests, a_time_on_another_clock_is_refused);
     tcase_add_test(tests, null_arguments_are_refused);
     tcase_add_test(tests, a_new_epoch_never_reissues_a_lost_ticket);
     tcase_add_test(tests, statistics_compare_forecasts_with_requests);
