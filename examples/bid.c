@@ -45,8 +45,8 @@ static size_t run_job(qbid_strategy_t *agent, const qbid_job_t *job, double now,
                                    .provider = i,
                                    .price = prices[i]};
     size_t tier = 0;
-    check(qbid_strategy_select_offer(agent, ticket, offers, TIERS,
-                                     sizeof *offers, &tier, &error));
+    check(qbid_strategy_select_offer(agent, ticket, offers, sizeof *offers,
+                                     TIERS, &tier, &error));
 
     double start =
         now + mean_waits[tier] * HOUR * qbid_random_exponential(random);

@@ -232,7 +232,8 @@ QBID_API qbid_status_t qbid_strategy_revise(qbid_strategy_t *strategy,
  * Times count from the context's time at the bid. An offer without times
  * counts as starting at once, but "adaptive" learns how long it really takes.
  *
- * @param stride Bytes from one offer to the next: sizeof(qbid_offer_t).
+ * @param offers Each with its `size` set, as qbid_market_quote() gives them.
+ * @param stride sizeof one offer.
  * @param chosen Receives the index of the offer.
  * @return QBID_OK, QBID_ERR_REFUSED if there is none that it can afford,
  *         QBID_ERR_NOT_FOUND, QBID_ERR_INVALID, QBID_ERR_LIMIT or
@@ -240,7 +241,7 @@ QBID_API qbid_status_t qbid_strategy_revise(qbid_strategy_t *strategy,
  */
 QBID_API qbid_status_t qbid_strategy_select_offer(
     qbid_strategy_t *strategy, qbid_ticket_t ticket, const qbid_offer_t *offers,
-    size_t count, size_t stride, size_t *chosen, qbid_error_t *err);
+    size_t stride, size_t count, size_t *chosen, qbid_error_t *err);
 
 /**
  * Show a strategy a public order or trade, its own included.

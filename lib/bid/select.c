@@ -114,6 +114,8 @@ static qbid_status_t find_best(const qbid_strategy_t *self,
             (next.rating == best->rating && next.utility > best->utility))
             *best = next;
     }
+    if (!offers.count)
+        return qb_fail(err, QBID_ERR_REFUSED, "there is no offer to take");
     if (!affordable)
         return qb_fail(err, QBID_ERR_REFUSED,
                        "no offer to take: of %zu, %zu are above the highest "
@@ -126,7 +128,7 @@ static qbid_status_t find_best(const qbid_strategy_t *self,
 qbid_status_t qbid_strategy_select_offer(qbid_strategy_t *strategy,
                                          qbid_ticket_t ticket,
                                          const qbid_offer_t *offers,
-                                         size_t count, size_t stride,
+                                         size_t stride, size_t count,
                                          size_t *chosen, qbid_error_t *err)
 {
     if (!chosen || (count && !offers))

@@ -33,8 +33,8 @@ static void trade(qbid_strategy_t *strategy, qbid_job_t *job, int round)
     assert_ok(qbid_job_set_text(job, QBID_JOB_USER, users[round % 3], &error));
     assert_ok(qbid_job_set_number(job, QBID_JOB_VALUATION, 1 + round, &error));
     PERSIST(qbid_strategy_bid(strategy, job, &context, &bid, &ticket, &error));
-    PERSIST(qbid_strategy_select_offer(strategy, ticket, &offer, 1,
-                                       sizeof offer, &chosen, &error));
+    PERSIST(qbid_strategy_select_offer(strategy, ticket, &offer, sizeof offer,
+                                       1, &chosen, &error));
     PERSIST(qbid_strategy_update(strategy, ticket, &done, &error));
     done.task = 1;
     if (round % 2)

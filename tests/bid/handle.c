@@ -200,14 +200,14 @@ START_TEST(bad_offers_and_outcomes_leave_the_ticket_open)
     qbid_ticket_t ticket = quote_at(truth, 1, &unknown).ticket;
     qbid_offer_t offer = timed_offer(0, NAN, 0);
     size_t chosen = 0;
-    assert_fails(qbid_strategy_select_offer(truth, ticket, &offer, 1,
-                                            sizeof offer, &chosen, &error),
+    assert_fails(qbid_strategy_select_offer(truth, ticket, &offer, sizeof offer,
+                                            1, &chosen, &error),
                  QBID_ERR_INVALID, "completion");
-    assert_fails(qbid_strategy_select_offer(truth, ticket, &offer, 1, 8,
+    assert_fails(qbid_strategy_select_offer(truth, ticket, &offer, 8, 1,
                                             &chosen, &error),
                  QBID_ERR_INVALID, "stride");
-    assert_fails(qbid_strategy_select_offer(truth, ticket, NULL, 0,
-                                            sizeof offer, &chosen, &error),
+    assert_fails(qbid_strategy_select_offer(truth, ticket, NULL, sizeof offer,
+                                            0, &chosen, &error),
                  QBID_ERR_REFUSED, "no offer");
 
     qbid_outcome_t done = completion(1, 2, 0);

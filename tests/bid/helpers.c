@@ -136,8 +136,8 @@ size_t select_from(qbid_strategy_t *strategy, qbid_ticket_t ticket,
                    const qbid_offer_t *offers, size_t count)
 {
     size_t chosen = count;
-    assert_ok(qbid_strategy_select_offer(strategy, ticket, offers, count,
-                                         sizeof *offers, &chosen, &error));
+    assert_ok(qbid_strategy_select_offer(
+        strategy, ticket, offers, sizeof *offers, count, &chosen, &error));
     return chosen;
 }
 

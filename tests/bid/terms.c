@@ -14,8 +14,8 @@ START_TEST(a_bid_stops_at_the_highest_bid)
         tier(0, 5.1),
         {.size = sizeof *offers, .present = QBID_OFFER_PAYMENT, .payment = 6}};
     size_t chosen = 0;
-    assert_fails(qbid_strategy_select_offer(eager, quote.ticket, offers, 2,
-                                            sizeof *offers, &chosen, &error),
+    assert_fails(qbid_strategy_select_offer(eager, quote.ticket, offers,
+                                            sizeof *offers, 2, &chosen, &error),
                  QBID_ERR_REFUSED, "2 are above the highest bid");
     qbid_job_free(job);
     qbid_strategy_free(eager);

@@ -133,7 +133,7 @@ static double step_strategy(void *strategy, unsigned step)
     qbid_outcome_t outcome = outcome_of(step - LAG);
     qbid_strategy_observe(strategy, &event, true, NULL);
     qbid_strategy_bid(strategy, job, &context, &bid, &ticket, NULL);
-    qbid_strategy_select_offer(strategy, ticket, offers, 2, sizeof *offers,
+    qbid_strategy_select_offer(strategy, ticket, offers, sizeof *offers, 2,
                                &chosen, NULL);
     qbid_status_t status =
         qbid_strategy_update(strategy, ticket - LAG, &outcome, NULL);

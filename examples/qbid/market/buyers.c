@@ -190,7 +190,7 @@ static qbid_status_t choose_provider(run_t *run, buyer_t *buyer,
     if (status != QBID_OK || !count)
         return status;
     status = qbid_strategy_select_offer(buyer->strategy, entry->in_buyer,
-                                        run->offers, count, sizeof *run->offers,
+                                        run->offers, sizeof *run->offers, count,
                                         &chosen, &run->err);
     if (status == QBID_OK)
         *provider = run->offers[chosen].provider;
