@@ -84,7 +84,8 @@ typedef struct qbid_error {
 
 /**
  * Names a job in flight to the handle that issued it. It is never 0, and it
- * survives a save and load.
+ * survives a save and load. A handle of another type, or a strategy with
+ * another seed, counts from another place and so, as a rule, does not know it.
  */
 typedef uint64_t qbid_ticket_t;
 

@@ -82,6 +82,7 @@ qbid_status_t qb_strategy_start(qbid_strategy_t *self, qbid_error_t *err)
                        "option 'min-price': %g is above max-price, which is %g",
                        settings->min_price, settings->max_price);
     self->sign = qb_sells(self) ? -1 : 1;
+    self->last_ticket = qb_ticket_origin(settings->seed);
     qbid_random_seed(&self->random, settings->seed, 0);
     return self->kind->start ? self->kind->start(self, err) : QBID_OK;
 }

@@ -1,11 +1,16 @@
-/* Issuing tickets: the epoch in the high 32 bits and a count in the low ones.
- */
+/* Tickets: the epoch in the high 32 bits and a count in the low ones. */
 #ifndef QB_TICKET_H
 #define QB_TICKET_H
 
 #include <qbid/base.h>
 
-/* `last` is the handle's saved counter, 0 at first. */
+/*
+ * A place to count from that is far from 0 and differs by seed, so that one
+ * handle's tickets mean nothing to another.
+ */
+qbid_ticket_t qb_ticket_origin(uint64_t seed);
+
+/* `last` is the handle's saved counter: at first 0, or an origin. */
 static inline qbid_ticket_t qb_ticket_issue(qbid_ticket_t *last)
 {
     return ++*last;

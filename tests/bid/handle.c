@@ -1,6 +1,8 @@
 /* What the handle does for every strategy: tickets, offers and outcomes. */
 #include "bid/helpers.h"
 
+#include <qbid/profiler.h>
+
 typedef struct pupil {
     double price, utility, seen;
     int lessons;
@@ -166,6 +168,35 @@ START_TEST(a_ticket_is_used_once_and_the_oldest_expire)
     assert_fails(qbid_strategy_set_epoch(truth, 5, &error), QBID_ERR_INVALID,
                  "epoch");
     qbid_strategy_free(truth);
+}
+END_TEST
+
+START_TEST(another_handles_ticket_is_not_found)
+{
+    qbid_strategy_t *first = make_strategy("truth", "seed=1");
+    qbid_strategy_t *second = make_strategy("truth", "seed=2");
+    qbid_profiler_t *profiler = NULL;
+    qbid_job_t *job = make_job(1, 1);
+    assert_ok(qbid_profiler_new("request", NULL, &profiler, &error));
+    for (uint32_t epoch = 1; epoch <= 2; epoch++) {
+        qbid_ticket_t forecast = 0, own = quote_at(first, 1, NULL).ticket;
+        qbid_ticket_t rival = quote_at(second, 1, NULL).ticket;
+        assert_ok(
+            qbid_profiler_submit(profiler, job, 0, NULL, &forecast, &error));
+        assert_fails(qbid_strategy_cancel(first, forecast, &error),
+                     QBID_ERR_NOT_FOUND, "handle");
+        assert_fails(qbid_strategy_cancel(first, rival, &error),
+                     QBID_ERR_NOT_FOUND, "handle");
+        assert_fails(qbid_profiler_cancel(profiler, own, &error),
+                     QBID_ERR_NOT_FOUND, "handle");
+        assert_ok(qbid_strategy_set_epoch(first, epoch, &error));
+        assert_ok(qbid_strategy_set_epoch(second, epoch, &error));
+        assert_ok(qbid_profiler_set_epoch(profiler, epoch, &error));
+    }
+    qbid_job_free(job);
+    qbid_profiler_free(profiler);
+    qbid_strategy_free(second);
+    qbid_strategy_free(first);
 }
 END_TEST
 
@@ -360,6 +391,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, another_handles_ticket_is_not_found);
     tcase_add_test(tests, strategies_and_their_options_are_listed);
     add_cases(tests, wrong_options_are_refused, contradictions);
     tcase_add_test(tests, a_bid_carries_the_jobs_duration_and_validity);
