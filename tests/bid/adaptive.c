@@ -1,6 +1,8 @@
 /* The adaptive strategy, against small markets whose best bid is known. */
 #include "bid/helpers.h"
 
+#include <math.h>
+
 static qbid_job_t *capped_job(double valuation, double factor)
 {
     qbid_job_t *job = make_job(1, valuation);
