@@ -60,16 +60,23 @@ static void choose_older(const qb_history_t *history, const int16_t *likeness,
     while (reaching[threshold] < room)
         threshold--;
 
-    uint8_t above[QB_CANDIDATES];
-    uint8_t on[QB_HISTORY];
-    uint32_t above_count = 0;
-    uint32_t on_count = 0;
-    for (uint32_t position = ALWAYS_CHOSEN;
-         position < qb_history_count(history); position++) {
+    uint8_t above[QB_CANDIDATES] = {0};
+    uint8_t on[QB_HISTORY] = {0};
+    uint32_t above_count = reaching[threshold + 1];
+    uint32_t on_count = reaching[threshold] - above_count;
+    uint8_t *next_above = above;
+    uint8_t *next_on = on;
+    size_t count = qb_history_count(history);
+    size_t position = ALWAYS_CHOSEN;
+    for (; next_above < above + above_count; position++) {
         int level = likeness[history->order[position]];
-        above[above_count] = on[on_count] = (uint8_t)position;
-        above_count += level > threshold;
-        on_count += level == threshold;
+        *next_above = *next_on = (uint8_t)position;
+        next_above += level > threshold;
+        next_on += level == threshold;
+    }
+    for (; position < count; position++) {
+        *next_on = (uint8_t)position;
+        next_on += likeness[history->order[position]] == threshold;
     }
 
     uint32_t spare = room - above_count;
@@ -79,8 +86,8 @@ static void choose_older(const qb_history_t *history, const int16_t *likeness,
         on[i] = on[newest + (uint32_t)(((float)(i - newest) + 0.5F) * stride)];
 
     above[above_count] = on[spare] = UINT8_MAX;
-    const uint8_t *next_above = above;
-    const uint8_t *next_on = on;
+    next_above = above;
+    next_on = on;
     for (size_t i = ALWAYS_CHOSEN; i < QB_CANDIDATES; i++) {
         bool from_above = *next_above < *next_on;
         choice->positions[i] = from_above ? *next_above : *next_on;
@@ -93,7 +100,7 @@ void qb_neural_choose(const qb_history_t *history, const qb_traits_t *job,
                       qb_choice_t *choice)
 {
     int16_t likeness[QB_HISTORY];
-    uint32_t reaching[LIKENESSES];
+    uint32_t reaching[LIKENESSES + 1] = {0};
     rate(history, job, likeness, reaching);
     uint32_t count = reaching[UNLIKE];
     *choice = (qb_choice_t){

@@ -14,8 +14,8 @@ typedef struct comparison {
     ALIGNED column_t features[QB_FEATURES];
     ALIGNED column_t run, position, age;
     ALIGNED column_t vote, sibling_vote; /* Newer candidates have more. */
-    ALIGNED column_t sibling_rank, twin_rank;
     int16_t traits[QB_TRAITS][QB_CANDIDATES];
+    int16_t sibling_rank[QB_CANDIDATES], twin_rank[QB_CANDIDATES];
     float running_ages[QB_RUNNING]; /* Of the siblings, as logarithms. */
     size_t running, count;
     float sibling_run; /* Of the newest sibling. */
@@ -48,18 +48,20 @@ static void rank_siblings(comparison_t *all)
     const int16_t *job = all->job->of;
     int32_t siblings = 0;
     int32_t twins = 0;
-    all->sibling_run = -QB_LOG_FOREVER;
+    size_t before_sibling = 0;
     for (size_t i = 0; i < QB_CANDIDATES; i++) {
         bool sibling = (i < all->count) &
                        (all->traits[QB_SIGNATURE][i] == job[QB_SIGNATURE]);
         bool twin = sibling & (all->traits[QB_STEM][i] == job[QB_STEM]);
-        if (sibling & (siblings == 0))
-            all->sibling_run = qb_trait_value(all->traits[QB_RUN][i]);
+        before_sibling += (siblings == 0) & !sibling;
         siblings += sibling;
         twins += twin;
-        all->sibling_rank[i] = (float)(sibling * siblings);
-        all->twin_rank[i] = (float)(twin * twins);
+        all->sibling_rank[i] = (int16_t)(sibling ? siblings : 0);
+        all->twin_rank[i] = (int16_t)(twin ? twins : 0);
     }
+    all->sibling_run = siblings > 0
+                           ? qb_trait_value(all->traits[QB_RUN][before_sibling])
+                           : -QB_LOG_FOREVER;
 }
 
 static void share_votes(comparison_t *all)
@@ -69,7 +71,7 @@ static void share_votes(comparison_t *all)
         floats_t vote = where(number < (float)all->count, 4 / (4 + number));
         store(all->vote + i, vote);
         store(all->sibling_vote + i,
-              where(load(all->sibling_rank + i) > 0, vote));
+              where(load_shorts(all->sibling_rank + i) > 0, vote));
         store(all->run + i,
               to_floats(load_shorts(all->traits[QB_RUN] + i)) * QB_TRAIT_UNIT);
     }
@@ -135,13 +137,13 @@ INLINE floats_t near(floats_t distance, float scale)
     return 2 * scale / (scale + magnitude(distance));
 }
 
-INLINE floats_t inverse_rank(const float *ranks)
+INLINE floats_t inverse_rank(const int16_t *ranks)
 {
-    floats_t rank = load(ranks);
+    floats_t rank = to_floats(load_shorts(ranks));
     return where(rank > 0, 1 / larger(rank, splat(1)));
 }
 
-static void recency_features(lanes_t *lanes)
+INLINE void recency_features(lanes_t *lanes)
 {
     const comparison_t *all = lanes->all;
     put_at(lanes, QB_FEATURE_POSITION,
@@ -152,7 +154,7 @@ static void recency_features(lanes_t *lanes)
     put(lanes, inverse_rank(all->twin_rank + lanes->first));
 }
 
-static void match_features(lanes_t *lanes)
+INLINE void match_features(lanes_t *lanes)
 {
     put_at(lanes, QB_FEATURE_SAME_SIGNATURE, same(lanes, QB_SIGNATURE));
     put_at(lanes, QB_FEATURE_SAME_NAME, same(lanes, QB_NAME) - 1);
@@ -167,7 +169,7 @@ static void match_features(lanes_t *lanes)
     put(lanes, magnitude(change(lanes, QB_CPUS)) / 2);
 }
 
-static void outcome_features(lanes_t *lanes)
+INLINE void outcome_features(lanes_t *lanes)
 {
     float request = qb_trait_value(lanes->all->job->of[QB_REQUEST]);
     floats_t run = value(lanes, QB_RUN);
@@ -185,7 +187,7 @@ static void outcome_features(lanes_t *lanes)
                      value(lanes, QB_EFFICIENCY) / 4));
 }
 
-static void circumstance_features(lanes_t *lanes)
+INLINE void circumstance_features(lanes_t *lanes)
 {
     put(lanes, magnitude(change(lanes, QB_GAP)) / 4);
     put(lanes, near(change(lanes, QB_GAP), 0.1F));
@@ -199,7 +201,7 @@ static void circumstance_features(lanes_t *lanes)
 }
 
 /* How well a candidate's run time agrees with those of the others. */
-static void consensus_features(lanes_t *lanes)
+INLINE void consensus_features(lanes_t *lanes)
 {
     const comparison_t *all = lanes->all;
     floats_t run = load(all->run + lanes->first);
@@ -223,7 +225,7 @@ static void consensus_features(lanes_t *lanes)
 }
 
 /* A run time that the running siblings have already passed is unlikely. */
-static void running_features(lanes_t *lanes)
+INLINE void running_features(lanes_t *lanes)
 {
     const comparison_t *all = lanes->all;
     floats_t run = load(all->run + lanes->first);
@@ -235,8 +237,9 @@ static void running_features(lanes_t *lanes)
     put(lanes, near(run - qb_trait_value(all->job->of[QB_GAP]), 0.3F));
 }
 
-static void pack(const lanes_t *lanes, qb_sample_t *sample)
+INLINE void pack(const lanes_t *lanes, qb_sample_t *sample)
 {
+    UNROLL
     for (size_t word = 0; word < QB_FEATURES / 4; word++) {
         words_t packed = {0};
         UNROLL
@@ -251,7 +254,7 @@ static void pack(const lanes_t *lanes, qb_sample_t *sample)
     }
 }
 
-static void place_bumps(const lanes_t *lanes, qb_sample_t *sample)
+INLINE void place_bumps(const lanes_t *lanes, qb_sample_t *sample)
 {
     float request = qb_trait_value(lanes->all->job->of[QB_REQUEST]);
     float last = (float)(sample->cells - 1);

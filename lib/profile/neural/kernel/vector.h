@@ -15,16 +15,22 @@
 #if defined QB_NEURAL_AVX512
 #define KERNEL(name) name##_avx512
 #define LANES 16
+#define X86(operation) _mm512_##operation##_ps
 #define LANE_LIST(first, step) \
     EIGHT(first, step), EIGHT((first) + 8 * (step), step)
 #elif defined QB_NEURAL_AVX2
 #define KERNEL(name) name##_avx2
 #define LANES 8
+#define X86(operation) _mm256_##operation##_ps
 #define LANE_LIST EIGHT
 #else
 #define KERNEL(name) name##_portable
 #define LANES 4
 #define LANE_LIST FOUR
+#endif
+
+#ifdef X86
+#include <immintrin.h>
 #endif
 
 /* Lists of lane numbers, for shuffles. */
@@ -123,14 +129,23 @@ INLINE floats_t flag(ints_t mask)
     return where(mask, splat(1));
 }
 
+/* The instructions agree with the plain forms, also on zeros and NaN. */
 INLINE floats_t larger(floats_t a, floats_t b)
 {
+#ifdef X86
+    return X86(max)(a, b);
+#else
     return choose(a > b, a, b);
+#endif
 }
 
 INLINE floats_t smaller(floats_t a, floats_t b)
 {
+#ifdef X86
+    return X86(min)(a, b);
+#else
     return choose(a < b, a, b);
+#endif
 }
 
 INLINE floats_t clamp(floats_t x, float low, float high)
@@ -140,7 +155,7 @@ INLINE floats_t clamp(floats_t x, float low, float high)
 
 INLINE floats_t positive(floats_t x)
 {
-    return where(x > 0, x);
+    return larger(x, splat(0));
 }
 
 INLINE floats_t magnitude(floats_t x)
