@@ -16,7 +16,7 @@ custom_target(
   install_dir: get_option('mandir'),
 )
 
-if have_command and meson.can_run_host_binaries()
+if have_command and not meson.is_cross_build()
   custom_target(
     input: 'man/qbid.1.in',
     output: 'qbid.1',
