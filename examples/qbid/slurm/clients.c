@@ -129,7 +129,8 @@ static char *to_plain_table(char *output, const char *delimiter)
 {
     GString *table = g_string_new(NULL);
     size_t columns = count_columns(), fields = 0;
-    for (char *end; (end = strstr(output, delimiter));) {
+    const char *last = output + strlen(output);
+    for (char *end; (end = g_strstr_len(output, last - output, delimiter));) {
         *end = '\0';
         g_string_append(table, g_strdelimit(output, "|\r\n\"", '_'));
         bool ends_row = ++fields % columns == 0;
