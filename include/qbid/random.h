@@ -12,7 +12,7 @@
 extern "C" {
 #endif
 
-/** A generator. Copy it to save its place. The layout is frozen. */
+/** A generator. A copy keeps its place; NULL draws 0. The layout is frozen. */
 typedef struct qbid_random {
     uint64_t state[4]; /**< Set by qbid_random_seed(). */
 } qbid_random_t;

@@ -61,8 +61,20 @@ START_TEST(draws_follow_their_distribution)
 }
 END_TEST
 
+START_TEST(no_generator_draws_zero)
+{
+    qbid_random_seed(NULL, 1, 0);
+    ck_assert_uint_eq(qbid_random_bits(NULL), 0);
+    ck_assert_uint_eq(qbid_random_below(NULL, 6), 0);
+    ck_assert_double_eq(qbid_random_uniform(NULL), 0);
+    ck_assert_double_eq(qbid_random_normal(NULL), 0);
+    ck_assert_double_eq(qbid_random_exponential(NULL), 0);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, no_generator_draws_zero);
     tcase_add_test(tests, the_generator_is_xoshiro256_star_star);
     tcase_add_test(tests, seeding_is_splitmix64_and_streams_differ);
     add_cases(tests, draws_follow_their_distribution, distributions);
