@@ -182,7 +182,8 @@ START_TEST(wild_values_leave_it_sound_and_small)
         qbid_offer_t offer = timed_offer(i, drawn[4], 0);
         ck_assert(quote.price >= 0 && quote.price <= drawn[1]);
         select_from(agent, quote.ticket, &offer, 1);
-        finish(agent, quote.ticket, 0, fmin(drawn[4], QBID_MAX_TIME / HOUR / 2), drawn[5]);
+        finish(agent, quote.ticket, 0, fmin(drawn[4], QBID_MAX_TIME / HOUR / 2),
+               drawn[5]);
         qbid_job_free(job);
     }
     ck_assert_uint_le(info_of(agent).bytes, 64000);
