@@ -1,12 +1,16 @@
-fs = import('fs')
 private_headers = include_directories('.')
 library_sources = []
 library_objects = []
-foreach module : ['core', 'job', 'forecast', 'evolve', 'trace', 'policy', 'profile', 'bid', 'market', 'plan']
-  if fs.exists(module / 'meson.build')
-    subdir(module)
-  endif
-endforeach
+subdir('core')
+subdir('job')
+subdir('forecast')
+subdir('evolve')
+subdir('trace')
+subdir('policy')
+subdir('profile')
+subdir('bid')
+subdir('market')
+subdir('plan')
 
 library_dependencies = [libm, threads, libxml2, pcre2, zlib, jansson, libcsv]
 version_script = meson.current_source_dir() / 'libqbid.map'

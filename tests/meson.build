@@ -3,11 +3,17 @@
 # named allocation* or internal* link its objects and see its private headers.
 suites = {}
 suite_helpers = {}
-foreach module : ['core', 'job', 'forecast', 'evolve', 'trace', 'policy', 'profile', 'bid', 'market', 'plan', 'state']
-  if fs.exists(module / 'meson.build')
-    subdir(module)
-  endif
-endforeach
+subdir('core')
+subdir('job')
+subdir('forecast')
+subdir('evolve')
+subdir('trace')
+subdir('policy')
+subdir('profile')
+subdir('bid')
+subdir('market')
+subdir('plan')
+subdir('state')
 
 test_env = environment({
   'CK_DEFAULT_TIMEOUT': '300',

@@ -1,9 +1,17 @@
 command_sources = files('main.c')
-foreach part : ['common', 'log', 'report', 'profile', 'predict', 'state', 'market', 'lab', 'value', 'replay', 'jsdl', 'policy', 'slurm']
-  if fs.exists(part / 'meson.build')
-    subdir(part)
-  endif
-endforeach
+subdir('common')
+subdir('log')
+subdir('report')
+subdir('profile')
+subdir('predict')
+subdir('state')
+subdir('market')
+subdir('lab')
+subdir('value')
+subdir('replay')
+subdir('jsdl')
+subdir('policy')
+subdir('slurm')
 
 qbid_command = executable(
   'qbid',
