@@ -16,6 +16,9 @@ if host_machine.cpu_family() == 'x86_64'
   }
 endif
 
+# Worth a few percent here; a packager's own flags are left alone.
+kernel_tuning = get_option('optimization') == '2' ? ['-O3'] : []
+
 foreach name, flags : kernel_flags
   kernel = static_library(
     'neural-' + name,
@@ -24,7 +27,7 @@ foreach name, flags : kernel_flags
     'kernel/forward.c',
     'kernel/spread.c',
     'kernel/train.c',
-    c_args: flags,
+    c_args: flags + kernel_tuning,
     include_directories: [public_headers, private_headers],
     gnu_symbol_visibility: 'hidden',
     pic: true,
