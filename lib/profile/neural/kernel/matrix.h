@@ -30,8 +30,8 @@ INLINE void combine_rows(float *out, size_t rows, factors_t factors,
     UNROLL
     for (size_t i = 0; i < rows * vectors; i++)
         sums[i] = load(out + i * LANES);
-    _Pragma("GCC unroll 4") for (size_t term = 0; term < terms.rows; term++)
-    {
+    UNROLL_A_LITTLE
+    for (size_t term = 0; term < terms.rows; term++) {
         const float *factor = factors.at + term * factors.term_step;
         UNROLL
         for (size_t i = 0; i < rows * vectors; i++)

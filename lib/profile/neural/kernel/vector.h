@@ -46,7 +46,15 @@
 
 #define ALIGNED alignas(QB_VECTOR_BYTES)
 #define INLINE static inline __attribute__((always_inline))
+
+/* Unrolled code with a check at every access takes minutes to compile. */
+#ifdef __SANITIZE_ADDRESS__
+#define UNROLL
+#define UNROLL_A_LITTLE
+#else
 #define UNROLL _Pragma("GCC unroll 32")
+#define UNROLL_A_LITTLE _Pragma("GCC unroll 4")
+#endif
 
 typedef float floats_t __attribute__((vector_size(4 * LANES)));
 typedef int32_t ints_t __attribute__((vector_size(4 * LANES)));
