@@ -8,6 +8,8 @@
 
 #define MISS_RATE (1 - QB_BOUND_LEVEL)
 #define WARY_MISS_RATE 0.03F
+#define SEASONED_STEPS 300
+#define LEAST_SEASONING 0.7
 #define WANTED_MISS_RATE 0.04
 #define MANY_IN_FLIGHT 256
 #define CAUTION_STEP 0.005F
@@ -89,11 +91,16 @@ static double efficiency_near(const qb_opinion_t *opinion,
  * The chance that the job may pass its bound. It keeps a margin where no job is
  * safe merely by its request, and where one mistake would repeat many times.
  */
-static float bound_risk(const qb_history_t *history, const qb_query_t *query)
+static float bound_risk(const qb_neural_t *neural, const qb_history_t *history,
+                        const qb_query_t *query)
 {
     bool wary =
         query->request == 0 || query->in_flight + query->tasks > MANY_IN_FLIGHT;
-    return (wary ? WARY_MISS_RATE : (float)MISS_RATE) / (1 + history->caution);
+    /* A young network has seen too little to know its own tails. */
+    float seasoning = (float)qb_clamp(
+        (double)neural->learner.steps / SEASONED_STEPS, LEAST_SEASONING, 1);
+    return seasoning * (wary ? WARY_MISS_RATE : (float)MISS_RATE) /
+           (1 + history->caution);
 }
 
 static void read_knots(const qb_reading_t *reading, qbid_forecast_t *forecast)
@@ -119,7 +126,7 @@ void qb_read_forecast(const qb_neural_t *neural, const qb_opinion_t *opinion,
                             .tolerance = neural->tolerance};
     for (size_t i = 0; i < QB_FORECAST_KNOTS; i++)
         reading.chances[i] = 1 - knot_levels[i];
-    reading.chances[BOUND_KNOT] = bound_risk(opinion->history, query);
+    reading.chances[BOUND_KNOT] = bound_risk(neural, opinion->history, query);
     neural->kernel->spread(grid, opinion->sample, &opinion->mixture, &reading);
 
     double most =
