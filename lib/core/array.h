@@ -13,8 +13,8 @@ bool qb_array_grow(void *items, size_t *capacity, size_t needed,
  * Makes room for `needed` items, at least doubling. False, with nothing
  * changed, if memory runs out. `items` and `capacity` are lvalues.
  */
-#define qb_reserve(items, capacity, needed) \
-    ((needed) <= (capacity) ||              \
-     qb_array_grow(&(items), &(capacity), (needed), sizeof *(items)))
+#define qb_reserve(items, capacity, needed)                                   \
+    ((needed) <= (capacity) || qb_array_grow(&(items), &(capacity), (needed), \
+                                             sizeof(__typeof__(*(items)))))
 
 #endif
