@@ -20,6 +20,8 @@ static const qbid_job_number_t requirements[] = {QBID_JOB_CPUS, QBID_JOB_NODES,
                                                  QBID_JOB_GPUS, QBID_JOB_MEMORY,
                                                  QBID_JOB_DISK};
 
+static const qbid_job_text_t platform[] = {QBID_JOB_OS, QBID_JOB_ARCHITECTURE};
+
 static double power_of_two_below(double value)
 {
     int exponent = 0;
@@ -34,6 +36,11 @@ static uint64_t hash_requirements(const qbid_job_t *job, bool is_exact)
         if (value > 0)
             hash = qb_hash_number(qb_hash_add(hash, i),
                                   is_exact ? value : power_of_two_below(value));
+    }
+    for (size_t i = 0; i < QB_COUNT(platform); i++) {
+        const char *name = qbid_job_text(job, platform[i]);
+        if (*name)
+            hash = qb_hash_add(hash, qb_hash_text(name));
     }
     return hash;
 }

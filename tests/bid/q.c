@@ -83,6 +83,21 @@ static qbid_ticket_t bid_on_cpus(qbid_strategy_t *q, double hours,
     return ticket;
 }
 
+START_TEST(jobs_for_another_platform_have_another_class)
+{
+    qbid_strategy_t *q = make_strategy("q", "");
+    qbid_job_t *job = make_job(2, 4);
+    uint64_t anywhere = decision_of(q, bid_for(q, job, NULL).ticket).job_class;
+    assert_ok(qbid_job_set_text(job, QBID_JOB_OS, "LINUX", &error));
+    uint64_t on_linux = decision_of(q, bid_for(q, job, NULL).ticket).job_class;
+    assert_ok(qbid_job_set_text(job, QBID_JOB_ARCHITECTURE, "arm", &error));
+    uint64_t on_arm = decision_of(q, bid_for(q, job, NULL).ticket).job_class;
+    ck_assert(anywhere != on_linux && on_linux != on_arm && on_arm != anywhere);
+    qbid_job_free(job);
+    qbid_strategy_free(q);
+}
+END_TEST
+
 START_TEST(similar_jobs_share_a_class)
 {
     qbid_strategy_t *q = make_strategy("q", class_cases[_i].settings);
@@ -198,6 +213,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests,
                    it_explores_below_the_valuation_with_the_chance_epsilon);
     tcase_add_test(tests, each_class_finds_its_cheapest_winning_bid);
+    tcase_add_test(tests, jobs_for_another_platform_have_another_class);
     add_cases(tests, similar_jobs_share_a_class, class_cases);
     tcase_add_test(tests, a_policys_class_shares_experience_across_valuations);
     tcase_add_test(tests, exploring_takes_the_best_provider_not_yet_used);
