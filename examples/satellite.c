@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #define USERS 3
 #define JOBS 3000
@@ -48,13 +49,12 @@ static void fly(const char *name, qbid_options_t *options, qbid_job_t *job)
 
     double total = 0;
     double lowest = BATTERY;
-    uint64_t next = 0;
-    uint64_t active = 0;
+    uint64_t next = 0, active = 0;
     qbid_outcome_t run = QBID_OUTCOME(QBID_COMPLETED, 0, INFINITY);
     run.present |= QBID_OUTCOME_SUBMIT;
     double now = 0;
     while (isfinite(now)) {
-        lowest = fmin(lowest, qbid_planner_charge(planner, now));
+        lowest = MIN(lowest, qbid_planner_charge(planner, now));
         if (now == run.end) {
             double wait = run.start - run.submit;
             double joy = 1 / (1 + wait / tolerance[active % USERS]);
@@ -76,7 +76,7 @@ static void fly(const char *name, qbid_options_t *options, qbid_job_t *job)
             run.start = now;
             run.end = now + 300 + 300 * qbid_random_uniform(&random);
         }
-        now = fmin(fmin(run.end, submits[next]), plan.wake);
+        now = MIN(MIN(run.end, submits[next]), plan.wake);
     }
     printf("%-12s mean satisfaction %.3f, lowest charge %.1f kJ\n", name,
            total / JOBS, lowest / 1000);
