@@ -155,8 +155,9 @@ END_TEST
 static double bid_with_discount(double gamma)
 {
     char settings[80];
-    snprintf(settings, sizeof settings,
-             "epsilon=0.5 scale=0.9 classes=exact alpha=0.5 gamma=%g", gamma);
+    format_plainly(settings, sizeof settings,
+                   "epsilon=0.5 scale=0.9 classes=exact alpha=0.5 gamma=%g",
+                   gamma);
     qbid_strategy_t *q = make_strategy("q", settings);
     double greedy = 0;
     for (int i = 0; i < 400; i++) {

@@ -35,7 +35,7 @@ static double zip_after_trade(const char *side, double price, double beta,
                               double gamma, double relative, double absolute)
 {
     char settings[300];
-    snprintf(
+    format_plainly(
         settings, sizeof settings,
         "side=%s margin-min=0.2 margin-max=0.2 raise-beta=%g raise-gamma=%g "
         "relative=%.17g absolute=%.17g",

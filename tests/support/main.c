@@ -1,6 +1,7 @@
 #include "support/support.h"
 
 #include <locale.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,6 +27,18 @@ void check_fails(qbid_status_t status, qbid_status_t expected,
                      call, qbid_status_text(status), error.message,
                      qbid_status_text(expected), words);
     error = (qbid_error_t){0};
+}
+
+void format_plainly(char *buffer, size_t size, const char *pattern, ...)
+{
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    locale_t usual = uselocale(plain);
+    va_list args;
+    va_start(args, pattern);
+    vsnprintf(buffer, size, pattern, args);
+    va_end(args);
+    uselocale(usual);
+    freelocale(plain);
 }
 
 qbid_options_t *make_options(const char *settings)

@@ -28,6 +28,10 @@ void check_fails(qbid_status_t status, qbid_status_t expected,
 #define assert_fails(call, status, words) \
     check_fails(call, status, words, #call, __FILE__, __LINE__)
 
+/* snprintf with a decimal point, whatever locale the tests run in. */
+void format_plainly(char *buffer, size_t size, const char *pattern, ...)
+    __attribute__((format(printf, 3, 4)));
+
 /* Options from "name=value name=value". The caller frees them. */
 qbid_options_t *make_options(const char *settings);
 
