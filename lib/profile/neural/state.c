@@ -2,6 +2,7 @@
 #include "profile/neural/neural.h"
 
 #include "core/error.h"
+#include "core/numeric.h"
 #include "profile/neural/readout.h"
 
 #include <math.h>
@@ -82,9 +83,13 @@ static uint16_t read_index(qb_reader_t *reader, size_t count)
                                                                          : 0;
 }
 
-static void write_weights(qb_writer_t *writer, const qb_weights_t *weights)
+/* Only forged weights can train past their range. What is saved must load. */
+static void write_weights(qb_writer_t *writer, const qb_weights_t *weights,
+                          float low, float high)
 {
-    qb_put_f32s(writer, (const float *)weights, QB_WEIGHTS);
+    const float *values = (const float *)weights;
+    for (size_t i = 0; i < QB_WEIGHTS; i++)
+        qb_put_f32(writer, (float)qb_clamp(values[i], low, high));
 }
 
 static void read_weights(qb_reader_t *reader, qb_weights_t *weights, float low,
@@ -98,10 +103,11 @@ void qb_neural_write_shared(const void *shared, qb_writer_t *writer)
     const qb_neural_t *neural = shared;
     const qb_learner_t *learner = &neural->learner;
     qb_put_f32(writer, neural->tolerance);
-    write_weights(writer, &learner->network.trained);
-    write_weights(writer, &learner->network.averaged);
-    write_weights(writer, &learner->network.momentum);
-    write_weights(writer, &learner->network.variance);
+    const qb_network_t *network = &learner->network;
+    write_weights(writer, &network->trained, -LARGEST_WEIGHT, LARGEST_WEIGHT);
+    write_weights(writer, &network->averaged, -LARGEST_WEIGHT, LARGEST_WEIGHT);
+    write_weights(writer, &network->momentum, -LARGEST_WEIGHT, LARGEST_WEIGHT);
+    write_weights(writer, &network->variance, 0, LARGEST_VARIANCE);
     qb_put_u64(writer, learner->steps);
     qb_put_random(writer, &learner->random);
     qb_put_u32(writer, learner->lesson_count);
