@@ -47,13 +47,15 @@ static int spawn(syncer_t *syncer, char *const *arguments)
     return error;
 }
 
+/* Our folder comes last: it may be /usr/bin, with another Slurm's clients. */
 static char *path_setting(const syncer_t *syncer, const config_t *config)
 {
     const char *inherited = g_environ_getenv(syncer->environment, "PATH");
+    const char *first = config->command_path;
     return g_strdup_printf(
-        "PATH=%s:%s:%s",
-        config->command_path ? config->command_path : QBID_BINDIR, QBID_BINDIR,
-        inherited && *inherited ? inherited : "/usr/local/bin:/usr/bin:/bin");
+        "PATH=%s%s%s:%s", first ? first : "", first ? ":" : "",
+        inherited && *inherited ? inherited : "/usr/local/bin:/usr/bin:/bin",
+        QBID_BINDIR);
 }
 
 static bool start(syncer_t *syncer, const config_t *config, double synced,
