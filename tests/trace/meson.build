@@ -1,2 +1,4 @@
-suites += {'trace': ['stream', 'swf', 'slurm', 'pbs', 'sge', 'tables', 'allocation']}
+suites += {
+  'trace': ['stream', 'swf', 'slurm', 'pbs', 'sge', 'allocation'] + (libcsv.found() ? ['tables'] : []),
+}
 suite_helpers += {'trace': files('reading.c')}

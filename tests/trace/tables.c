@@ -244,8 +244,6 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    if (!has_format("csv"))
-        return;
     tcase_add_test(tests, a_table_as_people_save_it_gives_the_same_job);
     tcase_add_test(tests, names_read_back_unchanged);
     tcase_add_test(tests, dates_are_read_in_many_spellings);
