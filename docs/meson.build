@@ -1,6 +1,6 @@
 install_subdir(
   meson.current_source_dir(),
-  install_dir: get_option('datadir') / 'doc/libqbid',
+  install_dir: get_option('datadir') / 'doc/qbid',
   strip_directory: true,
   exclude_directories: 'man',
   exclude_files: 'meson.build',

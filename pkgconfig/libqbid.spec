@@ -64,7 +64,7 @@ meson install -C build --no-rebuild --destdir %{buildroot}
 %files -n qbid
 %{_bindir}/qbid
 %{_datadir}/bash-completion/completions/qbid
-%{_datadir}/doc/libqbid/
+%{_datadir}/doc/qbid/
 %{_datadir}/qbid/
 %exclude %{_datadir}/qbid/slurm/
 %{_mandir}/man1/qbid.1*
