@@ -1,4 +1,5 @@
-# A thin front to Meson. docs/building.md describes each target.
+# A thin front to Meson. docs/building.md and docs/contributing.md describe
+# the targets.
 
 BUILD ?= build
 PREFIX ?= /usr/local
@@ -62,10 +63,11 @@ integration:
 	@scripts/install-packages build test integration
 	@scripts/run-integration $(BUILD) $(ONLY)
 
+# In a folder of its own, as Meson remembers that XGBoost was once missing.
 bench:
 	@scripts/install-packages build test integration bench
-	@$(call configure,$(BUILD)) -Dtests=enabled
-	meson test -C $(BUILD) --benchmark --verbose $(ONLY)
+	@$(call configure,$(BUILD)/bench) -Dtests=enabled
+	meson test -C $(BUILD)/bench --benchmark --verbose $(ONLY)
 
 fuzz:
 	@scripts/install-packages build test release
