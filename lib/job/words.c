@@ -45,7 +45,7 @@ bool qb_is_xml_text(const char *text)
         int length = left < QB_COUNT(least) ? (int)left : 4;
         int character = xmlGetUTF8Char((const xmlChar *)text, &length);
         if (!xmlIsCharQ(character) || character < least[length] ||
-            qb_is_continuation(*text))
+            qb_continues_character(*text))
             return false;
         text += length;
         left -= (size_t)length;

@@ -9,12 +9,6 @@ static inline const char *qb_or_empty(const char *text)
     return text ? text : "";
 }
 
-/* Whether a byte of UTF-8 is not the first of its character. */
-static inline bool qb_is_continuation(char byte)
-{
-    return ((unsigned char)byte & 0xc0) == 0x80;
-}
-
 /* Refuses a length past QBID_MAX_TEXT. */
 qbid_status_t qb_check_text_length(size_t length, const char *what,
                                    qbid_error_t *err);

@@ -1,5 +1,6 @@
 #include "job/jsdl/sweep_target.h"
 
+#include "core/text.h"
 #include "job/jsdl/parse.h"
 #include "job/words.h"
 
@@ -128,7 +129,7 @@ static size_t byte_at(const char *text, double position)
     size_t offset = 0;
     for (size_t character = 1; text[offset] && (double)character < position;
          character++)
-        while (qb_is_continuation(text[++offset]))
+        while (qb_continues_character(text[++offset]))
             continue;
     return offset;
 }
