@@ -35,6 +35,11 @@ typedef struct qb_record_field {
     qb_field_range_t range;
 } qb_record_field_t;
 
+#define QB_RECORD_FIELD(type, name, bit, range) \
+    {                                           \
+#name, offsetof(type, name), bit, range \
+    }
+
 /*
  * Refuses a field that is out of its range or is set without its bit, and a
  * bit that belongs to no field.

@@ -3,42 +3,45 @@
 #include "core/error.h"
 #include "core/record.h"
 
-#define FIELD(type, name, bit, range)           \
-    {                                           \
-#name, offsetof(type, name), bit, range \
-    }
-
 static const qb_record_field_t bid_fields[] = {
-    FIELD(qbid_bid_t, duration, QBID_BID_DURATION, QB_NOT_NEGATIVE),
-    FIELD(qbid_bid_t, validity, QBID_BID_VALIDITY, QB_NOT_NEGATIVE),
-    FIELD(qbid_bid_t, max_payment, QBID_BID_MAX_PAYMENT, QB_NOT_NEGATIVE),
+    QB_RECORD_FIELD(qbid_bid_t, duration, QBID_BID_DURATION, QB_NOT_NEGATIVE),
+    QB_RECORD_FIELD(qbid_bid_t, validity, QBID_BID_VALIDITY, QB_NOT_NEGATIVE),
+    QB_RECORD_FIELD(qbid_bid_t, max_payment, QBID_BID_MAX_PAYMENT,
+                    QB_NOT_NEGATIVE),
 };
 
 static const qb_record_field_t offer_fields[] = {
-    FIELD(qbid_offer_t, start, QBID_OFFER_START, QB_ANY_SIGN),
-    FIELD(qbid_offer_t, completion, QBID_OFFER_COMPLETION, QB_ANY_SIGN),
-    FIELD(qbid_offer_t, payment, QBID_OFFER_PAYMENT, QB_NOT_NEGATIVE),
-    FIELD(qbid_offer_t, price, QBID_OFFER_PRICE, QB_NOT_NEGATIVE),
+    QB_RECORD_FIELD(qbid_offer_t, start, QBID_OFFER_START, QB_ANY_SIGN),
+    QB_RECORD_FIELD(qbid_offer_t, completion, QBID_OFFER_COMPLETION,
+                    QB_ANY_SIGN),
+    QB_RECORD_FIELD(qbid_offer_t, payment, QBID_OFFER_PAYMENT, QB_NOT_NEGATIVE),
+    QB_RECORD_FIELD(qbid_offer_t, price, QBID_OFFER_PRICE, QB_NOT_NEGATIVE),
 };
 
 static const qb_record_field_t event_fields[] = {
-    FIELD(qbid_event_t, time, QBID_EVENT_HAS_TIME, QB_CLOCK_TIME),
-    FIELD(qbid_event_t, best_bid, QBID_EVENT_HAS_BEST_BID, QB_NOT_NEGATIVE),
-    FIELD(qbid_event_t, best_ask, QBID_EVENT_HAS_BEST_ASK, QB_NOT_NEGATIVE),
+    QB_RECORD_FIELD(qbid_event_t, time, QBID_EVENT_HAS_TIME, QB_CLOCK_TIME),
+    QB_RECORD_FIELD(qbid_event_t, best_bid, QBID_EVENT_HAS_BEST_BID,
+                    QB_NOT_NEGATIVE),
+    QB_RECORD_FIELD(qbid_event_t, best_ask, QBID_EVENT_HAS_BEST_ASK,
+                    QB_NOT_NEGATIVE),
 };
 
 static const qb_record_field_t context_fields[] = {
-    FIELD(qbid_context_t, now, QBID_CONTEXT_NOW, QB_CLOCK_TIME),
-    FIELD(qbid_context_t, jobs, QBID_CONTEXT_JOBS, QB_NOT_NEGATIVE),
-    FIELD(qbid_context_t, machines, QBID_CONTEXT_MACHINES, QB_NOT_NEGATIVE),
-    FIELD(qbid_context_t, price, QBID_CONTEXT_PRICE, QB_NOT_NEGATIVE),
-    FIELD(qbid_context_t, quoted_cost, QBID_CONTEXT_QUOTED_COST,
-          QB_NOT_NEGATIVE),
-    FIELD(qbid_context_t, best_bid, QBID_CONTEXT_BEST_BID, QB_NOT_NEGATIVE),
-    FIELD(qbid_context_t, best_ask, QBID_CONTEXT_BEST_ASK, QB_NOT_NEGATIVE),
-    FIELD(qbid_context_t, period_left, QBID_CONTEXT_PERIOD_LEFT,
-          QB_NOT_NEGATIVE),
-    FIELD(qbid_context_t, chances, QBID_CONTEXT_CHANCES, QB_NOT_NEGATIVE),
+    QB_RECORD_FIELD(qbid_context_t, now, QBID_CONTEXT_NOW, QB_CLOCK_TIME),
+    QB_RECORD_FIELD(qbid_context_t, jobs, QBID_CONTEXT_JOBS, QB_NOT_NEGATIVE),
+    QB_RECORD_FIELD(qbid_context_t, machines, QBID_CONTEXT_MACHINES,
+                    QB_NOT_NEGATIVE),
+    QB_RECORD_FIELD(qbid_context_t, price, QBID_CONTEXT_PRICE, QB_NOT_NEGATIVE),
+    QB_RECORD_FIELD(qbid_context_t, quoted_cost, QBID_CONTEXT_QUOTED_COST,
+                    QB_NOT_NEGATIVE),
+    QB_RECORD_FIELD(qbid_context_t, best_bid, QBID_CONTEXT_BEST_BID,
+                    QB_NOT_NEGATIVE),
+    QB_RECORD_FIELD(qbid_context_t, best_ask, QBID_CONTEXT_BEST_ASK,
+                    QB_NOT_NEGATIVE),
+    QB_RECORD_FIELD(qbid_context_t, period_left, QBID_CONTEXT_PERIOD_LEFT,
+                    QB_NOT_NEGATIVE),
+    QB_RECORD_FIELD(qbid_context_t, chances, QBID_CONTEXT_CHANCES,
+                    QB_NOT_NEGATIVE),
 };
 
 qbid_status_t qb_bid_read(qbid_bid_t *ours, const qbid_bid_t *theirs,

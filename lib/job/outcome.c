@@ -3,20 +3,18 @@
 #include "core/error.h"
 #include "core/record.h"
 
-#define FIELD(name, bit, range)                                          \
-    {                                                                    \
-#name, offsetof(qbid_outcome_t, name), QBID_OUTCOME_##bit, range \
-    }
-
 static const qb_record_field_t fields[] = {
-    FIELD(submit, SUBMIT, QB_CLOCK_TIME),
-    FIELD(start, START, QB_CLOCK_TIME),
-    FIELD(end, END, QB_CLOCK_TIME),
-    FIELD(run_time, RUN_TIME, QB_NOT_NEGATIVE),
-    FIELD(cpu_time, CPU_TIME, QB_NOT_NEGATIVE),
-    FIELD(cpus, CPUS, QB_NOT_NEGATIVE),
-    FIELD(memory, MEMORY, QB_NOT_NEGATIVE),
-    FIELD(paid, PAID, QB_ANY_SIGN),
+    QB_RECORD_FIELD(qbid_outcome_t, submit, QBID_OUTCOME_SUBMIT, QB_CLOCK_TIME),
+    QB_RECORD_FIELD(qbid_outcome_t, start, QBID_OUTCOME_START, QB_CLOCK_TIME),
+    QB_RECORD_FIELD(qbid_outcome_t, end, QBID_OUTCOME_END, QB_CLOCK_TIME),
+    QB_RECORD_FIELD(qbid_outcome_t, run_time, QBID_OUTCOME_RUN_TIME,
+                    QB_NOT_NEGATIVE),
+    QB_RECORD_FIELD(qbid_outcome_t, cpu_time, QBID_OUTCOME_CPU_TIME,
+                    QB_NOT_NEGATIVE),
+    QB_RECORD_FIELD(qbid_outcome_t, cpus, QBID_OUTCOME_CPUS, QB_NOT_NEGATIVE),
+    QB_RECORD_FIELD(qbid_outcome_t, memory, QBID_OUTCOME_MEMORY,
+                    QB_NOT_NEGATIVE),
+    QB_RECORD_FIELD(qbid_outcome_t, paid, QBID_OUTCOME_PAID, QB_ANY_SIGN),
 };
 
 const char *qbid_ending_name(qbid_ending_t ending)

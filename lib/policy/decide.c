@@ -4,19 +4,17 @@
 
 #include <math.h>
 
-#define FACT(name, bit, range)                                      \
-    {                                                               \
-#name, offsetof(qbid_facts_t, name), QBID_FACT_##bit, range \
-    }
-
 static const qb_record_field_t fact_fields[] = {
-    FACT(now, NOW, QB_ANY_SIGN),
-    FACT(utc_offset, UTC_OFFSET, QB_ANY_SIGN),
-    FACT(user_jobs, USER_JOBS, QB_NOT_NEGATIVE),
-    FACT(price, PRICE, QB_NOT_NEGATIVE),
-    FACT(wait, WAIT, QB_NOT_NEGATIVE),
-    FACT(run_time, RUN_TIME, QB_NOT_NEGATIVE),
-    FACT(payment, PAYMENT, QB_ANY_SIGN),
+    QB_RECORD_FIELD(qbid_facts_t, now, QBID_FACT_NOW, QB_ANY_SIGN),
+    QB_RECORD_FIELD(qbid_facts_t, utc_offset, QBID_FACT_UTC_OFFSET,
+                    QB_ANY_SIGN),
+    QB_RECORD_FIELD(qbid_facts_t, user_jobs, QBID_FACT_USER_JOBS,
+                    QB_NOT_NEGATIVE),
+    QB_RECORD_FIELD(qbid_facts_t, price, QBID_FACT_PRICE, QB_NOT_NEGATIVE),
+    QB_RECORD_FIELD(qbid_facts_t, wait, QBID_FACT_WAIT, QB_NOT_NEGATIVE),
+    QB_RECORD_FIELD(qbid_facts_t, run_time, QBID_FACT_RUN_TIME,
+                    QB_NOT_NEGATIVE),
+    QB_RECORD_FIELD(qbid_facts_t, payment, QBID_FACT_PAYMENT, QB_ANY_SIGN),
 };
 
 typedef struct decision {
