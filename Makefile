@@ -8,7 +8,7 @@ LIBDIR ?= lib
 # Real logs for the tests and benchmarks that can use them.
 export QBID_DATA ?= $(abspath $(wildcard ../shared/data))
 
-configure = scripts/configure $(1) -Dprefix=$(PREFIX) -Dlibdir=$(LIBDIR) $(OPTIONS)
+configure = pkgconfig/configure $(1) -Dprefix=$(PREFIX) -Dlibdir=$(LIBDIR) $(OPTIONS)
 qbid = $(BUILD)/examples/qbid/qbid
 
 .PHONY: all check install uninstall demo test lint format sanitize integration \
@@ -21,7 +21,7 @@ all:
 
 check:
 	@$(call configure,$(BUILD)) -Dtests=enabled
-	@scripts/run-tests $(BUILD)
+	@tests/tools/run-tests $(BUILD)
 
 install: all
 	meson install -C $(BUILD) --no-rebuild
@@ -31,58 +31,58 @@ uninstall:
 	ninja -C $(BUILD) uninstall
 
 demo:
-	@scripts/install-packages build
+	@pkgconfig/install-packages build
 	@$(MAKE) --no-print-directory all
-	@scripts/demo $(qbid) $(if $(LOG),"$(LOG)")
+	@pkgconfig/demo $(qbid) $(if $(LOG),"$(LOG)")
 
 test:
-	@scripts/install-packages build test
+	@pkgconfig/install-packages build test
 	@$(MAKE) --no-print-directory check
 
 lint:
-	@scripts/install-packages build test integration bench lint
+	@pkgconfig/install-packages build test integration bench lint
 	@$(call configure,$(BUILD)/strict) -Dtests=disabled -Dwerror=true
 	ninja -C $(BUILD)/strict
 	@$(call configure,$(BUILD)) -Dtests=enabled
-	scripts/lint $(BUILD)
-	scripts/lint-scripts
-	scripts/check-layers
+	tests/tools/lint $(BUILD)
+	tests/tools/lint-scripts
+	tests/tools/check-layers
 	tests/abi/check $(BUILD)/strict
 
 format:
 	find include lib examples tests -name '*.[ch]' | xargs clang-format -i
 
 sanitize:
-	@scripts/install-packages build test
+	@pkgconfig/install-packages build test
 	@$(call configure,$(BUILD)/sanitize) -Dtests=enabled -Doptimization=1 \
 		-Db_sanitize=address,undefined -Db_lundef=false
 	@UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1 \
-		scripts/run-tests $(BUILD)/sanitize
+		tests/tools/run-tests $(BUILD)/sanitize
 
 integration:
-	@scripts/install-packages build test integration
-	@scripts/run-integration $(BUILD) $(ONLY)
+	@pkgconfig/install-packages build test integration
+	@tests/tools/run-integration $(BUILD) $(ONLY)
 
 # In a folder of its own, as Meson remembers that XGBoost was once missing.
 bench:
-	@scripts/install-packages build test integration bench
+	@pkgconfig/install-packages build test integration bench
 	@$(call configure,$(BUILD)/bench) -Dtests=enabled
 	meson test -C $(BUILD)/bench --benchmark --verbose $(ONLY)
 
 fuzz:
-	@scripts/install-packages build test release
+	@pkgconfig/install-packages build test release
 	tests/release/fuzz $(ONLY)
 
 dist:
 	pkgconfig/make-dist
 
 deb rpm:
-	@scripts/install-packages build test $@
+	@pkgconfig/install-packages build test $@
 	pkgconfig/make-$@
 
 release-check:
-	@scripts/install-packages build test integration lint deb rpm release
-	@scripts/run-each tests/release $(ONLY)
+	@pkgconfig/install-packages build test integration lint deb rpm release
+	@tests/tools/run-each tests/release $(ONLY)
 
 clean:
 	rm -rf $(BUILD)

@@ -3,12 +3,14 @@ library_sources = []
 library_objects = []
 subdir('core')
 subdir('job')
+subdir('jsdl')
 subdir('forecast')
 subdir('evolve')
 subdir('trace')
 subdir('policy')
 subdir('profile')
 subdir('bid')
+subdir('valuation')
 subdir('market')
 subdir('plan')
 

@@ -1,11 +1,9 @@
 library_sources += files(
   'aa.c',
   'adaptive.c',
-  'ahp.c',
   'bandit.c',
   'belief.c',
   'classes.c',
-  'conjoint.c',
   'custom.c',
   'deal.c',
   'experience.c',
@@ -16,7 +14,6 @@ library_sources += files(
   'keyed.c',
   'ledger.c',
   'mgd.c',
-  'posterior.c',
   'q.c',
   'qtable.c',
   'quote.c',
@@ -28,7 +25,6 @@ library_sources += files(
   'trader.c',
   'truth.c',
   'update.c',
-  'valuation.c',
   'zic.c',
   'zip.c',
 )

@@ -5,7 +5,7 @@ import subprocess
 from support import CommandTest
 
 SOURCE = pathlib.Path(__file__).resolve().parents[2]
-OUR_SCHEMA = SOURCE / "lib/job/jsdl/qbid.xsd"
+OUR_SCHEMA = SOURCE / "lib/jsdl/qbid.xsd"
 SAMPLES = SOURCE / "tests/fuzz/corpus/jsdl"
 CAUSES = {
     "reject:bad-number": "is not a number",

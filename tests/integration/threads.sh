@@ -3,7 +3,7 @@
 set -eu
 build=${BUILD:-build}/threads
 
-scripts/configure "$build" -Db_sanitize=thread -Db_lundef=false -Doptimization=1 \
+pkgconfig/configure "$build" -Db_sanitize=thread -Db_lundef=false -Doptimization=1 \
     -Ddebug=false -Ddefault_library=static -Dtests=disabled -Dcommand=disabled
 meson compile -C "$build" threads >"$build/compile.log" || { cat "$build/compile.log"; exit 1; }
 

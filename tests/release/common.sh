@@ -14,6 +14,6 @@ debian_root() {
 
 # Leaves the library and every test built in $out/plain.
 build_plain() {
-    scripts/configure $out/plain -Dtests=enabled
+    pkgconfig/configure $out/plain -Dtests=enabled
     ninja -C $out/plain >/dev/null
 }

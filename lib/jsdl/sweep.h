@@ -1,0 +1,30 @@
+/*
+ * The parameter sweep extension. The Assignments of a Sweep step together, a
+ * Sweep inside another runs in full for each outer step, and Sweeps side by
+ * side follow one another.
+ */
+#ifndef QB_JSDL_SWEEP_H
+#define QB_JSDL_SWEEP_H
+
+#include "jsdl/sweep_target.h"
+
+typedef struct qb_sweep qb_sweep_t;
+
+/*
+ * Takes the Sweep elements out of a definition. *out stays NULL if it has
+ * none; otherwise release it, even after a failure, before the tree.
+ */
+qbid_status_t qb_sweep_new(qb_jsdl_source_t *source, qb_finder_t *finder,
+                           xmlNode *definition, qb_sweep_t **out,
+                           qbid_error_t *err);
+
+void qb_sweep_free(qb_sweep_t *sweep);
+
+size_t qb_sweep_count(const qb_sweep_t *sweep);
+
+/* Edits the definition into one of its jobs. Always restore it afterwards. */
+qbid_status_t qb_sweep_apply(qb_sweep_t *sweep, qb_jsdl_source_t *source,
+                             size_t index, qbid_error_t *err);
+void qb_sweep_restore(qb_sweep_t *sweep);
+
+#endif

@@ -1,0 +1,256 @@
+#include "jsdl/sweep_target.h"
+
+#include "core/text.h"
+#include "jsdl/parse.h"
+#include "job/words.h"
+
+#include <libxml/xpathInternals.h>
+#include <math.h>
+#include <string.h>
+
+#define LONGEST_PATH 2000
+/* One step of XPath can read the whole definition, so both count. */
+#define MOST_WORK 2e9
+#define PART_FUNCTION "qbid-substring"
+
+/* Stands in for an outer substring(): notes which part, and keeps the node. */
+static void note_part(xmlXPathParserContext *parser, int argument_count)
+{
+    qb_finder_t *finder = parser->context->userData;
+    if (argument_count != 2 && argument_count != 3) {
+        xmlXPathErr(parser, XPATH_INVALID_ARITY);
+        return;
+    }
+    finder->length = argument_count == 3 ? xmlXPathPopNumber(parser) : INFINITY;
+    finder->first = xmlXPathPopNumber(parser);
+}
+
+static void refuse_call(xmlXPathParserContext *parser, int argument_count)
+{
+    (void)argument_count;
+    xmlXPathErr(parser, XPATH_UNKNOWN_FUNC_ERROR);
+}
+
+/* NULL leaves a function to libxml2. */
+static xmlXPathFunction find_function(void *data, const xmlChar *name,
+                                      const xmlChar *uri)
+{
+    /* These can take more than one pass over the definition in one step. */
+    static const char *const unbounded[] = {
+        "concat",           "contains",  "id", "substring-after",
+        "substring-before", "translate", NULL};
+    (void)data;
+    if (uri || qb_find_word(unbounded, (const char *)name))
+        return refuse_call;
+    return xmlStrEqual(name, BAD_CAST PART_FUNCTION) ? note_part : NULL;
+}
+
+static qbid_status_t prepare(qb_finder_t *finder, xmlDoc *tree,
+                             qbid_error_t *err)
+{
+    if (finder->xpath)
+        return QBID_OK;
+    finder->xpath = xmlXPathNewContext(tree);
+    if (!finder->xpath)
+        return qb_fail_memory(err);
+    finder->xpath->userData = finder;
+    xmlXPathRegisterFuncLookup(finder->xpath, find_function, NULL);
+    return QBID_OK;
+}
+
+/* The draft has no NamespaceBinding, and uses the prefixes in force. */
+static void bind_declared(xmlXPathContext *xpath, const xmlNode *node)
+{
+    if (!node || node->type != XML_ELEMENT_NODE)
+        return;
+    bind_declared(xpath, node->parent);
+    for (const xmlNs *ns = node->nsDef; ns; ns = ns->next)
+        if (ns->prefix)
+            xmlXPathRegisterNs(xpath, ns->prefix, ns->href);
+}
+
+static void bind_prefixes(xmlXPathContext *xpath, qb_jsdl_source_t *source,
+                          xmlNode *parameter)
+{
+    if (!qb_node_child(parameter, QB_SPACE_SWEEP, "NamespaceBinding"))
+        bind_declared(xpath, parameter);
+    QB_EACH_ELEMENT (child, parameter) {
+        char prefix[LONGEST_PATH];
+        if (!qb_node_is(child, "NamespaceBinding"))
+            continue;
+        const char *word =
+            qb_node_word(qb_node_attribute(child, "prefix"), &source->scratch);
+        if (strlen(word) >= sizeof prefix)
+            continue; /* No path is long enough to use it. */
+        memcpy(prefix, word, strlen(word) + 1);
+        xmlXPathRegisterNs(xpath, BAD_CAST prefix,
+                           BAD_CAST qb_node_word(qb_node_attribute(child, "ns"),
+                                                 &source->scratch));
+    }
+}
+
+/* Paths start at the definition, whatever it is wrapped in. */
+static xmlXPathObject *evaluate_alone(xmlXPathContext *xpath, const char *path,
+                                      xmlNode *definition)
+{
+    xmlDoc *tree = definition->doc;
+    xmlNode *root = tree->children;
+    const xmlNode links = *definition;
+    tree->children = tree->last = definition;
+    definition->parent = (xmlNode *)tree;
+    definition->prev = definition->next = NULL;
+
+    xmlXPathObject *result =
+        xmlXPathNodeEval((xmlNode *)tree, BAD_CAST path, xpath);
+
+    tree->children = tree->last = root;
+    definition->parent = links.parent;
+    definition->prev = links.prev;
+    definition->next = links.next;
+    return result;
+}
+
+/* What follows "substring" if the path is a call of it; else NULL. */
+static const char *substring_arguments(const char *path)
+{
+    static const char *const spellings[] = {"substring", "fn:substring"};
+    for (size_t i = 0; i < QB_COUNT(spellings); i++) {
+        size_t length = strlen(spellings[i]);
+        if (!strncmp(path, spellings[i], length) &&
+            path[length + strspn(path + length, " \t\r\n")] == '(')
+            return path + length;
+    }
+    return NULL;
+}
+
+/* XPath counts characters from 1, and rounds. */
+static size_t byte_at(const char *text, double position)
+{
+    size_t offset = 0;
+    for (size_t character = 1; text[offset] && (double)character < position;
+         character++)
+        while (qb_continues_character(text[++offset]))
+            continue;
+    return offset;
+}
+
+static qbid_status_t narrow(const qb_finder_t *finder, qb_jsdl_source_t *source,
+                            const xmlNode *match, qb_target_t *target,
+                            qbid_error_t *err)
+{
+    const xmlNode *only = target->node->children;
+    if (only && (only->type != XML_TEXT_NODE || only->next))
+        return qb_fail_node(err, source, match,
+                            "substring() needs a plain text, and %.80s holds "
+                            "elements",
+                            qb_node_name(target->node));
+    const char *text = only ? qb_or_empty((const char *)only->content) : "";
+    double first = floor(finder->first + 0.5);
+    target->start = byte_at(text, first);
+    target->end = byte_at(text, first + floor(finder->length + 0.5));
+    if (target->start >= target->end) {
+        qb_jsdl_note(source, match,
+                     "the sweep's substring() selects nothing of %.80s "
+                     "'%.80s', which is left as it is",
+                     qb_node_name(target->node), text);
+        target->node = NULL;
+    }
+    return QBID_OK;
+}
+
+static qbid_status_t choose_node(qb_jsdl_source_t *source, const xmlNode *match,
+                                 const char *path, xmlXPathObject *result,
+                                 qb_target_t *target, qbid_error_t *err)
+{
+    if (!result)
+        return qb_fail_node(err, source, match,
+                            "the sweep's path '%.200s' is not valid, or uses "
+                            "an unknown prefix or function",
+                            path);
+    const xmlNodeSet *found =
+        result->type == XPATH_NODESET ? result->nodesetval : NULL;
+    xmlNode *node = found && found->nodeNr ? found->nodeTab[0] : NULL;
+    if (node && node->type == XML_TEXT_NODE)
+        node = node->parent;
+    if (!node ||
+        (node->type != XML_ELEMENT_NODE && node->type != XML_ATTRIBUTE_NODE))
+        return qb_fail_node(err, source, match,
+                            "the sweep's path '%.200s' selects no element or "
+                            "attribute",
+                            path);
+    if (found->nodeNr > 1)
+        qb_jsdl_note(source, match,
+                     "the sweep's path '%.200s' selects %d nodes; the first "
+                     "is swept",
+                     path, found->nodeNr);
+    target->node = node;
+    return QBID_OK;
+}
+
+qbid_status_t qb_target_find(qb_finder_t *finder, qb_jsdl_source_t *source,
+                             xmlNode *definition, size_t weight,
+                             xmlNode *parameter, qb_target_t *target,
+                             qbid_error_t *err)
+{
+    if (xmlChildElementCount(parameter) > QB_XML_MOST_NAMESPACES + 1)
+        return qb_fail_at(err, QBID_ERR_LIMIT, qb_jsdl_place(source, parameter),
+                          "more than %d NamespaceBindings",
+                          QB_XML_MOST_NAMESPACES);
+    QB_TRY(prepare(finder, definition->doc, err));
+    xmlXPathContext *xpath = finder->xpath;
+    bind_prefixes(xpath, source, parameter);
+    const xmlNode *match = qb_node_child(parameter, QB_SPACE_SWEEP, "Match");
+    if (!match)
+        match = parameter;
+    const char *path = qb_node_word(match, &source->scratch);
+    if (strlen(path) > LONGEST_PATH)
+        return qb_fail_at(err, QBID_ERR_LIMIT, qb_jsdl_place(source, match),
+                          "a sweep's path is longer than %d bytes",
+                          LONGEST_PATH);
+    const char *arguments = substring_arguments(path);
+    char call[sizeof PART_FUNCTION + LONGEST_PATH];
+    if (arguments)
+        memcpy(stpcpy(call, PART_FUNCTION), arguments, strlen(arguments) + 1);
+
+    xpath->opCount = 0;
+    xpath->opLimit =
+        (unsigned long)fmax(1, (MOST_WORK - finder->work) / (double)weight);
+    xmlXPathObject *result =
+        evaluate_alone(xpath, arguments ? call : path, definition);
+    finder->work += (double)xpath->opCount * (double)weight;
+    xmlXPathRegisteredNsCleanup(xpath);
+
+    *target = (qb_target_t){.whole = !arguments};
+    qbid_status_t status =
+        xpath->opCount >= xpath->opLimit
+            ? qb_fail_at(err, QBID_ERR_LIMIT, qb_jsdl_place(source, match),
+                         "the sweep's paths take too long to follow")
+            : choose_node(source, match, path, result, target, err);
+    xmlXPathFreeObject(result);
+    if (status != QBID_OK || target->whole)
+        return status;
+    return narrow(finder, source, match, target, err);
+}
+
+static bool is_inside(const xmlNode *node, const xmlNode *ancestor)
+{
+    /* An element's own attributes are not among its contents. */
+    if (node->type == XML_ATTRIBUTE_NODE)
+        node = node->parent;
+    for (node = node->parent; node; node = node->parent)
+        if (node == ancestor)
+            return true;
+    return false;
+}
+
+bool qb_targets_overlap(const qb_target_t *a, const qb_target_t *b)
+{
+    if (a->node == b->node)
+        return a->whole || b->whole || (a->start < b->end && b->start < a->end);
+    return is_inside(a->node, b->node) || is_inside(b->node, a->node);
+}
+
+void qb_finder_release(qb_finder_t *finder)
+{
+    xmlXPathFreeContext(finder->xpath);
+}

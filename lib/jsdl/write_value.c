@@ -1,0 +1,259 @@
+/* Writing the elements that hold one value. */
+#include "jsdl/write.h"
+
+#include "jsdl/markup.h"
+
+#include <libxml/uri.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void write_leaf(qb_writing_t *writing, qb_space_t space,
+                       const char *name, const char *text)
+{
+    qb_tag_t tag = qb_tag_begin(writing, space, name);
+    qb_tag_end_text(writing, &tag, text);
+}
+
+static void write_file_system(qb_writing_t *writing, const char *name)
+{
+    if (!*qb_or_empty(name))
+        return;
+    qb_put_attribute(&writing->out, NULL, "filesystemName", name);
+    writing->needs_posix = true;
+}
+
+/* XML Schema's anyURI, which lets some characters go without escapes. */
+static bool is_uri(qb_writing_t *writing, const char *text)
+{
+    char *plain = qb_copy_text(text, strlen(text));
+    if (!plain) {
+        writing->out.failed = true;
+        return false;
+    }
+    for (char *byte = plain; *byte; byte++)
+        if ((unsigned char)*byte >= '\x7f' || strchr(" <>\"{}|\\^`'", *byte))
+            *byte = '_';
+    xmlURI *uri = xmlParseURI(plain);
+    bool is_valid = uri && *text != ' ' && text[strlen(text) - 1] != ' ';
+    xmlFreeURI(uri);
+    free(plain);
+    return is_valid;
+}
+
+/* The nearest text that the schema allows in the element. */
+static const char *valid_text(qb_writing_t *writing, const qb_element_t *row,
+                              const char *text)
+{
+    if (!*text)
+        return text;
+    if (row->kind == QB_URI)
+        return is_uri(writing, text) ? text : "";
+    if (row->kind != QB_OPEN_WORD)
+        return text;
+    const char *word = qb_find_word(row->words, text);
+    return word ? word : "other";
+}
+
+static void write_text(qb_writing_t *writing, const qb_element_t *row)
+{
+    const qbid_job_t *job = writing->job;
+    const char *text = writing->part
+                           ? qb_or_empty(writing->part->texts[row->field])
+                           : qb_job_any_text(job, row->field);
+    if ((row->kind == QB_EXACT_TEXT && !writing->inexact) ||
+        (row->kind == QB_ID && qb_is_label(text)))
+        return;
+    const char *valid = valid_text(writing, row, text);
+    const char *file_system =
+        row->kind == QB_PATH
+            ? qb_job_any_text(job, qb_path_file_system(row->field))
+            : "";
+    writing->inexact = strcmp(valid, text) != 0;
+    if (!*valid && !*file_system && !row->fallback)
+        return;
+    writing->needs_posix |= !writing->part && row->field == QBID_JOB_GROUP;
+    qb_tag_t tag = qb_tag_begin(writing, row->space, row->name);
+    write_file_system(writing, file_system);
+    qb_tag_end_text(writing, &tag, *valid ? valid : qb_or_empty(row->fallback));
+}
+
+static void write_items(qb_writing_t *writing, const qb_element_t *row)
+{
+    const qb_list_t *list = &writing->details->lists[row->field];
+    for (size_t i = 0; i < list->count; i++) {
+        const char *text = list->items[i].text;
+        qb_tag_t tag = qb_tag_begin(writing, row->space, row->name);
+        if (row->field == QBID_LIST_ENVIRONMENT) {
+            /* The name was checked when it was added, and needs no escapes. */
+            size_t length = strcspn(text, "=");
+            qb_put_markup(&writing->out, " name=\"");
+            qb_put_bytes(&writing->out, text, length);
+            qb_put_markup(&writing->out, "\"");
+            text += length + 1;
+        }
+        write_file_system(writing, list->items[i].file_system);
+        qb_tag_end_text(writing, &tag, text);
+    }
+}
+
+static void write_amount(qb_writing_t *writing, qb_space_t space,
+                         const char *name, double amount, bool is_open)
+{
+    char digits[QB_NUMBER_SIZE];
+    qb_tag_t tag = qb_tag_begin(writing, space, name);
+    if (is_open)
+        qb_put_attribute(&writing->out, NULL, "exclusiveBound", "true");
+    qb_tag_end_text(writing, &tag, qb_format_amount(digits, amount));
+    writing->needs_posix |= space == QB_SPACE_POSIX;
+}
+
+static void write_number(qb_writing_t *writing, const qb_element_t *row)
+{
+    double value = qb_job_any_number(writing->job, row->field);
+    if (isnan(value))
+        return;
+    if (row->kind == QB_SWITCH) {
+        write_leaf(writing, row->space, row->name, value ? "true" : "false");
+    } else if (row->kind == QB_COUNT_OR_CPUS && value == 0) {
+        qb_tag_t tag = qb_tag_begin(writing, row->space, row->name);
+        writing->spaces_used |= 1U << QB_SPACE_INSTANCE;
+        qb_put_attribute(&writing->out, qb_space_prefix(QB_SPACE_INSTANCE),
+                         "nil", "true");
+        qb_put_attribute(&writing->out, NULL, row->words[0], "true");
+        qb_tag_end_text(writing, &tag, "");
+    } else {
+        write_amount(writing, row->space, row->name, value, false);
+    }
+}
+
+/* A row's range; a plain number that the host set makes one in `single`. */
+static qb_range_t range_of(const qb_writing_t *writing, const qb_element_t *row,
+                           qbid_interval_t *single)
+{
+    if (writing->part)
+        return writing->part->space;
+    const qbid_job_t *job = writing->job;
+    int field = qb_range_number((qbid_range_t)row->field);
+    if (field == QB_NO_FIELD ||
+        !((job->present | job->unlimited) >> field & 1) ||
+        writing->details->derived >> field & 1)
+        return writing->details->ranges[row->field];
+
+    double amount = qb_job_number(job, (qbid_job_number_t)field, INFINITY);
+    *single = (qbid_interval_t){amount, amount, 0};
+    if (field == QBID_JOB_WALL_TIME || field == QBID_JOB_CPU_TIME)
+        single->low = -INFINITY;
+    if (field == QBID_JOB_MEMORY || field == QBID_JOB_DISK)
+        single->high = INFINITY;
+    return (qb_range_t){single, 1, 1};
+}
+
+/* The schema's children of a range, in its order. */
+typedef enum shape {
+    AT_MOST,
+    AT_LEAST,
+    EXACTLY,
+    BETWEEN,
+    SHAPES
+} shape_t;
+
+static shape_t shape_of(const qbid_interval_t *interval)
+{
+    if (isinf(interval->low))
+        return AT_MOST;
+    if (isinf(interval->high))
+        return AT_LEAST;
+    return interval->low == interval->high && !interval->flags ? EXACTLY
+                                                               : BETWEEN;
+}
+
+static void write_interval(qb_writing_t *writing,
+                           const qbid_interval_t *interval, shape_t shape)
+{
+    const qb_space_t core = QB_SPACE_CORE;
+    bool open_low = interval->flags & QBID_INTERVAL_OPEN_LOW;
+    bool open_high = interval->flags & QBID_INTERVAL_OPEN_HIGH;
+    if (shape == AT_MOST) {
+        write_amount(writing, core, "UpperBoundedRange", interval->high,
+                     open_high);
+    } else if (shape == AT_LEAST) {
+        write_amount(writing, core, "LowerBoundedRange", interval->low,
+                     open_low);
+    } else if (shape == EXACTLY) {
+        write_amount(writing, core, "Exact", interval->low, false);
+    } else {
+        qb_tag_t tag = qb_tag_begin(writing, core, "Range");
+        qb_tag_open(writing, &tag);
+        write_amount(writing, core, "LowerBound", interval->low, open_low);
+        write_amount(writing, core, "UpperBound", interval->high, open_high);
+        qb_tag_close(writing, &tag, false);
+    }
+}
+
+static void write_intervals(qb_writing_t *writing, const qb_range_t *range)
+{
+    for (shape_t turn = 0; turn < SHAPES; turn++) {
+        bool seen[SHAPES] = {false};
+        for (size_t i = 0; i < range->count; i++) {
+            shape_t own = shape_of(&range->intervals[i]);
+            /* The schema has room for one of each one-sided shape. */
+            shape_t shape = own < EXACTLY && seen[own] ? BETWEEN : own;
+            seen[own] = true;
+            if (shape == turn)
+                write_interval(writing, &range->intervals[i], shape);
+        }
+    }
+}
+
+static bool is_whole_limit(const qb_range_t *range)
+{
+    const qbid_interval_t *only = range->intervals;
+    return range->count == 1 && isinf(only->low) && !only->flags &&
+           only->high == floor(only->high) && only->high <= QB_MAX_WHOLE;
+}
+
+static void write_range(qb_writing_t *writing, const qb_element_t *row)
+{
+    qbid_interval_t single;
+    qb_range_t range = range_of(writing, row, &single);
+    if (!range.count || (row->kind == QB_WALL_RANGE && is_whole_limit(&range)))
+        return;
+    if (row->kind == QB_WALL_LIMIT) {
+        /* A reader that knows only POSIX must not end the job too early. */
+        double most = qb_range_most_within(&range, INFINITY, false);
+        if (most <= QB_MAX_WHOLE)
+            write_amount(writing, row->space, row->name, ceil(most), false);
+        return;
+    }
+    qb_tag_t tag = qb_tag_begin(writing, row->space, row->name);
+    qb_tag_open(writing, &tag);
+    write_intervals(writing, &range);
+    qb_tag_close(writing, &tag, false);
+}
+
+void qb_write_value(qb_writing_t *writing, const qb_element_t *row)
+{
+    switch (row->kind) {
+    case QB_ITEM:
+        write_items(writing, row);
+        break;
+    case QB_DEPENDENCY:
+        for (size_t i = 0; i < writing->job->dependency_count; i++)
+            write_leaf(writing, row->space, row->name,
+                       writing->job->dependencies[i]);
+        break;
+    case QB_NUMBER:
+    case QB_SWITCH:
+    case QB_COUNT_OR_CPUS:
+        write_number(writing, row);
+        break;
+    case QB_RANGE:
+    case QB_WALL_LIMIT:
+    case QB_WALL_RANGE:
+        write_range(writing, row);
+        break;
+    default:
+        write_text(writing, row);
+    }
+}

@@ -1,0 +1,1 @@
+library_sources += files('ahp.c', 'conjoint.c', 'posterior.c', 'valuation.c')

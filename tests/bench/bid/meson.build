@@ -1,0 +1,3 @@
+bench_programs += {'strategy': files('strategy.c')}
+bench_scripts += {'adaptive': files('adaptive.py')}
+bench_scripts += {'lab': files('lab.py')}

@@ -1,0 +1,1 @@
+bench_programs += {'policy': files('policy.c')}

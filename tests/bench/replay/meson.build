@@ -1,0 +1,1 @@
+bench_scripts += {'replay': files('replay.py')}
