@@ -7,6 +7,7 @@ library_sources += files(
   'error.c',
   'file.c',
   'hash.c',
+  'heap.c',
   'kernel.c',
   'numeric.c',
   'options.c',

@@ -195,9 +195,9 @@ void qb_flight_finish(qbid_profiler_t *profiler, qb_flight_t *flight,
 void qb_flights_deliver(qbid_profiler_t *profiler, double now)
 {
     qb_roster_t *roster = &profiler->roster;
-    while (roster->agenda.count && roster->agenda.ranks[0].key <= now) {
+    while (roster->agenda.count && roster->agenda.entries[0].key <= now) {
         qb_flight_t *flight =
-            qb_ranking_first(&roster->agenda, qb_flight_t, held.place);
+            qb_heap_first(&roster->agenda, qb_flight_t, held.place);
         qb_held_t *held = &flight->held;
         if (held->has_start) {
             held->has_start = false;

@@ -11,19 +11,19 @@ bool qb_ledger_init(qb_ledger_t *ledger, size_t window)
     *ledger = (qb_ledger_t){.window = window, .horizon = -DBL_MAX};
     qb_table_init(&ledger->keys, 0);
     return qb_table_reserve(&ledger->keys, window) &&
-           qb_reserve(ledger->by_end.ranks, ledger->by_end.capacity, window);
+           qb_reserve(ledger->by_end.entries, ledger->by_end.capacity, window);
 }
 
 void qb_ledger_release(qb_ledger_t *ledger)
 {
     qb_table_release(&ledger->keys);
-    free(ledger->by_end.ranks);
+    free(ledger->by_end.entries);
 }
 
 size_t qb_ledger_bytes(const qb_ledger_t *ledger)
 {
     return qb_table_bytes(&ledger->keys) +
-           ledger->by_end.capacity * sizeof(qb_rank_t);
+           ledger->by_end.capacity * sizeof(qb_heap_entry_t);
 }
 
 bool qb_ledger_has(const qb_ledger_t *ledger, uint64_t key)
@@ -36,16 +36,16 @@ void qb_ledger_enter(qb_ledger_t *ledger, uint64_t key, double end)
     if (!key || qb_ledger_has(ledger, key))
         return;
     if (ledger->by_end.count == ledger->window) {
-        qb_rank_t earliest = ledger->by_end.ranks[0];
+        qb_heap_entry_t earliest = ledger->by_end.entries[0];
         ledger->horizon = qb_max(ledger->horizon, qb_min(end, earliest.key));
         if (end < earliest.key)
             return;
         qb_table_remove(&ledger->keys,
                         qb_table_find(&ledger->keys, earliest.tie));
-        qb_ranking_remove(&ledger->by_end, 1);
+        qb_heap_remove(&ledger->by_end, 1);
     }
     qb_table_add(&ledger->keys, key);
-    qb_ranking_put(&ledger->by_end, (qb_rank_t){.key = end, .tie = key});
+    qb_heap_put(&ledger->by_end, (qb_heap_entry_t){.key = end, .tie = key});
 }
 
 void qb_put_ledger(qb_writer_t *writer, const qb_ledger_t *ledger)
@@ -53,8 +53,8 @@ void qb_put_ledger(qb_writer_t *writer, const qb_ledger_t *ledger)
     qb_put_f64(writer, ledger->horizon);
     qb_put_u32(writer, (uint32_t)ledger->by_end.count);
     for (size_t i = 0; i < ledger->by_end.count; i++) {
-        qb_put_u64(writer, ledger->by_end.ranks[i].tie);
-        qb_put_f64(writer, ledger->by_end.ranks[i].key);
+        qb_put_u64(writer, ledger->by_end.entries[i].tie);
+        qb_put_f64(writer, ledger->by_end.entries[i].key);
     }
 }
 

@@ -8,14 +8,14 @@
 #define QB_LEDGER_H
 
 #include "core/codec.h"
+#include "core/heap.h"
 #include "core/table.h"
-#include "profile/ranking.h"
 
 typedef struct qb_ledger {
     size_t window;
     double horizon; /* Every job entered with a later end is still here. */
     qb_table_t keys;
-    qb_ranking_t by_end;
+    qb_heap_t by_end;
 } qb_ledger_t;
 
 /* Takes all the memory that it will need. False if there is none. */

@@ -8,7 +8,6 @@ library_sources += files(
   'point.c',
   'profiler.c',
   'query.c',
-  'ranking.c',
   'records.c',
   'report.c',
   'request.c',

@@ -46,8 +46,8 @@ void qb_roster_release(qb_roster_t *roster)
     }
     free(roster->spare_user);
     free(roster->spare_states);
-    free(roster->holders.ranks);
-    free(roster->agenda.ranks);
+    free(roster->holders.entries);
+    free(roster->agenda.entries);
     qb_table_release(&roster->users);
     qb_table_release(&roster->flights);
     qb_table_release(&roster->named);
@@ -58,7 +58,7 @@ bool qb_roster_reserve_user(qb_roster_t *roster)
     if (!roster->spare_user)
         roster->spare_user = malloc(roster->user_size);
     return roster->spare_user && qb_table_reserve(&roster->users, 1) &&
-           qb_reserve(roster->holders.ranks, roster->holders.capacity,
+           qb_reserve(roster->holders.entries, roster->holders.capacity,
                       roster->users.count + 1);
 }
 
@@ -80,7 +80,7 @@ bool qb_roster_reserve_flight(qb_roster_t *roster, uint32_t tasks)
     return roster->spare_flights && qb_table_reserve(&roster->flights, 1) &&
            qb_table_reserve(&roster->named,
                             roster->flights.count + 1 - roster->named.count) &&
-           qb_reserve(roster->agenda.ranks, roster->agenda.capacity,
+           qb_reserve(roster->agenda.entries, roster->agenda.capacity,
                       roster->flights.count + 1);
 }
 
@@ -111,7 +111,7 @@ qb_flight_t *qb_roster_idlest_flight(const qb_roster_t *roster)
 
 qb_flight_t *qb_roster_surplus_flight(const qb_roster_t *roster)
 {
-    return qb_ranking_first(&roster->holders, qb_user_t, place)->oldest;
+    return qb_heap_first(&roster->holders, qb_user_t, place)->oldest;
 }
 
 qb_user_t *qb_roster_add_user(qb_roster_t *roster, uint64_t key)
@@ -138,11 +138,11 @@ void qb_roster_remove_user(qb_roster_t *roster, qb_user_t *user)
 static void rank_holder(qb_roster_t *roster, qb_user_t *user)
 {
     if (user->oldest)
-        qb_ranking_put(&roster->holders,
-                       (qb_rank_t){-(double)user->weight, user->oldest->serial,
-                                   &user->place});
+        qb_heap_put(&roster->holders,
+                    (qb_heap_entry_t){-(double)user->weight,
+                                      user->oldest->serial, &user->place});
     else
-        qb_ranking_remove(&roster->holders, user->place);
+        qb_heap_remove(&roster->holders, user->place);
 }
 
 static void link_as_newest(qb_roster_t *roster, qb_flight_t *flight)
@@ -221,7 +221,7 @@ void qb_roster_remove_flight(qb_roster_t *roster, qb_flight_t *flight)
     roster->weight -= qb_flight_weight(flight->tasks);
     unlink_flight(flight);
     rank_holder(roster, user);
-    qb_ranking_remove(&roster->agenda, flight->held.place);
+    qb_heap_remove(&roster->agenda, flight->held.place);
     qb_roster_name_flight(roster, flight, 0);
     remove_block(&roster->flights, flight->ticket);
     if (flight->states != flight->few_states)
@@ -235,10 +235,10 @@ void qb_roster_schedule(qb_roster_t *roster, qb_flight_t *flight)
     qb_held_t *held = &flight->held;
     double due = held->has_start ? held->start : held->report.end;
     if (held->has_start || held->has_end)
-        qb_ranking_put(&roster->agenda,
-                       (qb_rank_t){due, flight->ticket, &held->place});
+        qb_heap_put(&roster->agenda,
+                    (qb_heap_entry_t){due, flight->ticket, &held->place});
     else
-        qb_ranking_remove(&roster->agenda, held->place);
+        qb_heap_remove(&roster->agenda, held->place);
 }
 
 qb_task_state_t qb_flight_task(const qb_flight_t *flight, uint32_t task)

@@ -7,8 +7,8 @@
 #ifndef QB_ROSTER_H
 #define QB_ROSTER_H
 
+#include "core/heap.h"
 #include "core/table.h"
-#include "profile/ranking.h"
 
 #include <qbid/outcome.h>
 
@@ -67,11 +67,11 @@ typedef struct qb_user {
 
 typedef struct qb_roster {
     size_t user_size, flight_size;
-    qb_table_t users;     /* qb_user_t pointers, by the hash of the name. */
-    qb_table_t flights;   /* qb_flight_t pointers, by ticket. */
-    qb_table_t named;     /* Some of the same, by identifier and submit time. */
-    qb_ranking_t holders; /* Users with flights, the heaviest first. */
-    qb_ranking_t agenda;  /* Flights with held events, the soonest first. */
+    qb_table_t users;   /* qb_user_t pointers, by the hash of the name. */
+    qb_table_t flights; /* qb_flight_t pointers, by ticket. */
+    qb_table_t named;   /* Some of the same, by identifier and submit time. */
+    qb_heap_t holders;  /* Users with flights, the heaviest first. */
+    qb_heap_t agenda;   /* Flights with held events, the soonest first. */
     uint64_t open, weight, serial;
     /* Reserved or used before. The flights are linked by `older`. */
     qb_user_t *spare_user;

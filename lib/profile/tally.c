@@ -82,9 +82,9 @@ qbid_status_t qbid_profiler_info(const qbid_profiler_t *profiler,
                         profiler->sizes.user +
                         qb_ledger_bytes(&profiler->ledger),
         .user_bytes =
-            roster->user_size + roster->users.stride + sizeof(qb_rank_t),
+            roster->user_size + roster->users.stride + sizeof(qb_heap_entry_t),
         .ticket_bytes = roster->flight_size + roster->flights.stride +
-                        roster->named.stride + sizeof(qb_rank_t),
+                        roster->named.stride + sizeof(qb_heap_entry_t),
         .accuracy = mean(tally->accuracy, tally->learned),
         .mean_error = mean(tally->error, tally->learned),
         .coverage = mean((double)tally->covered, tally->learned),
