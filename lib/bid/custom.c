@@ -59,7 +59,7 @@ qbid_strategy_new_custom(const qbid_strategy_callbacks_t *callbacks, void *data,
 {
     custom_t custom = {.data = data};
     QB_TRY(qb_record_read(&custom.callbacks, sizeof custom.callbacks, callbacks,
-                          sizeof custom.callbacks, "callbacks", err));
+                          QB_STRATEGY_CALLBACKS_SIZE_1_0, "callbacks", err));
     if (!custom.callbacks.price)
         return qb_fail(err, QBID_ERR_INVALID, "callbacks: price is NULL");
     if (!out)

@@ -115,7 +115,7 @@ static qbid_qentry_t describe(uint64_t state, const cell_t *cell)
 static qbid_status_t give_entry(uint64_t state, const cell_t *cell,
                                 qbid_qentry_t *entry, qbid_error_t *err)
 {
-    QB_TRY(qb_record_check(entry, sizeof *entry, "entry", err));
+    QB_TRY(qb_record_check(entry, QB_QENTRY_SIZE_1_0, "entry", err));
     if (!cell)
         return QBID_DONE;
     qbid_qentry_t ours = describe(state, cell);

@@ -136,7 +136,7 @@ qbid_status_t qbid_strategy_bid(qbid_strategy_t *strategy,
         return qb_fail_null(err);
     qb_deal_t deal = {.subject = job};
     QB_TRY(qb_require_buyer(strategy, "bid; it asks", err));
-    QB_TRY(qb_record_check(bid, sizeof *bid, "bid", err));
+    QB_TRY(qb_record_check(bid, QB_BID_SIZE_1_0, "bid", err));
     QB_TRY(qb_context_read(&deal.context, context, err));
     QB_TRY(qb_terms_set(strategy, &deal, err));
     return open_deal(strategy, &deal, bid, ticket, err);
@@ -153,7 +153,7 @@ qbid_status_t qbid_strategy_ask(qbid_strategy_t *strategy, double cost,
                        "a buyer cannot ask; set the option side=seller");
     qb_deal_t deal = {.cap = QB_MAX_MAGNITUDE, .tasks = 1, .tasks_left = 1};
     QB_TRY(qb_check_positive(cost, "cost", err));
-    QB_TRY(qb_record_check(ask, sizeof *ask, "ask", err));
+    QB_TRY(qb_record_check(ask, QB_BID_SIZE_1_0, "ask", err));
     QB_TRY(qb_context_read(&deal.context, context, err));
     deal.decision.valuation = cost;
     deal.decision.lowest = qb_max(cost, strategy->settings.min_price);
@@ -177,7 +177,7 @@ qbid_status_t qbid_strategy_revise(qbid_strategy_t *strategy,
     qb_deal_t *deal = NULL;
     qbid_context_t market;
     QB_TRY(qb_ledger_find(strategy, ticket, &deal, err));
-    QB_TRY(qb_record_check(bid, sizeof *bid, "bid", err));
+    QB_TRY(qb_record_check(bid, QB_BID_SIZE_1_0, "bid", err));
     QB_TRY(qb_context_read(&market, context, err));
 
     bool takes_part = true;

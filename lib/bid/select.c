@@ -1,6 +1,7 @@
 /* Choosing among offers. */
 #include "bid/ledger.h"
 #include "bid/terms.h"
+#include "core/record.h"
 #include "job/offer.h"
 
 /* So that a payment worked out from the bid is not refused over rounding. */
@@ -133,7 +134,7 @@ qbid_status_t qbid_strategy_select_offer(qbid_strategy_t *strategy,
 {
     if (!chosen || (count && !offers))
         return qb_fail_null(err);
-    if (stride < sizeof *offers)
+    if (stride < QB_OFFER_SIZE_1_0)
         return qb_fail(err, QBID_ERR_INVALID,
                        "stride is %zu; pass the sizeof an offer", stride);
     qb_deal_t *deal = NULL;

@@ -202,7 +202,7 @@ qbid_status_t qbid_strategy_decision(const qbid_strategy_t *strategy,
                                      qbid_error_t *err)
 {
     qb_deal_t *deal = NULL;
-    QB_TRY(qb_record_check(decision, sizeof *decision, "decision", err));
+    QB_TRY(qb_record_check(decision, QB_DECISION_SIZE_1_0, "decision", err));
     QB_TRY(qb_ledger_find(strategy, ticket, &deal, err));
     qb_record_write(decision, &deal->decision, sizeof deal->decision);
     return QBID_OK;
@@ -239,7 +239,7 @@ qbid_status_t qbid_strategy_info(const qbid_strategy_t *strategy,
 {
     if (!strategy)
         return qb_fail_null(err);
-    QB_TRY(qb_record_check(info, sizeof *info, "info", err));
+    QB_TRY(qb_record_check(info, QB_STRATEGY_INFO_SIZE_1_0, "info", err));
     qbid_strategy_info_t ours = {
         .sells = qb_sells(strategy),
         .listens = strategy->listens,

@@ -67,7 +67,7 @@ qbid_status_t qbid_state_inspect(const void *bytes, size_t size,
 {
     if (!bytes && size)
         return qb_fail_null(err);
-    QB_TRY(qb_record_check(info, sizeof *info, "state info", err));
+    QB_TRY(qb_record_check(info, QB_STATE_INFO_SIZE_1_0, "state info", err));
     QB_TRY(qb_state_check_header(bytes, size, err));
 
     /* The checksum comes first, so that damage never passes for a version. */

@@ -63,6 +63,15 @@ void qb_record_write(void *theirs, const void *ours, size_t size)
     memset((char *)theirs + shared, 0, their_size - shared);
 }
 
+void qb_record_write_at(void *array, size_t stride, size_t index,
+                        const void *ours, size_t size)
+{
+    char *theirs = (char *)array + index * stride;
+    uint32_t their_size = (uint32_t)stride;
+    memcpy(theirs, &their_size, sizeof their_size);
+    qb_record_write(theirs, ours, size);
+}
+
 static qbid_status_t check_range(const qb_record_field_t *field, double value,
                                  qbid_error_t *err)
 {

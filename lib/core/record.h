@@ -2,6 +2,8 @@
 #ifndef QB_RECORD_H
 #define QB_RECORD_H
 
+#include "core/record_sizes.h"
+
 #include <qbid/base.h>
 
 /*
@@ -20,6 +22,10 @@ qbid_status_t qb_record_read(void *ours, size_t size, const void *theirs,
 
 /* Fills a checked record of the host's, which keeps its own `size`. */
 void qb_record_write(void *theirs, const void *ours, size_t size);
+
+/* Fills the record at `index` in the host's array, and sets its `size`. */
+void qb_record_write_at(void *array, size_t stride, size_t index,
+                        const void *ours, size_t size);
 
 typedef enum qb_field_range {
     QB_NOT_NEGATIVE,

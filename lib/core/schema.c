@@ -179,7 +179,8 @@ static const qb_option_t *option_at(const qb_option_t *schema, size_t *index)
 static qbid_status_t describe(const qb_option_t *option, const void *field,
                               qbid_option_info_t *theirs, qbid_error_t *err)
 {
-    QB_TRY(qb_record_check(theirs, sizeof *theirs, "option info", err));
+    QB_TRY(
+        qb_record_check(theirs, QB_OPTION_INFO_SIZE_1_0, "option info", err));
     char buffer[QB_NUMBER_SIZE];
     qbid_option_info_t info = {.size = sizeof info};
     qb_format(info.name, sizeof info.name, "%s", option->name);

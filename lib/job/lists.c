@@ -167,8 +167,8 @@ qbid_status_t qbid_job_add_file_system(qbid_job_t *job,
     if (!job)
         return qb_fail_null(err);
     qbid_file_system_t ours;
-    QB_TRY(qb_record_read(&ours, sizeof ours, file_system, sizeof ours,
-                          "file system", err));
+    QB_TRY(qb_record_read(&ours, sizeof ours, file_system,
+                          QB_FILE_SYSTEM_SIZE_1_0, "file system", err));
     if (!*qb_or_empty(ours.name))
         return qb_fail(err, QBID_ERR_INVALID, "a file system needs a name");
     QB_TRY(
@@ -191,8 +191,8 @@ qbid_status_t qbid_job_add_staging(qbid_job_t *job,
     if (!job)
         return qb_fail_null(err);
     qbid_staging_t ours;
-    QB_TRY(qb_record_read(&ours, sizeof ours, staging, sizeof ours, "staging",
-                          err));
+    QB_TRY(qb_record_read(&ours, sizeof ours, staging, QB_STAGING_SIZE_1_0,
+                          "staging", err));
     if (ours.remove < -1 || ours.remove > 1)
         return qb_fail(err, QBID_ERR_INVALID,
                        "staging: remove is %d, not -1, 0 or 1", ours.remove);
@@ -223,7 +223,7 @@ qbid_status_t qbid_job_file_system(const qbid_job_t *job, size_t index,
 {
     if (!job)
         return qb_fail_null(err);
-    QB_TRY(qb_record_check(out, sizeof *out, "file system", err));
+    QB_TRY(qb_record_check(out, QB_FILE_SYSTEM_SIZE_1_0, "file system", err));
     const qb_part_t *part = find_part(job, QB_FILE_SYSTEMS, index);
     if (!part)
         return QBID_DONE;
@@ -244,7 +244,7 @@ qbid_status_t qbid_job_staging(const qbid_job_t *job, size_t index,
 {
     if (!job)
         return qb_fail_null(err);
-    QB_TRY(qb_record_check(out, sizeof *out, "staging", err));
+    QB_TRY(qb_record_check(out, QB_STAGING_SIZE_1_0, "staging", err));
     const qb_part_t *part = find_part(job, QB_STAGINGS, index);
     if (!part)
         return QBID_DONE;

@@ -47,8 +47,8 @@ static const qb_record_field_t context_fields[] = {
 qbid_status_t qb_bid_read(qbid_bid_t *ours, const qbid_bid_t *theirs,
                           qbid_error_t *err)
 {
-    QB_TRY(
-        qb_record_read(ours, sizeof *ours, theirs, sizeof *ours, "bid", err));
+    QB_TRY(qb_record_read(ours, sizeof *ours, theirs, QB_BID_SIZE_1_0, "bid",
+                          err));
     QB_TRY(qb_check_not_negative(ours->price, "bid: price", err));
     QB_TRY(qb_record_check_fields(ours, ours->present, bid_fields,
                                   QB_COUNT(bid_fields), "bid", err));
@@ -64,8 +64,8 @@ qbid_status_t qb_offer_read(qbid_offer_t *ours, const qbid_offer_t *theirs,
 {
     const uint32_t both = QBID_OFFER_START | QBID_OFFER_COMPLETION;
 
-    QB_TRY(
-        qb_record_read(ours, sizeof *ours, theirs, sizeof *ours, "offer", err));
+    QB_TRY(qb_record_read(ours, sizeof *ours, theirs, QB_OFFER_SIZE_1_0,
+                          "offer", err));
     QB_TRY(qb_record_check_fields(ours, ours->present, offer_fields,
                                   QB_COUNT(offer_fields), "offer", err));
     if ((ours->present & both) == both && ours->completion < ours->start)
@@ -78,8 +78,8 @@ qbid_status_t qb_offer_read(qbid_offer_t *ours, const qbid_offer_t *theirs,
 qbid_status_t qb_event_read(qbid_event_t *ours, const qbid_event_t *theirs,
                             qbid_error_t *err)
 {
-    QB_TRY(
-        qb_record_read(ours, sizeof *ours, theirs, sizeof *ours, "event", err));
+    QB_TRY(qb_record_read(ours, sizeof *ours, theirs, QB_EVENT_SIZE_1_0,
+                          "event", err));
     if (ours->kind < QBID_EVENT_BID || ours->kind > QBID_EVENT_PERIOD)
         return qb_fail(err, QBID_ERR_INVALID, "event: unknown kind %d",
                        (int)ours->kind);
@@ -95,8 +95,8 @@ qbid_status_t qb_context_read(qbid_context_t *ours,
         *ours = (qbid_context_t){.size = sizeof *ours};
         return QBID_OK;
     }
-    QB_TRY(qb_record_read(ours, sizeof *ours, theirs, sizeof *ours, "context",
-                          err));
+    QB_TRY(qb_record_read(ours, sizeof *ours, theirs, QB_CONTEXT_SIZE_1_0,
+                          "context", err));
     QB_TRY(qb_record_check_fields(ours, ours->present, context_fields,
                                   QB_COUNT(context_fields), "context", err));
     if (ours->period_left > 1)

@@ -51,8 +51,8 @@ static void complete_times(qbid_outcome_t *outcome)
 qbid_status_t qb_outcome_read(qbid_outcome_t *ours,
                               const qbid_outcome_t *theirs, qbid_error_t *err)
 {
-    QB_TRY(qb_record_read(ours, sizeof *ours, theirs, sizeof *ours, "outcome",
-                          err));
+    QB_TRY(qb_record_read(ours, sizeof *ours, theirs, QB_OUTCOME_SIZE_1_0,
+                          "outcome", err));
     uint32_t doubles = ours->present & ~(uint32_t)QBID_OUTCOME_PROVIDER;
     QB_TRY(qb_record_check_fields(ours, doubles, fields, QB_COUNT(fields),
                                   "outcome", err));

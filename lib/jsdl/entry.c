@@ -2,11 +2,11 @@
 #include "jsdl/document.h"
 
 #include "core/record.h"
+#include "job/resource.h"
 #include "jsdl/markup.h"
 #include "jsdl/parse.h"
 #include "jsdl/read.h"
 #include "jsdl/trade.h"
-#include "job/resource.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -157,7 +157,7 @@ qbid_status_t qbid_jsdl_bid(qbid_jsdl_t *document, size_t index,
 {
     if (!document)
         return qb_fail_null(err);
-    QB_TRY(qb_record_check(bid, sizeof *bid, "bid", err));
+    QB_TRY(qb_record_check(bid, QB_BID_SIZE_1_0, "bid", err));
     entry_t entry = {0};
     qbid_status_t status =
         read_entry(document, index, QBID_JSDL_BID, &entry, err);

@@ -84,7 +84,7 @@ qbid_status_t qbid_market_context(const qbid_market_t *market,
 {
     if (!market)
         return qb_fail_null(err);
-    QB_TRY(qb_record_check(context, sizeof *context, "context", err));
+    QB_TRY(qb_record_check(context, QB_CONTEXT_SIZE_1_0, "context", err));
 
     qbid_context_t ours = {
         .size = sizeof ours,
@@ -113,7 +113,7 @@ qbid_status_t qbid_market_quote(const qbid_market_t *market,
 {
     if (!market || !job || !offers || !count)
         return qb_fail_null(err);
-    if (stride < sizeof *offers || stride > UINT32_MAX)
+    if (stride < QB_OFFER_SIZE_1_0 || stride > UINT32_MAX)
         return qb_fail(err, QBID_ERR_INVALID,
                        "offers: a stride of %zu is not the size of an offer",
                        stride);

@@ -81,7 +81,7 @@ qbid_status_t qbid_market_advance(qbid_market_t *market, double until,
 {
     if (!market)
         return qb_fail_null(err);
-    QB_TRY(qb_record_check(notice, sizeof *notice, "notice", err));
+    QB_TRY(qb_record_check(notice, QB_NOTICE_SIZE_1_0, "notice", err));
     if (until != INFINITY)
         QB_TRY(qb_check_time(until, "time", err));
     if (until < market->now)

@@ -189,7 +189,8 @@ qbid_status_t qbid_market_provider_info(const qbid_market_t *market,
 {
     if (!market)
         return qb_fail_null(err);
-    QB_TRY(qb_record_check(info, sizeof *info, "provider info", err));
+    QB_TRY(qb_record_check(info, QB_MARKET_PROVIDER_INFO_SIZE_1_0,
+                           "provider info", err));
     QB_TRY(qb_market_check_provider(market, provider, err));
 
     const qb_machine_t *machine = &market->machines[provider];

@@ -2,9 +2,8 @@
 #ifndef QB_OFFERS_H
 #define QB_OFFERS_H
 
+#include "core/record.h"
 #include "market/market.h"
-
-#include <string.h>
 
 #define QB_NO_OFFERS \
     ((qb_offers_t){.only = QB_NO_MACHINE, .best = QB_NO_MACHINE})
@@ -29,10 +28,7 @@ static inline void qb_offers_add(qb_offers_t *offers,
         offers->best_cost = cost;
     }
     if (offers->records) {
-        unsigned char *record =
-            offers->records + offers->count * offers->stride;
         qbid_offer_t offer = {
-            .size = (uint32_t)offers->stride,
             .present = QBID_OFFER_START | QBID_OFFER_COMPLETION |
                        QBID_OFFER_PAYMENT | QBID_OFFER_PRICE,
             .provider = machine,
@@ -41,9 +37,8 @@ static inline void qb_offers_add(qb_offers_t *offers,
             .payment = quote.payment,
             .price = quote.price,
         };
-        memcpy(record, &offer, sizeof offer);
-        if (offers->stride > sizeof offer)
-            memset(record + sizeof offer, 0, offers->stride - sizeof offer);
+        qb_record_write_at(offers->records, offers->stride, offers->count,
+                           &offer, sizeof offer);
     }
     offers->count++;
 }

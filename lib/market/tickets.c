@@ -112,7 +112,7 @@ qbid_status_t qbid_market_job_info(const qbid_market_t *market,
 
     if (!market)
         return qb_fail_null(err);
-    QB_TRY(qb_record_check(info, sizeof *info, "job info", err));
+    QB_TRY(qb_record_check(info, QB_MARKET_JOB_INFO_SIZE_1_0, "job info", err));
     QB_TRY(look_up(market, ticket, &slot, err));
 
     const qb_market_job_t *job = &market->jobs[slot];

@@ -138,7 +138,8 @@ qbid_status_t qbid_planner_info(const qbid_planner_t *planner,
 {
     if (!planner)
         return qb_fail_null(err);
-    QB_TRY(qb_record_check(info, sizeof *info, "planner info", err));
+    QB_TRY(
+        qb_record_check(info, QB_PLANNER_INFO_SIZE_1_0, "planner info", err));
     size_t waiting = planner->by_age.count;
     size_t running = planner->running.count;
     qbid_planner_info_t ours = {

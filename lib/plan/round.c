@@ -347,7 +347,7 @@ qbid_status_t qbid_planner_plan(qbid_planner_t *planner, double now,
 {
     if (!planner)
         return qb_fail_null(err);
-    QB_TRY(qb_record_check(plan, sizeof *plan, "plan", err));
+    QB_TRY(qb_record_check(plan, QB_PLAN_SIZE_1_0, "plan", err));
     QB_TRY(qb_check_time(now, "now", err));
     qb_planner_advance(planner, now);
     qb_planner_extend(planner);

@@ -54,7 +54,7 @@ static qbid_status_t decide(const qbid_policy_t *policy,
     qb_machine_t machine = {.policy = policy, .job = job, .err = err};
     if (facts) {
         QB_TRY(qb_record_read(&machine.facts, sizeof machine.facts, facts,
-                              sizeof *facts, "facts", err));
+                              QB_FACTS_SIZE_1_0, "facts", err));
         QB_TRY(qb_record_check_fields(&machine.facts, machine.facts.present,
                                       fact_fields, QB_COUNT(fact_fields),
                                       "facts", err));

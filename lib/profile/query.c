@@ -1,10 +1,9 @@
 /* Asking about a job, which changes nothing. */
 #include "core/error.h"
 #include "core/hash.h"
+#include "core/record.h"
 #include "job/job.h"
 #include "profile/profiler.h"
-
-#include <string.h>
 
 qb_query_t qb_query_make(const qbid_profiler_t *profiler, const qbid_job_t *job,
                          double now)
@@ -70,10 +69,10 @@ qbid_status_t qbid_profiler_evidence(const qbid_profiler_t *profiler,
 {
     if (!profiler || !job || !evidence || !count)
         return qb_fail_null(err);
-    if (stride < sizeof *evidence)
+    if (stride < QB_EVIDENCE_SIZE_1_0)
         return qb_fail(err, QBID_ERR_INVALID,
                        "evidence: a stride of %zu is below the record's %zu",
-                       stride, sizeof *evidence);
+                       stride, QB_EVIDENCE_SIZE_1_0);
     qb_query_t query;
     const void *user = NULL;
     QB_TRY(ask(profiler, job, now, &query, &user, err));
@@ -84,10 +83,7 @@ qbid_status_t qbid_profiler_evidence(const qbid_profiler_t *profiler,
         found = profiler->model->evidence(profiler->shared, user, &query, ours);
     sort_by_weight(ours, found);
     *count = found < capacity ? found : capacity;
-    memset(evidence, 0, *count * stride);
-    for (size_t i = 0; i < *count; i++) {
-        ours[i].size = (uint32_t)stride;
-        memcpy((char *)evidence + i * stride, &ours[i], sizeof ours[i]);
-    }
+    for (size_t i = 0; i < *count; i++)
+        qb_record_write_at(evidence, stride, i, &ours[i], sizeof *ours);
     return QBID_OK;
 }

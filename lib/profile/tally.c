@@ -65,7 +65,7 @@ qbid_status_t qbid_profiler_info(const qbid_profiler_t *profiler,
 {
     if (!profiler)
         return qb_fail_null(err);
-    QB_TRY(qb_record_check(info, sizeof *info, "info", err));
+    QB_TRY(qb_record_check(info, QB_PROFILER_INFO_SIZE_1_0, "info", err));
     const qb_tally_t *tally = &profiler->tally;
     const qb_roster_t *roster = &profiler->roster;
     qbid_profiler_info_t ours = {

@@ -247,7 +247,7 @@ qbid_status_t qbid_trace_next(qbid_trace_t *trace, qbid_job_t *job,
 {
     if (!trace || !job)
         return qb_fail_null(err);
-    QB_TRY(qb_record_check(outcome, sizeof *outcome, "outcome", err));
+    QB_TRY(qb_record_check(outcome, QB_OUTCOME_SIZE_1_0, "outcome", err));
     if (trace->status == QBID_OK || trace->status == QBID_ERR_NOMEM)
         trace->status = give_job(trace, job, outcome);
     if (err && trace->status != QBID_OK && trace->status != QBID_DONE)
@@ -260,7 +260,7 @@ qbid_status_t qbid_trace_info(const qbid_trace_t *trace,
 {
     if (!trace)
         return qb_fail_null(err);
-    QB_TRY(qb_record_check(info, sizeof *info, "trace info", err));
+    QB_TRY(qb_record_check(info, QB_TRACE_INFO_SIZE_1_0, "trace info", err));
     qbid_trace_info_t ours = trace->info;
     ours.unterminated = trace->unterminated;
     ours.bytes_read = trace->source.bytes_read;
@@ -274,7 +274,7 @@ qbid_status_t qbid_trace_skips(const qbid_trace_t *trace,
 {
     if (!trace)
         return qb_fail_null(err);
-    QB_TRY(qb_record_check(skips, sizeof *skips, "trace skips", err));
+    QB_TRY(qb_record_check(skips, QB_TRACE_SKIPS_SIZE_1_0, "trace skips", err));
     if ((size_t)reason >= QB_SKIP_REASONS)
         return QBID_DONE;
     qbid_trace_skips_t ours = trace->skips[reason];

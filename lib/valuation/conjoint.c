@@ -1,7 +1,7 @@
 /* Conjoint analysis: least squares on an indicator for each level. */
-#include "valuation/attributes.h"
 #include "core/numeric.h"
 #include "core/record.h"
+#include "valuation/attributes.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -172,8 +172,8 @@ qbid_status_t qbid_valuation_conjoint(const qbid_survey_t *survey,
 {
     qbid_survey_t ours;
     system_t system = {0};
-    QB_TRY(
-        qb_record_read(&ours, sizeof ours, survey, sizeof ours, "survey", err));
+    QB_TRY(qb_record_read(&ours, sizeof ours, survey, QB_SURVEY_SIZE_1_0,
+                          "survey", err));
     QB_TRY(qb_check_attributes(ours.attributes, err));
     if (!ours.level_counts || !ours.levels || !ours.ratings || !worths ||
         !weights || !fit)

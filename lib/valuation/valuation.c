@@ -1,11 +1,11 @@
 /* A user's latest decisions on offers, and the valuation that they imply. */
-#include "valuation/posterior.h"
 #include "core/array.h"
 #include "core/container.h"
 #include "core/error.h"
 #include "core/numeric.h"
 #include "core/record.h"
 #include "core/schema.h"
+#include "valuation/posterior.h"
 
 #include <stdlib.h>
 
@@ -112,7 +112,7 @@ qbid_status_t qbid_valuation_estimate(const qbid_valuation_t *valuation,
 {
     if (!valuation)
         return qb_fail_null(err);
-    QB_TRY(qb_record_check(estimate, sizeof *estimate, "estimate", err));
+    QB_TRY(qb_record_check(estimate, QB_ESTIMATE_SIZE_1_0, "estimate", err));
     if (!valuation->count && valuation->guess == 0)
         return QBID_DONE;
 
