@@ -304,7 +304,7 @@ qbid_status_t qb_qtable_read(qbid_qtable_t *table, qb_reader_t *reader,
 static void write_state(const void *handle, qb_writer_t *writer)
 {
     const qbid_qtable_t *table = handle;
-    size_t mark = qb_begin_section(writer, "QTAB");
+    size_t mark = qb_begin_section(writer, "QTAB", 1);
     qb_put_settings(writer, qb_qtable_schema, &table->settings);
     qb_qtable_write(table, writer);
     qb_end_section(writer, mark);
@@ -316,7 +316,7 @@ static qbid_status_t read_state(qb_reader_t *reader, void **handle,
     qbid_qtable_t *table = NULL;
     QB_TRY(qbid_qtable_new(NULL, &table, err));
     *handle = table;
-    const unsigned char *outer = qb_enter_section(reader, "QTAB");
+    const unsigned char *outer = qb_enter_section(reader, "QTAB", 1);
     qb_get_settings(reader, qb_qtable_schema, &table->settings);
     QB_TRY(qb_qtable_read(table, reader, err));
     qb_leave_section(reader, outer);

@@ -27,7 +27,7 @@ static void write_state(const void *handle, qb_writer_t *writer)
 {
     const qbid_strategy_t *self = handle;
     const qb_strategy_kind_t *kind = self->kind;
-    size_t mark = qb_begin_section(writer, "OPTS");
+    size_t mark = qb_begin_section(writer, "OPTS", 1);
     qb_put_text(writer, kind->name);
     qb_put_settings(writer, qb_strategy_schema, &self->settings);
     qb_put_settings(writer, kind->schema, self->state);
@@ -37,7 +37,7 @@ static void write_state(const void *handle, qb_writer_t *writer)
     qb_put_text(writer, qbid_policy_text(self->policy));
     qb_end_section(writer, mark);
 
-    mark = qb_begin_section(writer, "LEDG");
+    mark = qb_begin_section(writer, "LEDG", 1);
     qb_put_random(writer, &self->random);
     qb_put_u64(writer, self->last_ticket);
     qb_put_u64(writer, self->bids);
@@ -52,7 +52,7 @@ static void write_state(const void *handle, qb_writer_t *writer)
     qb_keyed_write(&self->deals, write_deal, writer);
     qb_end_section(writer, mark);
 
-    mark = qb_begin_section(writer, "MODL");
+    mark = qb_begin_section(writer, "MODL", 1);
     if (kind->write)
         kind->write(self, writer);
     qb_end_section(writer, mark);
@@ -110,14 +110,11 @@ static qbid_status_t read_ledger(qbid_strategy_t *self, qb_reader_t *reader,
 static qbid_status_t read_state(qb_reader_t *reader, void **handle,
                                 qbid_error_t *err)
 {
-    const unsigned char *outer = qb_enter_section(reader, "OPTS");
+    const unsigned char *outer = qb_enter_section(reader, "OPTS", 1);
     const char *name = qb_get_text(reader);
     const qb_strategy_kind_t *kind = qb_strategy_find_kind(name);
-    if (reader->problem)
+    if (!qb_require_known(reader, kind, "it holds a new strategy"))
         return QBID_OK;
-    if (!kind)
-        return qb_fail(err, QBID_ERR_UNSUPPORTED,
-                       "this release has no strategy '%.100s'", name);
     qbid_strategy_t *self = qb_strategy_allocate(kind);
     if (!self)
         return qb_fail_memory(err);
@@ -125,11 +122,11 @@ static qbid_status_t read_state(qb_reader_t *reader, void **handle,
     QB_TRY(read_options(self, reader, err));
     qb_leave_section(reader, outer);
 
-    outer = qb_enter_section(reader, "LEDG");
+    outer = qb_enter_section(reader, "LEDG", 1);
     QB_TRY(read_ledger(self, reader, err));
     qb_leave_section(reader, outer);
 
-    outer = qb_enter_section(reader, "MODL");
+    outer = qb_enter_section(reader, "MODL", 1);
     if (kind->read && !reader->problem)
         QB_TRY(kind->read(self, reader, err));
     qb_leave_section(reader, outer);

@@ -104,7 +104,7 @@ const char *qbid_bundle_name(const qbid_bundle_t *bundle, size_t index)
 static void write_bundle(const void *handle, qb_writer_t *writer)
 {
     const qbid_bundle_t *bundle = handle;
-    size_t section = qb_begin_section(writer, "BNDL");
+    size_t section = qb_begin_section(writer, "BNDL", 1);
     qb_put_u32(writer, (uint32_t)bundle->count);
     for (size_t i = 0; i < bundle->count; i++) {
         qb_put_text(writer, bundle->pieces[i].name);
@@ -120,7 +120,7 @@ static qbid_status_t read_bundle(qb_reader_t *reader, void **handle,
     qbid_bundle_t *bundle = NULL;
     QB_TRY(qbid_bundle_new(&bundle, err));
     *handle = bundle;
-    const unsigned char *outer = qb_enter_section(reader, "BNDL");
+    const unsigned char *outer = qb_enter_section(reader, "BNDL", 1);
     size_t count = qb_get_count(reader, 2 * sizeof(uint32_t), SIZE_MAX);
     while (count--) {
         const char *name = qb_get_text(reader);

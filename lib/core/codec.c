@@ -1,6 +1,8 @@
 #include "core/codec.h"
 
 #include "core/array.h"
+#include "core/error.h"
+#include "core/numeric.h"
 
 #include <endian.h>
 #include <math.h>
@@ -82,9 +84,11 @@ void qb_put_random(qb_writer_t *writer, const qbid_random_t *random)
         qb_put_u64(writer, random->state[i]);
 }
 
-size_t qb_begin_section(qb_writer_t *writer, const char tag[4])
+size_t qb_begin_section(qb_writer_t *writer, const char tag[4],
+                        uint32_t version)
 {
     qb_put_bytes(writer, tag, TAG_SIZE);
+    qb_put_u32(writer, version);
     qb_put_u32(writer, 0);
     return writer->size;
 }
@@ -99,6 +103,13 @@ void qb_end_section(qb_writer_t *writer, size_t mark)
 static size_t remaining(const qb_reader_t *reader)
 {
     return (size_t)(reader->end - reader->next);
+}
+
+bool qb_require_known(qb_reader_t *reader, bool holds, const char *problem)
+{
+    if (!holds && !reader->problem)
+        reader->from_later_release = true;
+    return qb_require(reader, holds, problem);
 }
 
 const unsigned char *qb_borrow(qb_reader_t *reader, size_t size)
@@ -176,6 +187,24 @@ void qb_get_f64s(qb_reader_t *reader, double *values, size_t count)
         values[i] = qb_get_f64(reader);
 }
 
+double qb_get_within(qb_reader_t *reader, double low, double high)
+{
+    double value = qb_get_f64(reader);
+    qb_require(reader, value >= low && value <= high,
+               "a number is out of range");
+    return qb_clamp(value, low, high);
+}
+
+double qb_get_time(qb_reader_t *reader)
+{
+    return qb_get_within(reader, -QB_MAX_MAGNITUDE, QB_MAX_MAGNITUDE);
+}
+
+double qb_get_amount(qb_reader_t *reader)
+{
+    return qb_get_within(reader, 0, QB_MAX_MAGNITUDE);
+}
+
 void qb_get_random(qb_reader_t *reader, qbid_random_t *random)
 {
     uint64_t any_bits = 0;
@@ -200,13 +229,29 @@ size_t qb_get_count(qb_reader_t *reader, size_t item_size, size_t most)
     return qb_require(reader, fits, "a count is too large") ? count : 0;
 }
 
-const unsigned char *qb_enter_section(qb_reader_t *reader, const char tag[4])
+bool qb_has_section(const qb_reader_t *reader, const char tag[4])
+{
+    return remaining(reader) >= TAG_SIZE &&
+           memcmp(reader->next, tag, TAG_SIZE) == 0;
+}
+
+/* Reads up to a section's contents, and gives their length. */
+static size_t get_section_header(qb_reader_t *reader)
+{
+    qb_borrow(reader, TAG_SIZE);
+    reader->version = reader->format > 1 ? qb_get_u32(reader) : 1;
+    qb_require(reader, reader->version > 0, "a section has no version");
+    return qb_get_count(reader, 1, SIZE_MAX);
+}
+
+const unsigned char *qb_enter_section(qb_reader_t *reader, const char tag[4],
+                                      uint32_t newest)
 {
     const unsigned char *outer_end = reader->end;
-    const unsigned char *found = qb_borrow(reader, TAG_SIZE);
-    qb_require(reader, found && memcmp(found, tag, TAG_SIZE) == 0,
-               "a section is missing");
-    size_t length = qb_get_count(reader, 1, SIZE_MAX);
+    qb_require(reader, qb_has_section(reader, tag), "a section is missing");
+    size_t length = get_section_header(reader);
+    qb_require_known(reader, reader->version <= newest,
+                     "a section has a newer version");
     reader->end = reader->next + length;
     return outer_end;
 }
@@ -215,4 +260,15 @@ void qb_leave_section(qb_reader_t *reader, const unsigned char *outer_end)
 {
     qb_require(reader, reader->next == reader->end, "a section is too long");
     reader->end = outer_end;
+}
+
+void qb_require_end(qb_reader_t *reader)
+{
+    if (!remaining(reader))
+        return;
+    qb_reader_t rest = *reader;
+    get_section_header(&rest);
+    qb_require(reader, reader->format > 1 && !rest.problem,
+               "bytes follow its end");
+    qb_require_known(reader, false, "it has a new section");
 }

@@ -11,8 +11,10 @@
 
 #define MAGIC "QBIDSTAT"
 #define MAGIC_SIZE 8
-#define FORMAT_VERSION 1
+#define FORMAT_VERSION 2
 #define CHECKSUM_SIZE 4
+
+#define LATER_RELEASE "the state is from a later release of libqbid: "
 
 const char *qbid_state_kind_name(qbid_state_kind_t kind)
 {
@@ -62,6 +64,15 @@ qbid_status_t qb_state_check_header(const void *header, uint64_t size,
     return QBID_OK;
 }
 
+static qbid_state_info_t read_header(const unsigned char *bytes)
+{
+    qb_reader_t header = {bytes + MAGIC_SIZE, bytes + QB_STATE_HEADER_SIZE};
+    qbid_state_info_t info = {.size = sizeof info};
+    info.version = qb_get_u32(&header);
+    info.kind = (int32_t)qb_get_u32(&header);
+    return info;
+}
+
 qbid_status_t qbid_state_inspect(const void *bytes, size_t size,
                                  qbid_state_info_t *info, qbid_error_t *err)
 {
@@ -77,18 +88,18 @@ qbid_status_t qbid_state_inspect(const void *bytes, size_t size,
         return qb_fail(err, QBID_ERR_FORMAT,
                        "damaged state: its checksum does not match");
 
-    qb_reader_t header = {start + MAGIC_SIZE, end, NULL};
-    qbid_state_info_t found = {.size = sizeof found};
-    found.version = qb_get_u32(&header);
-    found.kind = (int32_t)qb_get_u32(&header);
+    qbid_state_info_t found = read_header(bytes);
     if (found.version > FORMAT_VERSION)
         return qb_fail(err, QBID_ERR_UNSUPPORTED,
-                       "the state has format %" PRIu32
-                       ", from a newer libqbid; this one reads up to %d",
+                       LATER_RELEASE "it has format %" PRIu32
+                                     ", and this one reads up to %d",
                        found.version, FORMAT_VERSION);
-    if (!found.version || !qbid_state_kind_name((qbid_state_kind_t)found.kind))
+    if (!found.version || found.kind <= 0)
         return qb_fail(err, QBID_ERR_FORMAT,
-                       "damaged state: its version or kind is unknown");
+                       "damaged state: it has no version or kind");
+    if (!qbid_state_kind_name((qbid_state_kind_t)found.kind))
+        return qb_fail(err, QBID_ERR_UNSUPPORTED,
+                       LATER_RELEASE "it is of a new kind");
     qb_record_write(info, &found, sizeof found);
     return QBID_OK;
 }
@@ -127,13 +138,14 @@ qbid_status_t qb_state_save(const qb_state_type_t *type, const void *handle,
     return QBID_OK;
 }
 
-qbid_status_t qb_state_load(const qb_state_type_t *type, const void *bytes,
-                            size_t size, void *out, qbid_error_t *err)
+/* For bytes that qbid_state_inspect() has passed. */
+static qbid_status_t load_checked(const qb_state_type_t *type,
+                                  const void *bytes, size_t size, void *out,
+                                  qbid_error_t *err)
 {
     if (!out)
         return qb_fail_null(err);
-    qbid_state_info_t info = {.size = sizeof info};
-    QB_TRY(qbid_state_inspect(bytes, size, &info, err));
+    qbid_state_info_t info = read_header(bytes);
     if (info.kind != (int32_t)type->kind)
         return qb_fail(err, QBID_ERR_FORMAT, "the state holds a %s, not a %s",
                        qbid_state_kind_name((qbid_state_kind_t)info.kind),
@@ -141,12 +153,15 @@ qbid_status_t qb_state_load(const qb_state_type_t *type, const void *bytes,
 
     const unsigned char *start = bytes;
     qb_reader_t reader = {start + QB_STATE_HEADER_SIZE,
-                          start + size - CHECKSUM_SIZE, NULL};
+                          start + size - CHECKSUM_SIZE, .format = info.version};
     void *handle = NULL;
     qbid_status_t status = type->read(&reader, &handle, err);
     if (status == QBID_OK)
-        qb_require(&reader, reader.next == reader.end, "bytes follow its end");
-    if (reader.problem)
+        qb_require_end(&reader);
+    if (reader.from_later_release)
+        status = qb_fail(err, QBID_ERR_UNSUPPORTED, LATER_RELEASE "%s",
+                         reader.problem);
+    else if (reader.problem)
         status =
             qb_fail(err, QBID_ERR_FORMAT, "damaged state: %s", reader.problem);
     if (status != QBID_OK) {
@@ -155,6 +170,14 @@ qbid_status_t qb_state_load(const qb_state_type_t *type, const void *bytes,
     }
     memcpy(out, &handle, sizeof handle);
     return QBID_OK;
+}
+
+qbid_status_t qb_state_load(const qb_state_type_t *type, const void *bytes,
+                            size_t size, void *out, qbid_error_t *err)
+{
+    qbid_state_info_t info = {.size = sizeof info};
+    QB_TRY(qbid_state_inspect(bytes, size, &info, err));
+    return load_checked(type, bytes, size, out, err);
 }
 
 qbid_status_t qb_state_save_file(const qb_state_type_t *type,
@@ -175,7 +198,7 @@ qbid_status_t qb_state_load_file(const qb_state_type_t *type, const char *path,
     void *bytes = NULL;
     size_t size = 0;
     QB_TRY(qbid_state_read(path, &bytes, &size, err));
-    qbid_status_t status = qb_state_load(type, bytes, size, out, err);
+    qbid_status_t status = load_checked(type, bytes, size, out, err);
     free(bytes);
     if (status != QBID_OK)
         qb_error_locate(err, (qb_place_t){path, 0, 0});
@@ -188,7 +211,7 @@ qbid_status_t qb_state_clone(const qb_state_type_t *type, const void *handle,
     void *bytes = NULL;
     size_t size = 0;
     QB_TRY(qb_state_save(type, handle, &bytes, &size, err));
-    qbid_status_t status = qb_state_load(type, bytes, size, out, err);
+    qbid_status_t status = load_checked(type, bytes, size, out, err);
     free(bytes);
     return status;
 }

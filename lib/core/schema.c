@@ -249,8 +249,9 @@ void qb_get_settings(qb_reader_t *reader, const qb_option_t *schema,
     while (count--) {
         const qb_option_t *option = find_option(schema, qb_get_text(reader));
         const char *value = qb_get_text(reader);
-        qb_require(reader,
-                   option && parse(option, value, field_of(option, values)),
-                   "an option is unknown or out of range");
+        if (qb_require_known(reader, option, "it sets a new option"))
+            qb_require_known(reader,
+                             parse(option, value, field_of(option, values)),
+                             "an option has a new value");
     }
 }

@@ -16,30 +16,12 @@ static void put_unbounded(qb_writer_t *writer, double value)
     qb_put_f64(writer, isinf(value) ? 0 : value);
 }
 
-static double get_within(qb_reader_t *reader, double low, double high)
-{
-    double value = qb_get_f64(reader);
-    qb_require(reader, value >= low && value <= high,
-               "a number of the planner's is out of range");
-    return qb_clamp(value, low, high);
-}
-
 static double get_unbounded(qb_reader_t *reader, double low, double high)
 {
     if (qb_get_u8(reader))
-        return get_within(reader, low, high);
+        return qb_get_within(reader, low, high);
     qb_get_f64(reader);
     return INFINITY;
-}
-
-static double get_time(qb_reader_t *reader)
-{
-    return get_within(reader, -QB_MAX_MAGNITUDE, QB_MAX_MAGNITUDE);
-}
-
-static double get_amount(qb_reader_t *reader)
-{
-    return get_within(reader, 0, QB_MAX_MAGNITUDE);
 }
 
 static void put_limits(qb_writer_t *writer, const qbid_planner_t *planner)
@@ -63,8 +45,8 @@ static void put_limits(qb_writer_t *writer, const qbid_planner_t *planner)
 
 static void get_store(qb_reader_t *reader, qb_store_t *store)
 {
-    store->capacity = get_amount(reader);
-    store->charge = get_within(reader, 0, store->capacity);
+    store->capacity = qb_get_amount(reader);
+    store->charge = qb_get_within(reader, 0, store->capacity);
     double period = qb_get_f64(reader);
     size_t steps =
         qb_get_count(reader, sizeof(double), QBID_MAX_RECHARGE_STEPS);
@@ -78,16 +60,16 @@ static void get_store(qb_reader_t *reader, qb_store_t *store)
 
 static void get_limits(qb_reader_t *reader, qbid_planner_t *planner)
 {
-    planner->capacity = get_within(reader, 0, qb_supply(QB_MAX_CPUS));
+    planner->capacity = qb_get_within(reader, 0, qb_supply(QB_MAX_CPUS));
     planner->power_cap = get_unbounded(reader, 0, qb_supply(QB_MAX_WATTS));
     get_store(reader, &planner->store);
     size_t windows =
         qb_get_count(reader, sizeof(qb_window_t), QBID_MAX_WINDOWS);
     for (size_t i = 0; i < windows; i++) {
         qb_window_t window;
-        window.start = get_time(reader);
-        window.end = get_within(reader, window.start, QB_MAX_MAGNITUDE);
-        window.cpus = get_amount(reader);
+        window.start = qb_get_time(reader);
+        window.end = qb_get_within(reader, window.start, QB_MAX_MAGNITUDE);
+        window.cpus = qb_get_amount(reader);
         qb_maintenance_add(&planner->maintenance, window);
     }
 }
@@ -112,9 +94,9 @@ static void get_rising(qb_reader_t *reader, float *values, size_t count)
 
 static void get_forecast(qb_reader_t *reader, qbid_forecast_t *forecast)
 {
-    forecast->wall_time = get_within(reader, 0, LARGEST);
-    forecast->mean = get_within(reader, 0, QB_LONGEST_RUN);
-    forecast->mean_inverse = get_within(reader, 1 / QB_LONGEST_RUN, 1);
+    forecast->wall_time = qb_get_within(reader, 0, LARGEST);
+    forecast->mean = qb_get_within(reader, 0, QB_LONGEST_RUN);
+    forecast->mean_inverse = qb_get_within(reader, 1 / QB_LONGEST_RUN, 1);
     forecast->knots =
         (uint32_t)qb_get_count(reader, 2 * sizeof(float), QB_FORECAST_KNOTS);
     get_rising(reader, forecast->levels, forecast->knots);
@@ -133,7 +115,7 @@ static void put_merit(qb_writer_t *writer, const qb_merit_t *merit)
 static void get_merit(qb_reader_t *reader, qb_merit_t *merit)
 {
     merit->standing = qb_get_f64(reader);
-    merit->weight = get_amount(reader);
+    merit->weight = qb_get_amount(reader);
     merit->timed = qb_get_u8(reader);
     if (merit->timed)
         qb_get_f32s(reader, merit->satisfaction, QB_SCORE_KNOTS);
@@ -168,19 +150,19 @@ static void get_job(qb_reader_t *reader, double now, qb_planned_job_t *job)
     job->serial = qb_get_u64(reader);
     job->user = qb_get_u64(reader);
     job->links.name = qb_get_u64(reader);
-    job->cpus = get_within(reader, 1, qb_supply(QB_MAX_CPUS));
-    job->power = get_within(reader, 0, qb_supply(QB_MAX_WATTS));
+    job->cpus = qb_get_within(reader, 1, qb_supply(QB_MAX_CPUS));
+    job->power = qb_get_within(reader, 0, qb_supply(QB_MAX_WATTS));
     job->request = get_unbounded(reader, 0, QB_MAX_MAGNITUDE);
     job->deadline = get_unbounded(reader, -QB_MAX_MAGNITUDE, QB_MAX_MAGNITUDE);
-    job->submit = get_within(reader, -QB_MAX_MAGNITUDE, now);
-    job->ready = get_within(reader, job->submit, now);
+    job->submit = qb_get_within(reader, -QB_MAX_MAGNITUDE, now);
+    job->ready = qb_get_within(reader, job->submit, now);
     get_merit(reader, &job->merit);
     get_forecast(reader, &job->forecast);
     job->forecast.limit = isinf(job->request) ? 0 : job->request;
     job->phase = qb_get_u8(reader) ? QB_RUNNING : QB_WAITING;
     if (job->phase == QB_RUNNING) {
-        job->start = get_within(reader, job->submit, now);
-        job->expected_end = get_within(reader, job->start, LARGEST);
+        job->start = qb_get_within(reader, job->submit, now);
+        job->expected_end = qb_get_within(reader, job->start, LARGEST);
         job->extensions = qb_get_u32(reader);
     }
 }
@@ -221,7 +203,7 @@ static bool get_jobs(qb_reader_t *reader, qbid_planner_t *planner)
 static void write_planner(const void *handle, qb_writer_t *writer)
 {
     const qbid_planner_t *planner = handle;
-    size_t mark = qb_begin_section(writer, "PLAN");
+    size_t mark = qb_begin_section(writer, "PLAN", 1);
     qb_put_text(writer, planner->kind->name);
     qb_put_settings(writer, qb_plan_schema, &planner->settings);
     qb_put_settings(writer, planner->kind->schema, &planner->settings);
@@ -229,7 +211,7 @@ static void write_planner(const void *handle, qb_writer_t *writer)
     put_limits(writer, planner);
     qb_end_section(writer, mark);
 
-    mark = qb_begin_section(writer, "JOBS");
+    mark = qb_begin_section(writer, "JOBS", 1);
     qb_put_f64(writer, planner->now);
     qb_put_u32(writer, (uint32_t)planner->jobs.count);
     for (const qb_planned_job_t *job = qb_table_oldest(&planner->jobs); job;
@@ -242,7 +224,7 @@ static void write_planner(const void *handle, qb_writer_t *writer)
     qb_put_f64(writer, planner->pace.updated);
     qb_end_section(writer, mark);
 
-    mark = qb_begin_section(writer, "SATI");
+    mark = qb_begin_section(writer, "SATI", 1);
     qb_put_models(writer, &planner->models);
     qb_end_section(writer, mark);
 }
@@ -250,8 +232,8 @@ static void write_planner(const void *handle, qb_writer_t *writer)
 /* False if memory runs out. */
 static bool get_queue(qb_reader_t *reader, qbid_planner_t *planner)
 {
-    const unsigned char *outer = qb_enter_section(reader, "JOBS");
-    planner->now = get_time(reader);
+    const unsigned char *outer = qb_enter_section(reader, "JOBS", 1);
+    planner->now = qb_get_time(reader);
     if (!get_jobs(reader, planner) ||
         !qb_get_names(reader, &planner->dependencies))
         return false;
@@ -259,9 +241,10 @@ static bool get_queue(qb_reader_t *reader, qbid_planner_t *planner)
     qb_require(reader, serial >= planner->serial && serial <= INT64_MAX,
                "the count of submits is wrong");
     planner->serial = serial;
-    planner->pace.run_time = get_amount(reader);
-    planner->pace.weight = get_within(reader, 0, LARGEST);
-    planner->pace.updated = get_within(reader, -QB_MAX_MAGNITUDE, planner->now);
+    planner->pace.run_time = qb_get_amount(reader);
+    planner->pace.weight = qb_get_within(reader, 0, LARGEST);
+    planner->pace.updated =
+        qb_get_within(reader, -QB_MAX_MAGNITUDE, planner->now);
     qb_leave_section(reader, outer);
     return true;
 }
@@ -269,9 +252,9 @@ static bool get_queue(qb_reader_t *reader, qbid_planner_t *planner)
 static qbid_status_t read_planner(qb_reader_t *reader, void **handle,
                                   qbid_error_t *err)
 {
-    const unsigned char *outer = qb_enter_section(reader, "PLAN");
+    const unsigned char *outer = qb_enter_section(reader, "PLAN", 1);
     const qb_planner_kind_t *kind = qb_planner_kind(qb_get_text(reader));
-    if (!qb_require(reader, kind, "the planner is of an unknown kind"))
+    if (!qb_require_known(reader, kind, "it holds a new planner"))
         return QBID_OK;
     qbid_planner_t *planner = qb_planner_create(kind);
     if (!planner)
@@ -288,7 +271,7 @@ static qbid_status_t read_planner(qb_reader_t *reader, void **handle,
 
     if (!get_queue(reader, planner))
         return qb_fail_memory(err);
-    outer = qb_enter_section(reader, "SATI");
+    outer = qb_enter_section(reader, "SATI", 1);
     if (!qb_get_models(reader, &planner->models))
         return qb_fail_memory(err);
     qb_leave_section(reader, outer);

@@ -74,62 +74,47 @@ static void write_flights(qb_writer_t *writer, const qbid_profiler_t *profiler)
 static void write_profiler(const void *handle, qb_writer_t *writer)
 {
     const qbid_profiler_t *profiler = handle;
-    size_t mark = qb_begin_section(writer, "PROF");
+    size_t mark = qb_begin_section(writer, "PROF", 1);
     qb_put_text(writer, profiler->model->name);
     qb_put_settings(writer, qb_profiler_schema, &profiler->settings);
     qb_put_settings(writer, profiler->model->schema, profiler->model_settings);
     qb_put_tally(writer, &profiler->tally);
     qb_end_section(writer, mark);
 
-    mark = qb_begin_section(writer, "MODL");
+    mark = qb_begin_section(writer, "MODL", 1);
     if (profiler->model->write_shared)
         profiler->model->write_shared(profiler->shared, writer);
     qb_end_section(writer, mark);
 
-    mark = qb_begin_section(writer, "USER");
+    mark = qb_begin_section(writer, "USER", 1);
     write_users(writer, profiler);
     qb_end_section(writer, mark);
 
-    mark = qb_begin_section(writer, "FLGT");
+    mark = qb_begin_section(writer, "FLGT", 1);
     write_flights(writer, profiler);
     qb_end_section(writer, mark);
 
-    mark = qb_begin_section(writer, "SEEN");
+    mark = qb_begin_section(writer, "SEEN", 1);
     qb_put_ledger(writer, &profiler->ledger);
     qb_end_section(writer, mark);
 }
 
 /* Models get from a state only what they could get from a host. */
-static double get_time(qb_reader_t *reader)
-{
-    double time = qb_get_f64(reader);
-    qb_require(reader, fabs(time) <= QB_MAX_MAGNITUDE,
-               "a time is out of range");
-    return time;
-}
-
-static double get_amount(qb_reader_t *reader)
-{
-    double amount = get_time(reader);
-    qb_require(reader, amount >= 0, "an amount is negative");
-    return amount;
-}
-
 static void read_held(qb_reader_t *reader, qb_held_t *held)
 {
     uint8_t holds = qb_get_u8(reader);
     held->has_start = holds & HOLDS_START;
     held->has_end = holds & HOLDS_END;
     if (held->has_start)
-        held->start = get_time(reader);
+        held->start = qb_get_time(reader);
     if (!held->has_end)
         return;
     held->report.key = qb_get_u64(reader);
     held->report.ending = (qbid_ending_t)qb_get_u8(reader);
-    held->report.end = get_time(reader);
-    held->report.run_time = get_amount(reader);
-    held->report.cpu_time = get_time(reader);
-    held->report.cpus = get_amount(reader);
+    held->report.end = qb_get_time(reader);
+    held->report.run_time = qb_get_amount(reader);
+    held->report.cpu_time = qb_get_time(reader);
+    held->report.cpus = qb_get_amount(reader);
     qb_require(reader,
                qbid_ending_name(held->report.ending) &&
                    held->report.ending != QBID_UNFINISHED,
@@ -155,11 +140,11 @@ static void read_details(qb_reader_t *reader, qb_roster_t *roster,
     qb_flight_set_id(flight, qb_get_text(reader));
     flight->id_hash = qb_get_u64(reader);
     qb_roster_name_flight(roster, flight, qb_get_u64(reader));
-    flight->submit = get_time(reader);
-    flight->started = get_time(reader);
-    flight->used = get_time(reader);
-    flight->request = get_amount(reader);
-    flight->cpus = get_amount(reader);
+    flight->submit = qb_get_time(reader);
+    flight->started = qb_get_time(reader);
+    flight->used = qb_get_time(reader);
+    flight->request = qb_get_amount(reader);
+    flight->cpus = qb_get_amount(reader);
     flight->estimate = qb_get_f64(reader);
     flight->bound = qb_get_f64(reader);
     qb_require(reader,
@@ -198,7 +183,7 @@ static bool read_flight(qb_reader_t *reader, qbid_profiler_t *profiler)
 
 static bool read_flights(qb_reader_t *reader, qbid_profiler_t *profiler)
 {
-    const unsigned char *outer = qb_enter_section(reader, "FLGT");
+    const unsigned char *outer = qb_enter_section(reader, "FLGT", 1);
     profiler->last_ticket = qb_get_u64(reader);
     size_t count = qb_get_count(reader, sizeof(qbid_ticket_t),
                                 profiler->settings.max_jobs);
@@ -213,7 +198,7 @@ static bool read_flights(qb_reader_t *reader, qbid_profiler_t *profiler)
 static bool read_users(qb_reader_t *reader, qbid_profiler_t *profiler)
 {
     qb_roster_t *roster = &profiler->roster;
-    const unsigned char *outer = qb_enter_section(reader, "USER");
+    const unsigned char *outer = qb_enter_section(reader, "USER", 1);
     size_t count =
         qb_get_count(reader, sizeof(uint64_t), profiler->settings.max_users);
     for (size_t i = 0; i < count; i++) {
@@ -234,14 +219,12 @@ static bool read_users(qb_reader_t *reader, qbid_profiler_t *profiler)
 static qbid_status_t read_profiler(qb_reader_t *reader, void **handle,
                                    qbid_error_t *err)
 {
-    const unsigned char *outer = qb_enter_section(reader, "PROF");
+    const unsigned char *outer = qb_enter_section(reader, "PROF", 1);
     const char *name = qb_get_text(reader);
-    if (reader->problem)
-        return QBID_OK;
     const qb_model_t *model = NULL;
-    if (qb_model_find(name, &model, NULL) != QBID_OK)
-        return qb_fail(err, QBID_ERR_UNSUPPORTED,
-                       "the model '%.64s' is not in this release", name);
+    if (!qb_require_known(reader, qb_model_find(name, &model, NULL) == QBID_OK,
+                          "it holds a new model"))
+        return QBID_OK;
     qbid_profiler_t *profiler = qb_profiler_allocate(model);
     if (!profiler)
         return qb_fail_memory(err);
@@ -253,13 +236,13 @@ static qbid_status_t read_profiler(qb_reader_t *reader, void **handle,
     profiler->kernel = qb_kernel_best();
     QB_TRY(qb_profiler_prepare(profiler, err));
 
-    outer = qb_enter_section(reader, "MODL");
+    outer = qb_enter_section(reader, "MODL", 1);
     if (model->read_shared)
         model->read_shared(profiler->shared, reader);
     qb_leave_section(reader, outer);
     if (!read_users(reader, profiler) || !read_flights(reader, profiler))
         return qb_fail_memory(err);
-    outer = qb_enter_section(reader, "SEEN");
+    outer = qb_enter_section(reader, "SEEN", 1);
     qb_get_ledger(reader, &profiler->ledger);
     qb_leave_section(reader, outer);
     return QBID_OK;

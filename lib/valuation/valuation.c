@@ -131,7 +131,7 @@ qbid_status_t qbid_valuation_estimate(const qbid_valuation_t *valuation,
 static void write_state(const void *handle, qb_writer_t *writer)
 {
     const qbid_valuation_t *valuation = handle;
-    size_t mark = qb_begin_section(writer, "VALU");
+    size_t mark = qb_begin_section(writer, "VALU", 1);
     qb_put_settings(writer, schema, valuation);
     qb_put_u32(writer, (uint32_t)valuation->oldest);
     qb_put_u32(writer, (uint32_t)valuation->count);
@@ -149,7 +149,7 @@ static qbid_status_t read_state(qb_reader_t *reader, void **handle,
     if (!valuation)
         return qb_fail_memory(err);
     *handle = valuation;
-    const unsigned char *outer = qb_enter_section(reader, "VALU");
+    const unsigned char *outer = qb_enter_section(reader, "VALU", 1);
     qb_get_settings(reader, schema, valuation);
     valuation->oldest = qb_get_u32(reader);
     size_t count = qb_get_count(reader, SAVED_VERDICT_SIZE, valuation->memory);

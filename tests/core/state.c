@@ -12,14 +12,17 @@
 #include <zlib.h>
 
 /* A bundle with the piece "ab" under the name "n", laid out by hand. */
-static unsigned char sample[] = "QBIDSTAT\1\0\0\0\6\0\0\0\x34\0\0\0\0\0\0\0"
-                                "BNDL\x10\0\0\0\1\0\0\0\2\0\0\0n\0\2\0\0\0ab"
+static unsigned char sample[] = "QBIDSTAT\2\0\0\0\6\0\0\0\x38\0\0\0\0\0\0\0"
+                                "BNDL\1\0\0\0\x10\0\0\0"
+                                "\1\0\0\0\2\0\0\0n\0\2\0\0\0ab"
                                 "????";
 enum {
     SAMPLE_SIZE = sizeof sample - 1,
     VERSION_AT = 8,
     KIND_AT = 12,
-    COUNT_AT = 32
+    TAG_AT = 24,
+    SECTION_VERSION_AT = 28,
+    COUNT_AT = 36
 };
 
 static void seal(void)
@@ -68,7 +71,7 @@ START_TEST(a_bundle_gives_its_pieces_back)
 
     qbid_state_info_t info = {.size = sizeof info};
     assert_ok(qbid_state_inspect(sample, SAMPLE_SIZE, &info, &error));
-    ck_assert_uint_eq(info.version, 1);
+    ck_assert_uint_eq(info.version, 2);
     ck_assert_str_eq(qbid_state_kind_name((qbid_state_kind_t)info.kind),
                      "bundle");
 }
@@ -94,13 +97,17 @@ static const struct {
     qbid_status_t status;
     const char *words;
 } changes[] = {
-    {VERSION_AT, 2, QBID_ERR_UNSUPPORTED, "format 2, from a newer libqbid"},
+    {VERSION_AT, 3, QBID_ERR_UNSUPPORTED,
+     "later release of libqbid: it has format 3"},
+    {SECTION_VERSION_AT, 2, QBID_ERR_UNSUPPORTED, "later release"},
+    {SECTION_VERSION_AT, 0, QBID_ERR_FORMAT, "a section has no version"},
+    {KIND_AT, 0, QBID_ERR_FORMAT, "no version or kind"},
     {KIND_AT, 1, QBID_ERR_FORMAT, "holds a profiler, not a bundle"},
-    {KIND_AT, 99, QBID_ERR_FORMAT, "kind is unknown"},
+    {KIND_AT, 99, QBID_ERR_UNSUPPORTED, "later release"},
     {COUNT_AT + 3, 0x7f, QBID_ERR_FORMAT, "a count is too large"},
     {COUNT_AT, 0, QBID_ERR_FORMAT, "a section is too long"},
     {COUNT_AT + 9, 'x', QBID_ERR_FORMAT, "a text is not terminated"},
-    {COUNT_AT - 8, 'x', QBID_ERR_FORMAT, "a section is missing"},
+    {TAG_AT, 'x', QBID_ERR_FORMAT, "a section is missing"},
 };
 
 START_TEST(a_right_checksum_does_not_excuse_wrong_contents)

@@ -37,10 +37,7 @@ static void read_floats(qb_reader_t *reader, float *values, size_t count,
 
 static double read_time(qb_reader_t *reader)
 {
-    double time = qb_get_f64(reader);
-    qb_require(reader, fabs(time) <= 4 * QB_MAX_MAGNITUDE,
-               "a time is out of range");
-    return time;
+    return qb_get_within(reader, -4 * QB_MAX_MAGNITUDE, 4 * QB_MAX_MAGNITUDE);
 }
 
 static void write_sample(qb_writer_t *writer, const qb_sample_t *sample)
