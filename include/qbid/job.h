@@ -21,11 +21,17 @@ extern "C" {
 /** The most tasks that one array may have. Slurm's largest has 4,000,001. */
 #define QBID_MAX_TASKS 4194304
 
+/** The most resources that a job may ask for by name. @since 1.1 */
+#define QBID_MAX_REQUESTS 64
+
+/** The longest name of a counted resource, in bytes. @since 1.1 */
+#define QBID_MAX_RESOURCE_NAME 127
+
 /** A job's description. */
 typedef struct qbid_job qbid_job_t;
 
 /**
- * A job's numbers. Those up to QBID_JOB_TASKS are the plain ones, which
+ * A job's numbers. Those below 100 are the plain ones, which
  * profilers, policies and markets read. The others are whole numbers.
  */
 typedef enum qbid_job_number {
@@ -49,6 +55,10 @@ typedef enum qbid_job_number {
     QBID_JOB_BID_VALIDITY = 11, /**< Seconds for which a bid stands, above 0. */
     QBID_JOB_DEADLINE = 12,     /**< When it should be done. */
     QBID_JOB_TASKS = 13,        /**< Tasks, if it is an array. Default: 1. */
+    /** The time before which it may not start. @since 1.1 */
+    QBID_JOB_EARLIEST_START = 14,
+    /** The most tasks of an array that may run at once. @since 1.1 */
+    QBID_JOB_MAX_RUNNING_TASKS = 15,
 
     /** 1 if it shares its nodes with no other job, 0 if it may. */
     QBID_JOB_EXCLUSIVE = 100,
@@ -77,11 +87,18 @@ typedef enum qbid_job_text {
     QBID_JOB_USER = 1,       /**< Its owner. */
     QBID_JOB_GROUP = 2,      /**< The owner's group. */
     QBID_JOB_PROJECT = 3,    /**< The project or account that it is for. */
-    QBID_JOB_QUEUE = 4,      /**< Its queue or partition. */
+    QBID_JOB_QUEUE = 4,      /**< Its partition, or several: "brief,main". */
     QBID_JOB_NAME = 5,       /**< The name that its owner gave it. */
     QBID_JOB_EXECUTABLE = 6, /**< The program that it runs. */
     QBID_JOB_QOS = 7,        /**< Its quality of service. */
     QBID_JOB_STRATEGY = 8, /**< The bidding strategy that its owner prefers. */
+    /**
+     * The features that its nodes need: "avx512&ib" is both, "rome|milan" is
+     * either, and `&` binds tighter. @since 1.1
+     */
+    QBID_JOB_FEATURES = 9,
+    /** The reservation that it runs in. @since 1.1 */
+    QBID_JOB_RESERVATION = 10,
 
     QBID_JOB_DESCRIPTION = 100,             /**< Free text about the job. */
     QBID_JOB_APPLICATION = 101,             /**< Its application's name. */
@@ -102,6 +119,21 @@ typedef enum qbid_job_text {
     QBID_JOB_ERROR_FILE_SYSTEM = 115,    /**< The same for its error file. */
     QBID_JOB_DIRECTORY_FILE_SYSTEM = 116 /**< The same for its directory. */
 } qbid_job_text_t;
+
+/** What an amount of a resource applies to. @since 1.1 */
+typedef enum qbid_scope {
+    QBID_PER_JOB = 0, /**< The job as a whole. */
+    QBID_PER_NODE = 1 /**< Each of its nodes. */
+} qbid_scope_t;
+
+/** How a job must end for one that depends on it to start. @since 1.1 */
+typedef enum qbid_condition {
+    /** What the handle assumes: any end in a planner, success in a market. */
+    QBID_AFTER_DEFAULT = 0,
+    QBID_AFTER_END = 1,     /**< In any way. */
+    QBID_AFTER_SUCCESS = 2, /**< As QBID_COMPLETED. */
+    QBID_AFTER_FAILURE = 3  /**< In any way but that. */
+} qbid_condition_t;
 
 /**
  * Create a job with no fields set.
@@ -181,6 +213,49 @@ QBID_API qbid_status_t qbid_job_add_dependency(qbid_job_t *job, const char *id,
 
 /** A dependency's identifier, in the order added; NULL past the last. */
 QBID_API const char *qbid_job_dependency(const qbid_job_t *job, size_t index);
+
+/**
+ * Make the job wait until another has ended in a certain way.
+ *
+ * @return As qbid_job_add_dependency().
+ * @since 1.1
+ */
+QBID_API qbid_status_t qbid_job_add_dependency_on(qbid_job_t *job,
+                                                  const char *id,
+                                                  qbid_condition_t condition,
+                                                  qbid_error_t *err);
+
+/** A dependency's condition; QBID_AFTER_DEFAULT past the last. @since 1.1 */
+QBID_API qbid_condition_t qbid_job_dependency_condition(const qbid_job_t *job,
+                                                        size_t index);
+
+/**
+ * Ask for a counted resource by name, in place of any earlier amount of it.
+ *
+ * "cpu", "memory" (bytes), "gpu" and "power" (watts) say for each node what the
+ * plain numbers say in all. "gpu:a100" is a type of "gpu", and counts towards
+ * it. Any other name is the cluster's own, such as "license:matlab". The plain
+ * numbers stay as they are, so set them too if a profiler or a policy is to see
+ * them.
+ *
+ * @param amount 0 withdraws the request.
+ * @return QBID_OK, QBID_ERR_INVALID, QBID_ERR_NOMEM, or QBID_ERR_LIMIT past
+ *         QBID_MAX_REQUESTS or QBID_MAX_RESOURCE_NAME.
+ * @since 1.1
+ */
+QBID_API qbid_status_t qbid_job_set_request(qbid_job_t *job, const char *name,
+                                            double amount, qbid_scope_t scope,
+                                            qbid_error_t *err);
+
+/**
+ * A request's name, in the order first set; NULL past the last.
+ *
+ * @param amount Receives the amount. May be NULL.
+ * @param scope  Receives what it applies to. May be NULL.
+ * @since 1.1
+ */
+QBID_API const char *qbid_job_request(const qbid_job_t *job, size_t index,
+                                      double *amount, qbid_scope_t *scope);
 
 #ifdef __cplusplus
 }

@@ -35,7 +35,13 @@ enum {
     QBID_OUTCOME_CPUS = 1 << 5,
     QBID_OUTCOME_MEMORY = 1 << 6,
     QBID_OUTCOME_PAID = 1 << 7,
-    QBID_OUTCOME_PROVIDER = 1 << 8
+    QBID_OUTCOME_PROVIDER = 1 << 8,
+    QBID_OUTCOME_ELIGIBLE = 1 << 9,
+    QBID_OUTCOME_NODES = 1 << 10,
+    QBID_OUTCOME_GPUS = 1 << 11,
+    QBID_OUTCOME_GIVEN_MEMORY = 1 << 12,
+    /** Has no field: the job failed because it ran out of memory. */
+    QBID_OUTCOME_OUT_OF_MEMORY = 1 << 13
 };
 
 /** What became of a job, or of one task of an array. */
@@ -54,6 +60,11 @@ typedef struct qbid_outcome {
     double memory;     /**< Bytes that it used, in all. */
     double paid;       /**< Money that it paid, net of what it received. */
     uint64_t provider; /**< Who ran it. */
+    /** When its holds and dependencies let it go. @since 1.1 */
+    double eligible;
+    double nodes;        /**< Nodes that it was given. @since 1.1 */
+    double gpus;         /**< GPUs that it was given. @since 1.1 */
+    double given_memory; /**< Bytes that it was given, in all. @since 1.1 */
 } qbid_outcome_t;
 
 /**

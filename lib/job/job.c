@@ -8,8 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MOST_DEPENDENCIES 100000
-
 static const struct {
     const char *name;
     qbid_status_t (*check)(double value, const char *what, qbid_error_t *err);
@@ -28,6 +26,8 @@ static const struct {
     [QBID_JOB_BID_VALIDITY] = {"bid_validity", qb_check_positive},
     [QBID_JOB_DEADLINE] = {"deadline", qb_check_finite},
     [QBID_JOB_TASKS] = {"tasks", qb_check_positive},
+    [QBID_JOB_EARLIEST_START] = {"earliest_start", qb_check_time},
+    [QBID_JOB_MAX_RUNNING_TASKS] = {"max_running_tasks", qb_check_positive},
 };
 
 static const char *const text_names[QB_JOB_TEXTS] = {
@@ -40,6 +40,8 @@ static const char *const text_names[QB_JOB_TEXTS] = {
     [QBID_JOB_EXECUTABLE] = "executable",
     [QBID_JOB_QOS] = "qos",
     [QBID_JOB_STRATEGY] = "strategy",
+    [QBID_JOB_FEATURES] = "features",
+    [QBID_JOB_RESERVATION] = "reservation",
 };
 
 static bool is_number(qbid_job_number_t field)
@@ -93,7 +95,12 @@ static qbid_status_t copy_fields(qbid_job_t *copy, const qbid_job_t *job,
     for (qbid_job_text_t field = 0; field < QB_JOB_TEXTS; field++)
         QB_TRY(qbid_job_set_text(copy, field, qb_job_text(job, field), err));
     for (size_t i = 0; i < job->dependency_count; i++)
-        QB_TRY(qbid_job_add_dependency(copy, job->dependencies[i], err));
+        QB_TRY(qbid_job_add_dependency_on(copy, job->dependencies[i].id,
+                                          job->dependencies[i].condition, err));
+    for (size_t i = 0; i < job->request_count; i++)
+        QB_TRY(qbid_job_set_request(copy, job->requests[i].name,
+                                    job->requests[i].amount,
+                                    job->requests[i].scope, err));
     return qb_details_copy(copy, job, err);
 }
 
@@ -121,7 +128,8 @@ void qbid_job_reset(qbid_job_t *job)
     for (size_t i = 0; i < QB_JOB_TEXTS; i++)
         job->texts[i].length = 0;
     while (job->dependency_count)
-        free(job->dependencies[--job->dependency_count]);
+        free(job->dependencies[--job->dependency_count].id);
+    job->request_count = 0;
     if (job->details) {
         qb_details_free(job->details);
         job->details = NULL;
@@ -136,6 +144,7 @@ void qbid_job_free(qbid_job_t *job)
     for (size_t i = 0; i < QB_JOB_TEXTS; i++)
         free(job->texts[i].bytes);
     free(job->dependencies);
+    free(job->requests);
     free(job);
 }
 
@@ -158,11 +167,11 @@ qbid_status_t qbid_job_set_number(qbid_job_t *job, qbid_job_number_t field,
     if (!is_number(field))
         return set_detail_number(job, field, value, err);
     QB_TRY(numbers[field].check(value, numbers[field].name, err));
-    if (field == QBID_JOB_TASKS &&
+    if ((field == QBID_JOB_TASKS || field == QBID_JOB_MAX_RUNNING_TASKS) &&
         (value != floor(value) || value > QBID_MAX_TASKS))
         return qb_fail(err, QBID_ERR_INVALID,
-                       "tasks: %.15g is not a whole number up to %d", value,
-                       QBID_MAX_TASKS);
+                       "%s: %.15g is not a whole number up to %d",
+                       numbers[field].name, value, QBID_MAX_TASKS);
     job->numbers[field] = value;
     job->present |= 1U << field;
     job->unlimited &= ~(1U << field);
@@ -249,31 +258,4 @@ const char *qbid_job_text(const qbid_job_t *job, qbid_job_text_t field)
     if (job && is_text(field))
         return qb_job_text(job, field);
     return job && is_detail_text(field) ? qb_job_any_text(job, field) : "";
-}
-
-qbid_status_t qbid_job_add_dependency(qbid_job_t *job, const char *id,
-                                      qbid_error_t *err)
-{
-    if (!job || !id)
-        return qb_fail_null(err);
-    if (!*id)
-        return qb_fail(err, QBID_ERR_INVALID, "a dependency's id is empty");
-    QB_TRY(qb_check_text_length(strlen(id), "a dependency's id", err));
-    if (job->dependency_count == MOST_DEPENDENCIES)
-        return qb_fail(err, QBID_ERR_LIMIT, "more than %d dependencies",
-                       MOST_DEPENDENCIES);
-    if (!qb_reserve(job->dependencies, job->dependency_capacity,
-                    job->dependency_count + 1))
-        return qb_fail_memory(err);
-    char *copy = qb_copy_text(id, strlen(id));
-    if (!copy)
-        return qb_fail_memory(err);
-    job->dependencies[job->dependency_count++] = copy;
-    return QBID_OK;
-}
-
-const char *qbid_job_dependency(const qbid_job_t *job, size_t index)
-{
-    return job && index < job->dependency_count ? job->dependencies[index]
-                                                : NULL;
 }

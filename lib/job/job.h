@@ -4,20 +4,33 @@
 
 #include <qbid/job.h>
 
-#define QB_JOB_NUMBERS (QBID_JOB_TASKS + 1)
-#define QB_JOB_TEXTS (QBID_JOB_STRATEGY + 1)
+#define QB_JOB_NUMBERS (QBID_JOB_MAX_RUNNING_TASKS + 1)
+#define QB_JOB_TEXTS (QBID_JOB_RESERVATION + 1)
 
 typedef struct qb_job_text {
     char *bytes;
     size_t length, capacity;
 } qb_job_text_t;
 
+typedef struct qb_job_dependency {
+    char *id;
+    qbid_condition_t condition;
+} qb_job_dependency_t;
+
+typedef struct qb_job_request {
+    char name[QBID_MAX_RESOURCE_NAME + 1];
+    double amount;
+    qbid_scope_t scope;
+} qb_job_request_t;
+
 struct qbid_job {
     uint32_t present, unlimited; /* A bit for each number. */
     double numbers[QB_JOB_NUMBERS];
     qb_job_text_t texts[QB_JOB_TEXTS];
-    char **dependencies;
+    qb_job_dependency_t *dependencies;
     size_t dependency_count, dependency_capacity;
+    qb_job_request_t *requests;
+    size_t request_count, request_capacity;
     struct qb_details *details; /* The fields that are not plain, or NULL. */
 };
 

@@ -4,6 +4,7 @@ library_sources += files(
   'job.c',
   'lists.c',
   'match.c',
+  'needs.c',
   'offer.c',
   'outcome.c',
   'range.c',

@@ -15,6 +15,12 @@ static const qb_record_field_t fields[] = {
     QB_RECORD_FIELD(qbid_outcome_t, memory, QBID_OUTCOME_MEMORY,
                     QB_NOT_NEGATIVE),
     QB_RECORD_FIELD(qbid_outcome_t, paid, QBID_OUTCOME_PAID, QB_ANY_SIGN),
+    QB_RECORD_FIELD(qbid_outcome_t, eligible, QBID_OUTCOME_ELIGIBLE,
+                    QB_CLOCK_TIME),
+    QB_RECORD_FIELD(qbid_outcome_t, nodes, QBID_OUTCOME_NODES, QB_NOT_NEGATIVE),
+    QB_RECORD_FIELD(qbid_outcome_t, gpus, QBID_OUTCOME_GPUS, QB_NOT_NEGATIVE),
+    QB_RECORD_FIELD(qbid_outcome_t, given_memory, QBID_OUTCOME_GIVEN_MEMORY,
+                    QB_NOT_NEGATIVE),
 };
 
 const char *qbid_ending_name(qbid_ending_t ending)
@@ -53,7 +59,8 @@ qbid_status_t qb_outcome_read(qbid_outcome_t *ours,
 {
     QB_TRY(qb_record_read(ours, sizeof *ours, theirs, QB_OUTCOME_SIZE_1_0,
                           "outcome", err));
-    uint32_t doubles = ours->present & ~(uint32_t)QBID_OUTCOME_PROVIDER;
+    uint32_t doubles = ours->present & ~(uint32_t)(QBID_OUTCOME_PROVIDER |
+                                                   QBID_OUTCOME_OUT_OF_MEMORY);
     QB_TRY(qb_record_check_fields(ours, doubles, fields, QB_COUNT(fields),
                                   "outcome", err));
     if (!qbid_ending_name((qbid_ending_t)ours->ending))
@@ -70,4 +77,11 @@ qbid_status_t qb_outcome_read(qbid_outcome_t *ours,
                        ours->start, ours->end);
     QB_TRY(qb_check_time(ours->start, "outcome: end - run_time", err));
     return qb_check_time(ours->end, "outcome: start + run_time", err);
+}
+
+void qb_outcome_write(qbid_outcome_t *theirs, const qbid_outcome_t *ours)
+{
+    qb_record_write(theirs, ours, sizeof *ours);
+    if (theirs->size <= QB_OUTCOME_SIZE_1_0)
+        theirs->present &= QBID_OUTCOME_ELIGIBLE - 1;
 }

@@ -1,4 +1,4 @@
-/* Taking an outcome from the host. */
+/* Outcomes on their way from and to the host. */
 #ifndef QB_OUTCOME_H
 #define QB_OUTCOME_H
 
@@ -10,5 +10,11 @@
  */
 qbid_status_t qb_outcome_read(qbid_outcome_t *ours,
                               const qbid_outcome_t *theirs, qbid_error_t *err);
+
+/*
+ * Fills a checked outcome of the host's. An older host gets no bit for a field
+ * that it lacks, as it may pass the record back in.
+ */
+void qb_outcome_write(qbid_outcome_t *theirs, const qbid_outcome_t *ours);
 
 #endif

@@ -241,7 +241,7 @@ void qb_write_value(qb_writing_t *writing, const qb_element_t *row)
     case QB_DEPENDENCY:
         for (size_t i = 0; i < writing->job->dependency_count; i++)
             write_leaf(writing, row->space, row->name,
-                       writing->job->dependencies[i]);
+                       writing->job->dependencies[i].id);
         break;
     case QB_NUMBER:
     case QB_SWITCH:

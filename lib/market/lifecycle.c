@@ -2,6 +2,7 @@
 
 #include "core/array.h"
 #include "core/error.h"
+#include "core/record.h"
 
 #include <math.h>
 
@@ -205,7 +206,9 @@ static void report_end(qbid_market_t *market, const qb_market_job_t *job,
 
     pending->notice.earned = earned;
     *outcome = (qbid_outcome_t){
-        .size = sizeof *outcome,
+        /* It is lent, and a 1.0 host copies only so much before passing it on.
+         */
+        .size = QB_OUTCOME_SIZE_1_0,
         .present = QBID_OUTCOME_SUBMIT | QBID_OUTCOME_END | QBID_OUTCOME_PAID,
         .ending = ending,
         .submit = job->submit,

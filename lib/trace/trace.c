@@ -1,6 +1,7 @@
 #include "core/file.h"
 #include "core/record.h"
 #include "core/schema.h"
+#include "job/outcome.h"
 #include "trace/columns.h"
 #include "trace/reader.h"
 
@@ -234,7 +235,7 @@ static qbid_status_t give_job(qbid_trace_t *trace, qbid_job_t *job,
     *job = *trace->spare;
     *trace->spare = previous;
     qbid_outcome_t ours = qb_entry_to_outcome(entry);
-    qb_record_write(outcome, &ours, sizeof ours);
+    qb_outcome_write(outcome, &ours);
     if (trace->info.jobs++ == 0)
         trace->info.relative_times = entry->submit < QB_EARLIEST_UNIX_TIME;
     trace->info.line = trace->line;
