@@ -113,8 +113,11 @@ static qbid_status_t read_state(qb_reader_t *reader, void **handle,
     const unsigned char *outer = qb_enter_section(reader, "OPTS", 1);
     const char *name = qb_get_text(reader);
     const qb_strategy_kind_t *kind = qb_strategy_find_kind(name);
-    if (!qb_require_known(reader, kind, "it holds a new strategy"))
+    if (reader->problem)
         return QBID_OK;
+    if (!kind)
+        return qb_fail(err, QBID_ERR_UNSUPPORTED,
+                       QB_LATER_RELEASE "it holds the strategy '%.100s'", name);
     qbid_strategy_t *self = qb_strategy_allocate(kind);
     if (!self)
         return qb_fail_memory(err);

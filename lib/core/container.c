@@ -14,8 +14,6 @@
 #define FORMAT_VERSION 2
 #define CHECKSUM_SIZE 4
 
-#define LATER_RELEASE "the state is from a later release of libqbid: "
-
 const char *qbid_state_kind_name(qbid_state_kind_t kind)
 {
     switch (kind) {
@@ -91,15 +89,15 @@ qbid_status_t qbid_state_inspect(const void *bytes, size_t size,
     qbid_state_info_t found = read_header(bytes);
     if (found.version > FORMAT_VERSION)
         return qb_fail(err, QBID_ERR_UNSUPPORTED,
-                       LATER_RELEASE "it has format %" PRIu32
-                                     ", and this one reads up to %d",
+                       QB_LATER_RELEASE "it has format %" PRIu32
+                                        ", and this one reads up to %d",
                        found.version, FORMAT_VERSION);
     if (!found.version || found.kind <= 0)
         return qb_fail(err, QBID_ERR_FORMAT,
                        "damaged state: it has no version or kind");
     if (!qbid_state_kind_name((qbid_state_kind_t)found.kind))
         return qb_fail(err, QBID_ERR_UNSUPPORTED,
-                       LATER_RELEASE "it is of a new kind");
+                       QB_LATER_RELEASE "it is of a new kind");
     qb_record_write(info, &found, sizeof found);
     return QBID_OK;
 }
@@ -159,7 +157,7 @@ static qbid_status_t load_checked(const qb_state_type_t *type,
     if (status == QBID_OK)
         qb_require_end(&reader);
     if (reader.from_later_release)
-        status = qb_fail(err, QBID_ERR_UNSUPPORTED, LATER_RELEASE "%s",
+        status = qb_fail(err, QBID_ERR_UNSUPPORTED, QB_LATER_RELEASE "%s",
                          reader.problem);
     else if (reader.problem)
         status =

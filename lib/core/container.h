@@ -9,6 +9,8 @@
 #define QB_STATE_HEADER_SIZE 24
 #define QB_STATE_MAX_SIZE UINT32_MAX
 
+#define QB_LATER_RELEASE "the state is from a later release of libqbid: "
+
 typedef struct qb_state_type {
     qbid_state_kind_t kind;
     void (*write)(const void *handle, qb_writer_t *writer);

@@ -221,10 +221,12 @@ static qbid_status_t read_profiler(qb_reader_t *reader, void **handle,
 {
     const unsigned char *outer = qb_enter_section(reader, "PROF", 1);
     const char *name = qb_get_text(reader);
-    const qb_model_t *model = NULL;
-    if (!qb_require_known(reader, qb_model_find(name, &model, NULL) == QBID_OK,
-                          "it holds a new model"))
+    if (reader->problem)
         return QBID_OK;
+    const qb_model_t *model = NULL;
+    if (qb_model_find(name, &model, NULL) != QBID_OK)
+        return qb_fail(err, QBID_ERR_UNSUPPORTED,
+                       QB_LATER_RELEASE "it holds the model '%.64s'", name);
     qbid_profiler_t *profiler = qb_profiler_allocate(model);
     if (!profiler)
         return qb_fail_memory(err);

@@ -42,7 +42,7 @@ static const struct {
     {OUTCOME(0, .provider = 1), "provider"},
     {OUTCOME(0, .ending = -1), "not an ending"},
     {OUTCOME(1 << 20, .ending = 0), "unknown bits 0x100000"},
-    {{.size = sizeof(qbid_outcome_t) + 1}, "size is 89"},
+    {{.size = sizeof(qbid_outcome_t) + 1}, "size is 121"},
 };
 
 START_TEST(a_mistaken_outcome_is_refused)
@@ -63,7 +63,7 @@ START_TEST(a_newer_hosts_field_is_refused_unless_it_is_zero)
     assert_ok(qb_outcome_read(&read, &theirs.known, &error));
     theirs.newer = 1;
     assert_fails(qb_outcome_read(&read, &theirs.known, &error),
-                 QBID_ERR_UNSUPPORTED, "past the 88 bytes");
+                 QBID_ERR_UNSUPPORTED, "past the 120 bytes");
 }
 END_TEST
 
