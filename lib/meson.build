@@ -1,18 +1,27 @@
 private_headers = include_directories('.')
 library_sources = []
 library_objects = []
-subdir('core')
-subdir('job')
-subdir('jsdl')
-subdir('forecast')
-subdir('evolve')
-subdir('trace')
-subdir('policy')
-subdir('profile')
-subdir('bid')
-subdir('valuation')
-subdir('market')
-subdir('plan')
+foreach module : [
+  'core',
+  'job',
+  'jsdl',
+  'forecast',
+  'evolve',
+  'trace',
+  'workload',
+  'policy',
+  'cluster',
+  'profile',
+  'bid',
+  'valuation',
+  'plan',
+  'market',
+  'sim',
+]
+  if import('fs').exists(module / 'meson.build')
+    subdir(module)
+  endif
+endforeach
 
 library_dependencies = [libm, threads, libxml2, pcre2, zlib, jansson, libcsv]
 version_script = meson.current_source_dir() / 'libqbid.map'

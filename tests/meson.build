@@ -3,17 +3,32 @@
 # named allocation* or internal* link its objects and see its private headers.
 suites = {}
 suite_helpers = {}
-subdir('core')
-subdir('job')
-subdir('forecast')
-subdir('evolve')
-subdir('trace')
-subdir('policy')
-subdir('profile')
-subdir('bid')
-subdir('market')
-subdir('plan')
-subdir('state')
+foreach module : [
+  'core',
+  'job',
+  'jsdl',
+  'forecast',
+  'evolve',
+  'trace',
+  'workload',
+  'policy',
+  'cluster',
+  'profile',
+  'wait',
+  'bid',
+  'valuation',
+  'plan',
+  'steering',
+  'market',
+  'replay',
+  'experiment',
+  'lab',
+  'state',
+]
+  if import('fs').exists(module / 'meson.build')
+    subdir(module)
+  endif
+endforeach
 
 test_env = environment({
   'CK_DEFAULT_TIMEOUT': '300',

@@ -1,17 +1,5 @@
-foreach name : [
-  'main',
-  'conventions',
-  'replay',
-  'lab',
-  'value',
-  'log',
-  'policy',
-  'predict',
-  'profile',
-  'state',
-  'market',
-  'jsdl',
-]
+foreach file : run_command('find', meson.current_source_dir(), '-name', 'test_*.py', check: true).stdout().split()
+  name = import('fs').stem(file).substring(5)
   test(
     name,
     python,
