@@ -6,8 +6,13 @@ foreach name : [
   'predict',
   'bid',
   'simulator',
+  'cluster',
+  'replay',
+  'experiment',
 ]
-  small_examples += {name: executable(name, name + '.c', dependencies: [qbid_dep, libm, threads])}
+  if import('fs').exists(name + '.c')
+    small_examples += {name: executable(name, name + '.c', dependencies: [qbid_dep, libm, threads])}
+  endif
 endforeach
 
 subdir('editor')
