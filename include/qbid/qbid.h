@@ -20,6 +20,7 @@
 #include <qbid/qtable.h>
 #include <qbid/random.h>
 #include <qbid/resource.h>
+#include <qbid/sim.h>
 #include <qbid/state.h>
 #include <qbid/strategy.h>
 #include <qbid/trace.h>
