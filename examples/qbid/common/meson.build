@@ -8,5 +8,7 @@ command_sources += files(
   'progress.c',
   'results.c',
   'state_lock.c',
+  'tasks.c',
+  'time_zone.c',
   'values.c',
 )

@@ -1,6 +1,7 @@
 #include "common/values.h"
 
 #include "common/errors.h"
+#include "common/time_zone.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -111,14 +112,12 @@ double date_value(const char *option, const char *text, double fallback)
         return number_value(option, text, fallback, 0, INFINITY);
     /* GLib wants the seconds, which people leave out. */
     static const char *const endings[] = {"", ":00", "T00:00:00"};
-    GTimeZone *local = g_time_zone_new_local();
     GDateTime *date = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(endings) && !date; i++) {
         char *whole = g_strconcat(text, endings[i], NULL);
-        date = g_date_time_new_from_iso8601(whole, local);
+        date = g_date_time_new_from_iso8601(whole, time_zone_local()->rules);
         g_free(whole);
     }
-    g_time_zone_unref(local);
     if (!date)
         die_usage("%s: '%s' is not a date; write 2027-01-31, 2027-01-31T08:00, "
                   "2027-01-31T08:00:00Z or Unix seconds",

@@ -3,6 +3,7 @@
 #include "common/arguments.h"
 #include "common/job_options.h"
 #include "common/results.h"
+#include "common/time_zone.h"
 #include "common/values.h"
 #include "jsdl/load.h"
 
@@ -22,16 +23,6 @@ typedef struct situation {
     char *now, *user_jobs, *wait, *run_time, *payment;
 } situation_t;
 
-static double utc_offset_at(double time)
-{
-    GTimeZone *local = g_time_zone_new_local();
-    int interval = g_time_zone_find_interval(local, G_TIME_TYPE_UNIVERSAL,
-                                             (gint64)MIN(time, 1e12));
-    double offset = g_time_zone_get_offset(local, interval);
-    g_time_zone_unref(local);
-    return offset;
-}
-
 static qbid_facts_t facts_for(const situation_t *situation,
                               const qbid_job_t *job)
 {
@@ -48,7 +39,7 @@ static qbid_facts_t facts_for(const situation_t *situation,
         .payment = number_value("--payment", situation->payment, 0, -INFINITY,
                                 INFINITY),
     };
-    facts.utc_offset = utc_offset_at(facts.now);
+    facts.utc_offset = time_zone_offset(facts.now, time_zone_local());
     if (situation->run_time || facts.run_time > 0)
         facts.present |= QBID_FACT_RUN_TIME;
     return facts;

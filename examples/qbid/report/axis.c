@@ -1,13 +1,11 @@
 #include "report/axis.h"
 
+#include "common/units.h"
+
 #include <glib.h>
 #include <math.h>
 #include <stdio.h>
 #include <time.h>
-
-#define MINUTE 60.0
-#define HOUR 3600.0
-#define DAY 86400.0
 
 /* The smallest of 1, 2 and 5 times a power of ten that is at least `rough`. */
 static double decimal_step(double rough)
