@@ -38,6 +38,21 @@ void set_figure(json_t *object, const char *key, double value)
     json_object_set_new(object, key, json_figure(value));
 }
 
+void set_sample_mean(json_t *object, const char *key,
+                     const qbid_sample_t *sample)
+{
+    char *margin_key = g_strconcat(key, "_margin", NULL);
+    set_figure(object, key, qbid_sample_mean(sample));
+    set_figure(object, margin_key, qbid_sample_margin(sample));
+    g_free(margin_key);
+}
+
+const char *get_text(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
 double get_figure(const json_t *object, const char *key)
 {
     const json_t *value = json_object_get(object, key);

@@ -5,6 +5,8 @@
 #ifndef COMMON_RESULTS_H
 #define COMMON_RESULTS_H
 
+#include <qbid/sim.h>
+
 #include <jansson.h>
 
 typedef enum style {
@@ -33,8 +35,15 @@ json_t *json_figure(double value);
 void set_text(json_t *object, const char *key, const char *text);
 void set_figure(json_t *object, const char *key, double value);
 
+/* Sets KEY to the sample's mean, and KEY_margin to half its 95% interval. */
+void set_sample_mean(json_t *object, const char *key,
+                     const qbid_sample_t *sample);
+
 /* The number under a key, or NaN. */
 double get_figure(const json_t *object, const char *key);
+
+/* The string under a key, or "". */
+const char *get_text(const json_t *object, const char *key);
 
 /* The printable text of one cell. Use g_free. */
 char *cell_text(const column_t *column, const json_t *row);
