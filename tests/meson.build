@@ -80,6 +80,7 @@ foreach name, example : small_examples
   test(name, example, suite: 'examples', timeout: 300)
 endforeach
 
+subdir('abi')
 subdir('fuzz')
 subdir('bench')
 if have_command

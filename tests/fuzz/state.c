@@ -26,7 +26,9 @@ static void use(const learner_t *learner, const void *bytes, size_t size)
     qbid_error_t err;
     if (learner->load(bytes, size, &handle, &err) != QBID_OK)
         return;
-    practise(learner, handle, FIXTURE_STEPS, FIXTURE_STEPS + STEPS);
+    /* The last tickets of the profilers in the corpus. */
+    exercise_t exercise = {handle, {37, 38, 39, 40}};
+    practise(learner, &exercise, FIXTURE_STEPS, FIXTURE_STEPS + STEPS);
     if (learner->save(handle, &saved, &size) != QBID_OK ||
         learner->load(saved, size, &again, &err) != QBID_OK)
         abort();

@@ -1,4 +1,3 @@
-/* The fixtures' digests depend on these scripts, so they must not change. */
 #include "state/learners.h"
 
 #include <qbid/qbid.h>
@@ -7,16 +6,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A job ends this many steps after its submit, so some are always in flight. */
-#define LAG 3
 #define STEP_SECONDS 600.0
 
-static double time_of(unsigned step)
+double time_of(unsigned step)
 {
     return 1.7e9 + STEP_SECONDS * step;
 }
 
-static qbid_job_t *job_of(unsigned step)
+static qbid_ticket_t *ticket_of(exercise_t *exercise, unsigned step)
+{
+    return &exercise->tickets[step % (LAG + 1)];
+}
+
+qbid_job_t *job_of(unsigned step)
 {
     char id[16];
     snprintf(id, sizeof id, "%u", step);
@@ -33,7 +35,7 @@ static qbid_job_t *job_of(unsigned step)
     return job;
 }
 
-static qbid_outcome_t outcome_of(unsigned step)
+qbid_outcome_t outcome_of(unsigned step)
 {
     double start = time_of(step) + 100 * (step % 5);
     double end = start + (step % 2 ? 300 : 1200) + 7 * (step % 11);
@@ -59,21 +61,23 @@ static qbid_status_t create_profiler(const char *model, void **handle)
 }
 
 /* Odd jobs come from a log, and even ones from a live host. */
-static double step_profiler(void *profiler, unsigned step)
+static double step_profiler(exercise_t *exercise, unsigned step)
 {
+    void *profiler = exercise->handle;
     qbid_job_t *job = job_of(step);
     qbid_forecast_t *forecast = NULL;
     qbid_forecast_new(&forecast, NULL);
     qbid_outcome_t outcome = outcome_of(step);
-    qbid_ticket_t ticket = 0;
     if (step % 2) {
         qbid_profiler_replay(profiler, job, &outcome, forecast, NULL);
         outcome = outcome_of(step - LAG);
-        qbid_profiler_finish(profiler, step + 1 - LAG, &outcome, NULL);
+        qbid_profiler_finish(profiler, *ticket_of(exercise, step - LAG),
+                             &outcome, NULL);
     } else {
-        qbid_profiler_submit(profiler, job, time_of(step), forecast, &ticket,
-                             NULL);
-        qbid_profiler_start(profiler, ticket, 0, outcome.start, NULL);
+        qbid_profiler_submit(profiler, job, time_of(step), forecast,
+                             ticket_of(exercise, step), NULL);
+        qbid_profiler_start(profiler, *ticket_of(exercise, step), 0,
+                            outcome.start, NULL);
     }
     double figure = qbid_forecast_wall_time(forecast) +
                     qbid_forecast_bound(forecast) / 3 +
@@ -92,8 +96,9 @@ static qbid_status_t create_qtable(const char *variant, void **handle)
     return status;
 }
 
-static double step_qtable(void *table, unsigned step)
+static double step_qtable(exercise_t *exercise, unsigned step)
 {
+    void *table = exercise->handle;
     uint64_t next = (step + 1) % 5;
     qbid_qentry_t best = {.size = sizeof best};
     qbid_qtable_update(table, step % 5, step % 3, step % 7, &next, NULL);
@@ -110,8 +115,9 @@ static qbid_status_t create_strategy(const char *name, void **handle)
     return status;
 }
 
-static double step_strategy(void *strategy, unsigned step)
+static double step_strategy(exercise_t *exercise, unsigned step)
 {
+    void *strategy = exercise->handle;
     const qbid_event_t event = {.size = sizeof event,
                                 .kind = (int32_t)(step % 5),
                                 .price = step % 5 < 4 ? 2 + step % 3 : 0};
@@ -128,15 +134,15 @@ static double step_strategy(void *strategy, unsigned step)
          .price = 1}};
     qbid_job_t *job = job_of(step);
     qbid_bid_t bid = {.size = sizeof bid};
-    qbid_ticket_t ticket = 0;
+    qbid_ticket_t *ticket = ticket_of(exercise, step);
     size_t chosen = 0;
     qbid_outcome_t outcome = outcome_of(step - LAG);
     qbid_strategy_observe(strategy, &event, true, NULL);
-    qbid_strategy_bid(strategy, job, &context, &bid, &ticket, NULL);
-    qbid_strategy_select_offer(strategy, ticket, offers, sizeof *offers, 2,
+    qbid_strategy_bid(strategy, job, &context, &bid, ticket, NULL);
+    qbid_strategy_select_offer(strategy, *ticket, offers, sizeof *offers, 2,
                                &chosen, NULL);
-    qbid_status_t status =
-        qbid_strategy_update(strategy, ticket - LAG, &outcome, NULL);
+    qbid_status_t status = qbid_strategy_update(
+        strategy, *ticket_of(exercise, step - LAG), &outcome, NULL);
     qbid_job_free(job);
     return bid.price + (double)chosen / 3 + status;
 }
@@ -154,8 +160,9 @@ static qbid_status_t create_planner(const char *name, void **handle)
     return status;
 }
 
-static double step_planner(void *planner, unsigned step)
+static double step_planner(exercise_t *exercise, unsigned step)
 {
+    void *planner = exercise->handle;
     double now = time_of(step), figure = 0;
     qbid_job_t *job = job_of(step);
     qbid_outcome_t outcome = outcome_of(step);
@@ -185,8 +192,9 @@ static qbid_status_t create_valuation(const char *variant, void **handle)
     return status;
 }
 
-static double step_valuation(void *valuation, unsigned step)
+static double step_valuation(exercise_t *exercise, unsigned step)
 {
+    void *valuation = exercise->handle;
     double rate = 1 + step * 7 % 10;
     qbid_estimate_t estimate = {.size = sizeof estimate};
     qbid_valuation_observe(valuation, 3600, rate, rate < 4.5, NULL);
@@ -199,23 +207,25 @@ static qbid_status_t create_bundle(const char *variant, void **handle)
 {
     (void)variant;
     qbid_bundle_t *bundle = NULL;
-    void *profiler = NULL, *bytes = NULL;
+    exercise_t profiler = {0};
+    void *bytes = NULL;
     size_t size = 0;
-    create_profiler("last2", &profiler);
+    create_profiler("last2", &profiler.handle);
     for (unsigned step = 0; step < FIXTURE_STEPS; step++)
-        step_profiler(profiler, step);
-    qbid_profiler_save(profiler, &bytes, &size, NULL);
+        step_profiler(&profiler, step);
+    qbid_profiler_save(profiler.handle, &bytes, &size, NULL);
     qbid_bundle_new(&bundle, NULL);
     qbid_status_t status =
         qbid_bundle_put(bundle, "profiler", bytes, size, NULL);
     qbid_free(bytes);
-    qbid_profiler_free(profiler);
+    qbid_profiler_free(profiler.handle);
     *handle = bundle;
     return status;
 }
 
-static double step_bundle(void *bundle, unsigned step)
+static double step_bundle(exercise_t *exercise, unsigned step)
 {
+    void *bundle = exercise->handle;
     const char *name = step % 2 ? "odd" : "even";
     size_t size = 0;
     const unsigned char *old = qbid_bundle_get(bundle, name, &size);
@@ -268,12 +278,12 @@ const learner_t *learner_of(qbid_state_kind_t kind)
     return NULL;
 }
 
-uint64_t practise(const learner_t *learner, void *handle, unsigned first,
-                  unsigned end)
+uint64_t practise(const learner_t *learner, exercise_t *exercise,
+                  unsigned first, unsigned end)
 {
     uint64_t digest = 0;
     for (unsigned step = first; step < end; step++) {
-        double figure = learner->step(handle, step);
+        double figure = learner->step(exercise, step);
         uint64_t bits;
         memcpy(&bits, &figure, sizeof bits);
         qbid_random_t mixer;

@@ -1,6 +1,6 @@
 state_learners = files('learners.c')
-suites += {'state': ['fixtures']}
-suite_helpers += {'state': state_learners}
+suites += {'state': ['fixtures', 'continuing']}
+suite_helpers += {'state': state_learners + files('survey.c')}
 
 # Writes the fixtures of a new format; see docs/state.md.
-executable('write-fixtures', 'write.c', state_learners, include_directories: '..', dependencies: qbid_dep)
+executable('write-fixtures', 'write.c', 'survey.c', state_learners, include_directories: '..', dependencies: qbid_dep)

@@ -1,0 +1,77 @@
+/**
+ * @file
+ * What became of a job. Logs and markets give outcomes; profilers, strategies
+ * and planners learn from them.
+ */
+#ifndef QBID_OUTCOME_H
+#define QBID_OUTCOME_H
+
+#include <qbid/base.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** How a job ended. */
+typedef enum qbid_ending {
+    QBID_COMPLETED = 0, /**< It ran to its own end, with success. */
+    QBID_FAILED = 1,    /**< It ran to its own end, with an error. */
+    QBID_TIMED_OUT = 2, /**< Its time limit cut it off. */
+    QBID_CANCELLED = 3, /**< Someone withdrew it, perhaps before it started. */
+    QBID_INTERRUPTED =
+        4,            /**< A node failure, preemption or requeue cut it off. */
+    QBID_EXPIRED = 5, /**< Its bid ran out before it started. */
+    QBID_UNFINISHED = 6, /**< In a log: still waiting or running. */
+    QBID_ENDED = 7       /**< It ended, and the source does not say how. */
+} qbid_ending_t;
+
+/** Bits of an outcome's `present` mask, one for each optional field. */
+enum {
+    QBID_OUTCOME_SUBMIT = 1 << 0,
+    QBID_OUTCOME_START = 1 << 1,
+    QBID_OUTCOME_END = 1 << 2,
+    QBID_OUTCOME_RUN_TIME = 1 << 3,
+    QBID_OUTCOME_CPU_TIME = 1 << 4,
+    QBID_OUTCOME_CPUS = 1 << 5,
+    QBID_OUTCOME_MEMORY = 1 << 6,
+    QBID_OUTCOME_PAID = 1 << 7,
+    QBID_OUTCOME_PROVIDER = 1 << 8
+};
+
+/** What became of a job, or of one task of an array. */
+typedef struct qbid_outcome {
+    uint32_t size;    /**< sizeof this record. */
+    uint32_t present; /**< QBID_OUTCOME_* bits. */
+    int32_t ending;   /**< A qbid_ending_t value. */
+    uint32_t task;    /**< Which task of an array, from 0; else 0. */
+    double submit;    /**< When it was submitted. */
+    double start;     /**< When it started. */
+    double end;       /**< When it ended. */
+    /** Seconds that it ran, without suspensions. Default: end - start. */
+    double run_time;
+    double cpu_time;   /**< Processor seconds that it used, in all. */
+    double cpus;       /**< Processors that it was given. */
+    double memory;     /**< Bytes that it used, in all. */
+    double paid;       /**< Money that it paid, net of what it received. */
+    uint64_t provider; /**< Who ran it. */
+} qbid_outcome_t;
+
+/**
+ * Initialises the usual outcome in C:
+ * `qbid_outcome_t done = QBID_OUTCOME(QBID_COMPLETED, started, now);`
+ */
+#define QBID_OUTCOME(how, start_time, end_time)                            \
+    {                                                                      \
+        .size = sizeof(qbid_outcome_t),                                    \
+        .present = QBID_OUTCOME_START | QBID_OUTCOME_END, .ending = (how), \
+        .start = (start_time), .end = (end_time)                           \
+    }
+
+/** The name of an ending, such as "timeout"; NULL if there is no such one. */
+QBID_API const char *qbid_ending_name(qbid_ending_t ending);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,28 @@
+/**
+ * @file
+ * All of libqbid. Start with base.h, which has the rules that every call keeps.
+ */
+#ifndef QBID_H
+#define QBID_H
+
+#include <qbid/base.h>
+#include <qbid/details.h>
+#include <qbid/forecast.h>
+#include <qbid/job.h>
+#include <qbid/jsdl.h>
+#include <qbid/market.h>
+#include <qbid/offer.h>
+#include <qbid/options.h>
+#include <qbid/outcome.h>
+#include <qbid/planner.h>
+#include <qbid/policy.h>
+#include <qbid/profiler.h>
+#include <qbid/qtable.h>
+#include <qbid/random.h>
+#include <qbid/resource.h>
+#include <qbid/state.h>
+#include <qbid/strategy.h>
+#include <qbid/trace.h>
+#include <qbid/valuation.h>
+
+#endif
