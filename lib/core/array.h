@@ -1,6 +1,6 @@
 /* Growing an array that the caller keeps as a pointer and a capacity. */
-#ifndef QB_ARRAY_H
-#define QB_ARRAY_H
+#ifndef QB_CORE_ARRAY_H
+#define QB_CORE_ARRAY_H
 
 #include <stdbool.h>
 #include <stddef.h>

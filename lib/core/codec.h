@@ -4,8 +4,8 @@
  * Both directions remember their first failure and then do nothing, so code
  * lists its fields without a check after each. A failed reader gives zeros.
  */
-#ifndef QB_CODEC_H
-#define QB_CODEC_H
+#ifndef QB_CORE_CODEC_H
+#define QB_CORE_CODEC_H
 
 #include <qbid/random.h>
 

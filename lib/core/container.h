@@ -1,6 +1,6 @@
 /* The state container, which gives a handle its save, load and clone. */
-#ifndef QB_CONTAINER_H
-#define QB_CONTAINER_H
+#ifndef QB_CORE_CONTAINER_H
+#define QB_CORE_CONTAINER_H
 
 #include "core/codec.h"
 

@@ -1,7 +1,5 @@
 #include "core/error.h"
 
-#include "core/text.h"
-
 #include <inttypes.h>
 #include <locale.h>
 #include <math.h>

@@ -1,11 +1,10 @@
 /* Filling in the caller's qbid_error_t, without allocating. */
-#ifndef QB_ERROR_H
-#define QB_ERROR_H
+#ifndef QB_CORE_ERROR_H
+#define QB_CORE_ERROR_H
+
+#include "core/format.h"
 
 #include <qbid/base.h>
-
-#define QB_PRINTF(pattern, first) \
-    __attribute__((format(printf, pattern, first)))
 
 #define QB_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 

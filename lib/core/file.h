@@ -1,6 +1,6 @@
 /* Reading a whole file of bounded size. */
-#ifndef QB_FILE_H
-#define QB_FILE_H
+#ifndef QB_CORE_FILE_H
+#define QB_CORE_FILE_H
 
 #include <qbid/base.h>
 

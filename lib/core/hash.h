@@ -1,6 +1,6 @@
 /* Hashes that are part of the state format: they must never change. */
-#ifndef QB_HASH_H
-#define QB_HASH_H
+#ifndef QB_CORE_HASH_H
+#define QB_CORE_HASH_H
 
 #include <stddef.h>
 #include <stdint.h>

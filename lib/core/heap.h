@@ -1,6 +1,6 @@
 /* A binary min-heap whose entries can be moved and removed. */
-#ifndef QB_HEAP_H
-#define QB_HEAP_H
+#ifndef QB_CORE_HEAP_H
+#define QB_CORE_HEAP_H
 
 #include <stdbool.h>
 #include <stddef.h>

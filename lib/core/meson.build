@@ -6,6 +6,7 @@ library_sources += files(
   'container.c',
   'error.c',
   'file.c',
+  'format.c',
   'hash.c',
   'heap.c',
   'kernel.c',

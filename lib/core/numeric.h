@@ -2,8 +2,8 @@
  * Functions that give the same bits on every machine, which libm's do not.
  * sqrt, floor, ceil, round, fabs, ldexp and fmod are exact, so libm's serve.
  */
-#ifndef QB_NUMERIC_H
-#define QB_NUMERIC_H
+#ifndef QB_CORE_NUMERIC_H
+#define QB_CORE_NUMERIC_H
 
 #define QB_SECONDS_PER_HOUR 3600.0
 #define QB_SECONDS_PER_DAY 86400.0

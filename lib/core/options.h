@@ -1,6 +1,6 @@
 /* The contents of a qbid_options_t. Numbers are kept as their exact text. */
-#ifndef QB_OPTIONS_H
-#define QB_OPTIONS_H
+#ifndef QB_CORE_OPTIONS_H
+#define QB_CORE_OPTIONS_H
 
 #include <qbid/options.h>
 

@@ -1,6 +1,6 @@
 /* The draws of <qbid/random.h> that hot loops want inline. */
-#ifndef QB_RANDOM_H
-#define QB_RANDOM_H
+#ifndef QB_CORE_RANDOM_H
+#define QB_CORE_RANDOM_H
 
 #include <qbid/random.h>
 

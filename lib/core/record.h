@@ -1,6 +1,6 @@
 /* Size-tagged records on their way across the ABI. */
-#ifndef QB_RECORD_H
-#define QB_RECORD_H
+#ifndef QB_CORE_RECORD_H
+#define QB_CORE_RECORD_H
 
 #include "core/record_sizes.h"
 

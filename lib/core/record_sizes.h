@@ -3,8 +3,8 @@
  * that a host may pass. They name that release's last member, as pointers
  * differ in size between machines. None of these may ever change.
  */
-#ifndef QB_RECORD_SIZES_H
-#define QB_RECORD_SIZES_H
+#ifndef QB_CORE_RECORD_SIZES_H
+#define QB_CORE_RECORD_SIZES_H
 
 #include <stddef.h>
 

@@ -2,8 +2,8 @@
  * A component's options: one table that checks them, gives their defaults,
  * describes them and saves them.
  */
-#ifndef QB_SCHEMA_H
-#define QB_SCHEMA_H
+#ifndef QB_CORE_SCHEMA_H
+#define QB_CORE_SCHEMA_H
 
 #include "core/codec.h"
 

@@ -5,8 +5,8 @@
  * A pointer to a record holds until the next add or reserve. Records are
  * aligned to 8 bytes.
  */
-#ifndef QB_TABLE_H
-#define QB_TABLE_H
+#ifndef QB_CORE_TABLE_H
+#define QB_CORE_TABLE_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -2,7 +2,6 @@
 
 #include <locale.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -101,32 +100,6 @@ const char *qb_format_number(char buffer[QB_NUMBER_SIZE], double value)
             break;
     }
     return buffer;
-}
-
-size_t qb_vformat(char *buffer, size_t size, const char *pattern, va_list args)
-{
-    if (!size)
-        return 0;
-    buffer[0] = '\0';
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain)
-        return 0;
-    locale_t hosts = uselocale(plain);
-    int wanted = vsnprintf(buffer, size, pattern, args);
-    uselocale(hosts);
-    freelocale(plain);
-    if (wanted < 0)
-        return 0;
-    return (size_t)wanted < size ? (size_t)wanted : size - 1;
-}
-
-size_t qb_format(char *buffer, size_t size, const char *pattern, ...)
-{
-    va_list args;
-    va_start(args, pattern);
-    size_t length = qb_vformat(buffer, size, pattern, args);
-    va_end(args);
-    return length;
 }
 
 char *qb_copy_text(const char *text, size_t length)

@@ -1,10 +1,8 @@
 /* Text and numbers, the same in every locale. */
-#ifndef QB_TEXT_H
-#define QB_TEXT_H
+#ifndef QB_CORE_TEXT_H
+#define QB_CORE_TEXT_H
 
 #include "core/error.h"
-
-#include <stdarg.h>
 
 /* Room for any result of qb_format_number(). */
 #define QB_NUMBER_SIZE 32
@@ -24,11 +22,6 @@ static inline char qb_lower(char c)
     return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
 }
 
-static inline bool qb_continues_character(char byte)
-{
-    return ((unsigned char)byte & 0xc0) == 0x80;
-}
-
 /* The number of UTF-8 characters in `length` bytes. */
 size_t qb_count_characters(const char *text, size_t length);
 
@@ -46,12 +39,6 @@ bool qb_parse_unsigned(const char *text, size_t length, uint64_t *out);
 
 /* Writes the fewest digits that qb_parse_number() reads back as `value`. */
 const char *qb_format_number(char buffer[QB_NUMBER_SIZE], double value);
-
-/* snprintf in the C locale. Returns the length stored, not the one wanted. */
-size_t qb_format(char *buffer, size_t size, const char *pattern, ...)
-    QB_PRINTF(3, 4);
-size_t qb_vformat(char *buffer, size_t size, const char *pattern, va_list args)
-    QB_PRINTF(3, 0);
 
 /* A copy from malloc with a closing NUL, or NULL. */
 char *qb_copy_text(const char *text, size_t length);

@@ -1,6 +1,6 @@
 /* Local time, through the host's callback. All zeros is UTC. */
-#ifndef QB_ZONE_H
-#define QB_ZONE_H
+#ifndef QB_CORE_ZONE_H
+#define QB_CORE_ZONE_H
 
 #include <qbid/base.h>
 
