@@ -1,7 +1,7 @@
 project(
   'libqbid',
   'c',
-  version: '1.0.0',
+  version: '1.1.0',
   license: 'MIT',
   meson_version: '>= 0.61',
   default_options: [
@@ -13,6 +13,15 @@ project(
 )
 
 cc = meson.get_compiler('c')
+if cc.get_id() == 'gcc' and cc.version().version_compare('< 8')
+  error('libqbid needs GCC 8 or later, or clang')
+endif
+
+# A subproject inherits its host's optimisation, which is none by default, and
+# would be 25 times slower.
+if meson.is_subproject() and get_option('optimization') == '0'
+  add_project_arguments('-O2', language: 'c')
+endif
 
 # Fused multiply-adds would make results differ between machines.
 add_project_arguments(
@@ -35,8 +44,8 @@ add_project_arguments(
 
 libm = cc.find_library('m', required: false)
 threads = dependency('threads')
-libxml2 = dependency('libxml-2.0', include_type: 'system')
-pcre2 = dependency('libpcre2-8')
+libxml2 = dependency('libxml-2.0', version: '>= 2.9.7', include_type: 'system', required: get_option('jsdl'))
+pcre2 = dependency('libpcre2-8', version: '>= 10.32')
 zlib = dependency('zlib')
 jansson = dependency('jansson', required: get_option('json'))
 libcsv = cc.find_library('csv', has_headers: 'csv.h', required: get_option('csv'))

@@ -18,7 +18,8 @@ endforeach
 subdir('editor')
 
 glib = dependency('glib-2.0', version: '>= 2.68', include_type: 'system', required: get_option('command'))
-have_command = glib.found() and jansson.found() and libcsv.found()
+libarchive = dependency('libarchive', required: get_option('command'))
+have_command = glib.found() and libarchive.found() and jansson.found() and libcsv.found()
 if have_command
   subdir('slurm')
   subdir('qbid')

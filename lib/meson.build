@@ -32,6 +32,7 @@ libqbid = library(
   objects: library_objects,
   c_args: [
     '-DQB_HAVE_CSV=@0@'.format(libcsv.found().to_int()),
+    '-DQB_HAVE_JSDL=@0@'.format(libxml2.found().to_int()),
     '-DQB_HAVE_JSON=@0@'.format(jansson.found().to_int()),
     '-fno-semantic-interposition',
   ],

@@ -32,9 +32,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define QBID_VERSION_MAJOR 1
-#define QBID_VERSION_MINOR 0
-#define QBID_VERSION_PATCH 0
+#define QBID_VERSION_MAJOR 1 /**< Changes when the ABI breaks. */
+#define QBID_VERSION_MINOR 1 /**< Changes when the ABI grows. */
+#define QBID_VERSION_PATCH 0 /**< Changes with each fix. */
 
 /** The headers' version as one number: 10203 would be 1.2.3. */
 #define QBID_VERSION_NUMBER \
@@ -49,6 +49,7 @@
 #ifdef __GNUC__
 #define QBID_API __attribute__((visibility("default")))
 #else
+/** Marks what the shared library exports. */
 #define QBID_API
 #endif
 

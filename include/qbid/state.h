@@ -17,12 +17,18 @@ extern "C" {
 
 /** What a state file holds. */
 typedef enum qbid_state_kind {
-    QBID_STATE_PROFILER = 1,  /**< A qbid_profiler_t. */
-    QBID_STATE_QTABLE = 2,    /**< A qbid_qtable_t. */
-    QBID_STATE_STRATEGY = 3,  /**< A qbid_strategy_t. */
-    QBID_STATE_PLANNER = 4,   /**< A qbid_planner_t. */
-    QBID_STATE_VALUATION = 5, /**< A qbid_valuation_t. */
-    QBID_STATE_BUNDLE = 6     /**< A qbid_bundle_t. */
+    QBID_STATE_PROFILER = 1,    /**< A qbid_profiler_t. */
+    QBID_STATE_QTABLE = 2,      /**< A qbid_qtable_t. */
+    QBID_STATE_STRATEGY = 3,    /**< A qbid_strategy_t. */
+    QBID_STATE_PLANNER = 4,     /**< A qbid_planner_t. */
+    QBID_STATE_VALUATION = 5,   /**< A qbid_valuation_t. */
+    QBID_STATE_BUNDLE = 6,      /**< A qbid_bundle_t. */
+    QBID_STATE_MARKET = 7,      /**< A qbid_market_t. @since 1.1 */
+    QBID_STATE_STEERING = 8,    /**< A qbid_steering_t. @since 1.1 */
+    QBID_STATE_TRACKER = 9,     /**< A qbid_tracker_t. @since 1.1 */
+    QBID_STATE_WAITS = 10,      /**< A qbid_waits_t. @since 1.1 */
+    QBID_STATE_ALLOWANCES = 11, /**< A qbid_allowances_t. @since 1.1 */
+    QBID_STATE_ADVISOR = 12     /**< A qbid_advisor_t. @since 1.1 */
 } qbid_state_kind_t;
 
 /** The header of saved state. */

@@ -16,21 +16,21 @@
 
 const char *qbid_state_kind_name(qbid_state_kind_t kind)
 {
-    switch (kind) {
-    case QBID_STATE_PROFILER:
-        return "profiler";
-    case QBID_STATE_QTABLE:
-        return "qtable";
-    case QBID_STATE_STRATEGY:
-        return "strategy";
-    case QBID_STATE_PLANNER:
-        return "planner";
-    case QBID_STATE_VALUATION:
-        return "valuation";
-    case QBID_STATE_BUNDLE:
-        return "bundle";
-    }
-    return NULL;
+    static const char *const names[] = {
+        [QBID_STATE_PROFILER] = "profiler",
+        [QBID_STATE_QTABLE] = "qtable",
+        [QBID_STATE_STRATEGY] = "strategy",
+        [QBID_STATE_PLANNER] = "planner",
+        [QBID_STATE_VALUATION] = "valuation",
+        [QBID_STATE_BUNDLE] = "bundle",
+        [QBID_STATE_MARKET] = "market",
+        [QBID_STATE_STEERING] = "steering",
+        [QBID_STATE_TRACKER] = "tracker",
+        [QBID_STATE_WAITS] = "waits",
+        [QBID_STATE_ALLOWANCES] = "allowances",
+        [QBID_STATE_ADVISOR] = "advisor",
+    };
+    return (unsigned)kind < QB_COUNT(names) ? names[kind] : NULL;
 }
 
 static uint32_t checksum(const void *bytes, size_t size)

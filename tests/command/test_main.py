@@ -9,7 +9,7 @@ class Main(CommandTest):
         return re.findall(r"^  (\w+)  ", self.qbid("--help").stdout, re.M)
 
     def test_version(self):
-        self.assertEqual(self.qbid("--version").stdout, "qbid 1.0.0\n")
+        self.assertEqual(self.qbid("--version").stdout, "qbid 1.1.0\n")
 
     def test_no_command_is_bad_usage(self):
         self.assertRefused("Usage:", status=2)

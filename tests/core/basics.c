@@ -8,8 +8,8 @@
 
 START_TEST(the_version_at_run_time_is_that_of_the_headers)
 {
-    ck_assert_str_eq(qbid_version(), "1.0.0");
-    ck_assert_uint_eq(qbid_version_number(), 10000);
+    ck_assert_str_eq(qbid_version(), "1.1.0");
+    ck_assert_uint_eq(qbid_version_number(), 10100);
     ck_assert_uint_eq(qbid_version_number(), QBID_VERSION_NUMBER);
 }
 END_TEST

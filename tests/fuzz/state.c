@@ -24,7 +24,7 @@ static void use(const learner_t *learner, const void *bytes, size_t size)
 {
     void *handle = NULL, *saved = NULL, *again = NULL;
     qbid_error_t err;
-    if (learner->load(bytes, size, &handle, &err) != QBID_OK)
+    if (!learner || learner->load(bytes, size, &handle, &err) != QBID_OK)
         return;
     /* The last tickets of the profilers in the corpus. */
     exercise_t exercise = {handle, {37, 38, 39, 40}};
