@@ -47,6 +47,8 @@ lint:
 	tests/tools/lint $(BUILD)
 	tests/tools/lint-scripts
 	tests/tools/check-layers
+	tests/tools/check-structure
+	tests/tools/check-links docs README.md CHANGELOG.md
 	tests/abi/check $(BUILD)/strict
 
 format:

@@ -8,7 +8,15 @@ import subprocess
 import sys
 from pathlib import Path
 
-from roff import escape, title, verbatim
+
+def escape(text: str) -> str:
+    text = text.replace("\\", r"\e").replace("-", r"\-").replace("'", r"\(aq")
+    text = "".join(c if c.isascii() else rf"\[u{ord(c):04X}]" for c in text)
+    return "\n".join(r"\&" + line if line.startswith(".") else line for line in text.split("\n"))
+
+
+def verbatim(text: str) -> str:
+    return f".PP\n.nf\n{escape(text)}\n.fi\n"
 
 
 def options(block: str) -> str:
@@ -39,7 +47,7 @@ def describe(program: str, words: list[str]) -> str:
 def main() -> None:
     version, program, template = sys.argv[1:]
     page = Path(template).read_text().replace("@COMMANDS@\n", describe(program, []))
-    sys.stdout.write(title("qbid", 1, version) + page)
+    sys.stdout.write(page.replace("@VERSION@", version))
 
 
 if __name__ == "__main__":

@@ -9,7 +9,9 @@ for page in "$QBID_PREFIX"/share/man/man3/{libqbid,qbid-*}.3 "$QBID_PREFIX"/shar
     if render -l "$page" | grep -E '^troff:|@param|@return|@p '; then exit 1; fi
 done
 [[ $(render qbid) == *"qbid jsdl match"* ]]
-[[ $(render qbid_profiler_submit) == *"qbid_status_t qbid_profiler_submit("* ]]
+[[ $(render qbid_profiler_submit) == *"qbid_status_t qbid_profiler_submit ("* ]]
+[[ $(render libqbid) == *"owns the event loop"* ]]
+for page in $(render libqbid | grep -oE "qbid-[a-z]+"); do render -w "$page" >/dev/null; done
 
 # shellcheck source=examples/qbid/completion.bash
 . "$QBID_PREFIX/share/bash-completion/completions/qbid"
@@ -22,4 +24,5 @@ completes() {
 completes replay qbid rep
 completes match qbid jsdl ma
 completes --requested-only qbid profile log.swf --requested-o
+tests/tools/check-links "$QBID_PREFIX/share/doc/qbid"
 echo "the man pages render, and completion works"
