@@ -94,7 +94,8 @@ static bool prepare_strategy(account_t *account, const config_t *config,
     }
     if (account->policy_serial == config->serial)
         return true;
-    qbid_strategy_set_time_zone(account->strategy, local_offset, local_zone());
+    qbid_strategy_set_time_zone(account->strategy, time_zone_offset,
+                                time_zone_local());
     if (qbid_strategy_set_policy(account->strategy, config->policy, err) !=
         QBID_OK)
         return false;

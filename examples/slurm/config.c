@@ -243,7 +243,8 @@ static bool make_planner(config_t *config, qbid_error_t *err)
         return false;
     if (qbid_planner_new("slurm", NULL, &config->planner, err) != QBID_OK)
         return false;
-    qbid_planner_set_time_zone(config->planner, local_offset, local_zone());
+    qbid_planner_set_time_zone(config->planner, time_zone_offset,
+                               time_zone_local());
     return qbid_planner_set_policy(config->planner, config->policy, err) ==
            QBID_OK;
 }

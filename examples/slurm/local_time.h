@@ -1,18 +1,18 @@
-/* This machine's time zone, for the library. */
+/* Users keep local hours, and policies speak of them. */
 #ifndef SLURM_LOCAL_TIME_H
 #define SLURM_LOCAL_TIME_H
 
+#include "../qbid/common/time_zone.h"
+
 #include <qbid/policy.h>
 
-#include <glib.h>
-
-/* Read from the disk on the first call only. */
-GTimeZone *local_zone(void);
-
-/* A qbid_time_zone_fn whose data is a GTimeZone. */
-int32_t local_offset(double time, void *zone);
-
-/* What a policy may know of this moment. */
-qbid_facts_t local_facts(double now);
+static inline qbid_facts_t local_facts(double now)
+{
+    return (qbid_facts_t){.size = sizeof(qbid_facts_t),
+                          .present = QBID_FACT_NOW | QBID_FACT_UTC_OFFSET,
+                          .now = now,
+                          .utc_offset =
+                              time_zone_offset(now, time_zone_local())};
+}
 
 #endif

@@ -8,7 +8,7 @@ slurm_state = static_library(
   'event.c',
   'failure.c',
   'inbox.c',
-  'local_time.c',
+  '../qbid/common/time_zone.c',
   'model.c',
   'priority.c',
   'snapshot.c',

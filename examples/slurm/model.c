@@ -14,7 +14,7 @@ model_t *model_around(qbid_profiler_t *profiler, qbid_error_t *err)
 {
     model_t *model = g_new0(model_t, 1);
     model->profiler = profiler;
-    qbid_profiler_set_time_zone(profiler, local_offset, local_zone());
+    qbid_profiler_set_time_zone(profiler, time_zone_offset, time_zone_local());
     model->tickets =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
     model->accounts =
