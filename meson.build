@@ -45,7 +45,7 @@ add_project_arguments(
 libm = cc.find_library('m', required: false)
 threads = dependency('threads')
 libxml2 = dependency('libxml-2.0', version: '>= 2.9.7', include_type: 'system', required: get_option('jsdl'))
-pcre2 = dependency('libpcre2-8', version: '>= 10.32')
+pcre2 = dependency('libpcre2-8', version: '>= 10.31')
 zlib = dependency('zlib')
 jansson = dependency('jansson', required: get_option('json'))
 libcsv = cc.find_library('csv', has_headers: 'csv.h', required: get_option('csv'))

@@ -17,7 +17,7 @@ endforeach
 
 subdir('editor')
 
-glib = dependency('glib-2.0', version: '>= 2.68', include_type: 'system', required: get_option('command'))
+glib = dependency('glib-2.0', version: '>= 2.56', include_type: 'system', required: get_option('command'))
 libarchive = dependency('libarchive', required: get_option('command'))
 have_command = glib.found() and libarchive.found() and jansson.found() and libcsv.found()
 if have_command
