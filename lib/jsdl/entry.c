@@ -3,7 +3,6 @@
 
 #include "core/record.h"
 #include "job/resource.h"
-#include "jsdl/markup.h"
 #include "jsdl/parse.h"
 #include "jsdl/read.h"
 #include "jsdl/trade.h"
@@ -29,7 +28,7 @@ static qbid_status_t number_id(qbid_job_t *job, size_t step, qbid_error_t *err)
     char suffix[QB_NUMBER_SIZE];
     size_t length = qb_format(suffix, sizeof suffix, ".%zu", step + 1);
     qb_writer_t id = {0};
-    qb_put_markup(&id, qb_job_text(job, QBID_JOB_ID));
+    qb_xml_append(&id, qb_job_text(job, QBID_JOB_ID));
     qb_put_bytes(&id, suffix, length + 1);
     qbid_status_t status =
         id.failed ? qb_fail_memory(err)

@@ -1,228 +1,118 @@
 #include "jsdl/markup.h"
 
 #include "core/text.h"
-#include "jsdl/parse.h"
 
+#include <libxml/xmlIO.h>
 #include <string.h>
 
-/* The declarations that an element takes from its ancestors. */
-typedef struct borrowed {
-    const xmlNode *root;
-    const xmlNs *spaces[QB_XML_MOST_NAMESPACES];
-    size_t count;
-} borrowed_t;
-
-void qb_put_markup(qb_writer_t *out, const char *markup)
+static int append(void *out, const char *bytes, int size)
 {
-    qb_put_bytes(out, markup, strlen(markup));
+    qb_put_bytes(out, bytes, (size_t)size);
+    return size;
 }
 
-void qb_put_name(qb_writer_t *out, const char *prefix, const char *name)
+void qb_xml_dump(qb_writer_t *out, xmlNode *element)
 {
-    if (prefix) {
-        qb_put_markup(out, prefix);
-        qb_put_markup(out, ":");
+    xmlOutputBuffer *buffer = xmlOutputBufferCreateIO(append, NULL, out, NULL);
+    if (buffer)
+        xmlNodeDumpOutput(buffer, element->doc, element, 0, 0, "UTF-8");
+    out->failed |= xmlOutputBufferClose(buffer) < 0;
+}
+
+static bool declares(const xmlNode *node, const xmlChar *prefix)
+{
+    const xmlNs *ns = node->nsDef;
+    while (ns && !xmlStrEqual(ns->prefix, prefix))
+        ns = ns->next;
+    return ns;
+}
+
+/* Whether a text or an attribute's value in the tree holds "prefix:". */
+static bool mentions(const xmlNode *node, const char *prefix)
+{
+    if (node->type == XML_TEXT_NODE) {
+        const char *text = (const char *)node->content;
+        while (text && (text = strstr(text, prefix)))
+            if (text++ [strlen(prefix)] == ':')
+                return true;
+        return false;
     }
-    qb_put_markup(out, name);
-}
-
-static void put_escaped(qb_writer_t *out, const char *text, const char *special)
-{
-    static const char *const references[] = {
-        ['\t'] = "&#9;", ['\n'] = "&#10;", ['\r'] = "&#13;", ['"'] = "&quot;",
-        ['&'] = "&amp;", ['<'] = "&lt;",   ['>'] = "&gt;"};
-    for (;;) {
-        size_t plain = strcspn(text, special);
-        qb_put_bytes(out, text, plain);
-        if (!text[plain])
-            return;
-        qb_put_markup(out, references[(unsigned char)text[plain]]);
-        text += plain + 1;
-    }
-}
-
-void qb_put_escaped(qb_writer_t *out, const char *text)
-{
-    put_escaped(out, text, "&<>\r");
-}
-
-static void put_attribute_text(qb_writer_t *out, const char *text)
-{
-    put_escaped(out, text, "&<>\r\n\t\"");
-}
-
-static void begin_attribute(qb_writer_t *out, const char *prefix,
-                            const char *name)
-{
-    qb_put_markup(out, " ");
-    qb_put_name(out, prefix, name);
-    qb_put_markup(out, "=\"");
-}
-
-void qb_put_attribute(qb_writer_t *out, const char *prefix, const char *name,
-                      const char *value)
-{
-    begin_attribute(out, prefix, name);
-    put_attribute_text(out, value);
-    qb_put_markup(out, "\"");
-}
-
-static const char *prefix_of(const xmlNs *ns)
-{
-    return ns ? (const char *)ns->prefix : NULL;
-}
-
-/* A length of 0 is the default namespace. */
-static bool has_prefix(const xmlNs *ns, const char *prefix, size_t length)
-{
-    const char *own = prefix_of(ns);
-    return own ? length && !strncmp(own, prefix, length) && !own[length]
-               : !length;
-}
-
-static void borrow(borrowed_t *borrowed, const char *prefix, size_t length)
-{
-    for (size_t i = 0; i < borrowed->count; i++)
-        if (has_prefix(borrowed->spaces[i], prefix, length))
-            return;
-    for (const xmlNode *node = borrowed->root;
-         node && node->type == XML_ELEMENT_NODE; node = node->parent)
-        for (const xmlNs *ns = node->nsDef; ns; ns = ns->next) {
-            if (!has_prefix(ns, prefix, length))
-                continue;
-            if (node != borrowed->root &&
-                borrowed->count < QB_COUNT(borrowed->spaces))
-                borrowed->spaces[borrowed->count++] = ns;
-            return;
-        }
-}
-
-static void borrow_space(borrowed_t *borrowed, const xmlNs *ns)
-{
-    const char *prefix = prefix_of(ns);
-    if (ns)
-        borrow(borrowed, prefix, prefix ? strlen(prefix) : 0);
-}
-
-static bool is_name_byte(char byte)
-{
-    return (qb_lower(byte) >= 'a' && qb_lower(byte) <= 'z') ||
-           qb_is_digit(byte) || byte == '_' || byte == '-' || byte == '.' ||
-           (unsigned char)byte > '\x7f';
+    for (const xmlAttr *each = node->properties; each; each = each->next)
+        if (each->children && mentions(each->children, prefix))
+            return true;
+    for (const xmlNode *child = node->children; child; child = child->next)
+        if (mentions(child, prefix))
+            return true;
+    return false;
 }
 
 /* Values such as xsi:type="a:B" use prefixes where no parser sees them. */
-static void borrow_for_text(borrowed_t *borrowed, const xmlNode *node)
+static bool declare_mentioned(xmlNode *copy, const xmlNode *original)
 {
-    const char *text = (const char *)node->content;
-    for (const char *colon = text ? strchr(text, ':') : NULL; colon;
-         colon = strchr(colon + 1, ':')) {
-        const char *start = colon;
-        while (start > text && is_name_byte(start[-1]))
-            start--;
-        if (start < colon && is_name_byte(colon[1]))
-            borrow(borrowed, start, (size_t)(colon - start));
+    for (const xmlNode *node = original->parent;
+         node && node->type == XML_ELEMENT_NODE; node = node->parent)
+        for (const xmlNs *ns = node->nsDef; ns; ns = ns->next)
+            if (ns->prefix && !declares(copy, ns->prefix) &&
+                mentions(copy, (const char *)ns->prefix) &&
+                !xmlNewNs(copy, ns->href, ns->prefix))
+                return false;
+    return true;
+}
+
+/* Under a prefix that the document has not given to another namespace. */
+static xmlNs *declare_ours(xmlNode *node)
+{
+    const char *usual = qb_space_prefix(QB_SPACE_OURS);
+    char prefix[QB_NUMBER_SIZE];
+    for (int taken = 0;; taken++) {
+        qb_format(prefix, sizeof prefix, "%s%.0d", usual, taken);
+        xmlNs *ns = xmlSearchNs(node->doc, node, BAD_CAST prefix);
+        if (!ns)
+            return xmlNewNs(node, BAD_CAST qb_space_uri(QB_SPACE_OURS),
+                            BAD_CAST prefix);
+        if (qb_space_of(ns) == QB_SPACE_OURS)
+            return ns;
     }
 }
 
-static bool is_disowned(const xmlNode *node, const borrowed_t *borrowed,
-                        bool disown)
+static bool rename_unknown(xmlNode *node)
+{
+    for (xmlAttr *each = node->properties, *next; each; each = next) {
+        qb_space_t space = qb_space_of(each->ns);
+        next = each->next;
+        if (space == QB_SPACE_OURS || space == QB_SPACE_INSTANCE)
+            xmlRemoveProp(each);
+    }
+    xmlNs *ours = declare_ours(node);
+    if (!ours || !xmlNewNsProp(node, ours, BAD_CAST "element", node->name) ||
+        (node->ns &&
+         !xmlNewNsProp(node, ours, BAD_CAST "namespace", node->ns->href)))
+        return false;
+    xmlSetNs(node, ours);
+    xmlNodeSetName(node, BAD_CAST QB_UNKNOWN_ELEMENT);
+    return qb_node_is(node, QB_UNKNOWN_ELEMENT);
+}
+
+static bool rename_tree(xmlNode *node)
 {
     qb_space_t space = qb_space_of(node->ns);
-    if (!disown || qb_node_is_in(node, QB_SPACE_OURS, QB_UNKNOWN_ELEMENT))
+    if ((!node->parent || (space != QB_SPACE_NONE && space <= QB_SPACE_OURS)) &&
+        !qb_node_is_in(node, QB_SPACE_OURS, QB_UNKNOWN_ELEMENT) &&
+        !rename_unknown(node))
         return false;
-    return node == borrowed->root ||
-           (space != QB_SPACE_NONE && space <= QB_SPACE_OURS);
+    QB_EACH_ELEMENT (child, node)
+        if (!rename_tree(child))
+            return false;
+    return true;
 }
 
-static void borrow_for_tree(borrowed_t *borrowed, const xmlNode *node,
-                            bool disown)
+void qb_xml_dump_alone(qb_writer_t *out, xmlNode *element, bool as_unknown)
 {
-    if (node->type == XML_TEXT_NODE) {
-        borrow_for_text(borrowed, node);
-        return;
-    }
-    if (!is_disowned(node, borrowed, disown))
-        borrow_space(borrowed, node->ns);
-    for (const xmlAttr *each = node->properties; each; each = each->next) {
-        borrow_space(borrowed, each->ns);
-        for (const xmlNode *part = each->children; part; part = part->next)
-            borrow_for_text(borrowed, part);
-    }
-    for (const xmlNode *child = node->children; child; child = child->next)
-        borrow_for_tree(borrowed, child, disown);
-}
-
-/* A disowned element has declared our prefix already. */
-static void put_declaration(qb_writer_t *out, const xmlNs *ns, bool disowned)
-{
-    const char *prefix = prefix_of(ns);
-    const char *uri = ns->href ? (const char *)ns->href : "";
-    if (!prefix)
-        qb_put_attribute(out, NULL, "xmlns", uri);
-    else if (!disowned || strcmp(prefix, qb_space_prefix(QB_SPACE_OURS)) != 0)
-        qb_put_attribute(out, "xmlns", prefix, uri);
-}
-
-static void put_attributes(qb_writer_t *out, const xmlNode *node, bool disowned)
-{
-    const char *ours = qb_space_prefix(QB_SPACE_OURS);
-    if (disowned)
-        qb_put_attribute(out, ours, "element", qb_node_name(node));
-    if (disowned && node->ns)
-        qb_put_attribute(out, ours, "namespace", (const char *)node->ns->href);
-    for (const xmlAttr *each = node->properties; each; each = each->next) {
-        qb_space_t space = qb_space_of(each->ns);
-        const char *prefix = prefix_of(each->ns);
-        if (disowned && (space == QB_SPACE_OURS || space == QB_SPACE_INSTANCE ||
-                         (prefix && !strcmp(prefix, ours))))
-            continue;
-        begin_attribute(out, prefix, (const char *)each->name);
-        for (const xmlNode *part = each->children; part; part = part->next)
-            if (part->content)
-                put_attribute_text(out, (const char *)part->content);
-        qb_put_markup(out, "\"");
-    }
-}
-
-static void put_tree(qb_writer_t *out, const xmlNode *node,
-                     const borrowed_t *borrowed, bool disown)
-{
-    if (node->type == XML_TEXT_NODE) {
-        if (node->content)
-            qb_put_escaped(out, (const char *)node->content);
-        return;
-    }
-    bool disowned = is_disowned(node, borrowed, disown);
-    const char *prefix =
-        disowned ? qb_space_prefix(QB_SPACE_OURS) : prefix_of(node->ns);
-    const char *name = disowned ? QB_UNKNOWN_ELEMENT : qb_node_name(node);
-
-    qb_put_markup(out, "<");
-    qb_put_name(out, prefix, name);
-    if (disowned)
-        qb_put_attribute(out, "xmlns", prefix, qb_space_uri(QB_SPACE_OURS));
-    for (size_t i = 0; node == borrowed->root && i < borrowed->count; i++)
-        put_declaration(out, borrowed->spaces[i], disowned);
-    for (const xmlNs *ns = node->nsDef; ns; ns = ns->next)
-        put_declaration(out, ns, disowned);
-    put_attributes(out, node, disowned);
-    qb_put_markup(out, node->children ? ">" : "/>");
-    if (!node->children)
-        return;
-
-    for (const xmlNode *child = node->children; child; child = child->next)
-        put_tree(out, child, borrowed, disown);
-    qb_put_markup(out, "</");
-    qb_put_name(out, prefix, name);
-    qb_put_markup(out, ">");
-}
-
-void qb_put_element(qb_writer_t *out, xmlNode *element, bool disown)
-{
-    borrowed_t borrowed;
-    borrowed.root = element;
-    borrowed.count = 0;
-    borrow_for_tree(&borrowed, element, disown);
-    put_tree(out, element, &borrowed, disown);
+    xmlNode *copy = xmlDocCopyNode(element, element->doc, 1);
+    if (copy && declare_mentioned(copy, element) &&
+        (!as_unknown || rename_tree(copy)))
+        qb_xml_dump(out, copy);
+    else
+        out->failed = true;
+    xmlFreeNode(copy);
 }

@@ -1,4 +1,4 @@
-/* Writing XML into a buffer. */
+/* Turning libxml2's nodes into text. */
 #ifndef QB_JSDL_MARKUP_H
 #define QB_JSDL_MARKUP_H
 
@@ -6,22 +6,14 @@
 
 #define QB_UNKNOWN_ELEMENT "Unknown"
 
-void qb_put_markup(qb_writer_t *out, const char *markup);
-
-/* "prefix:name", or the name alone for a NULL prefix. */
-void qb_put_name(qb_writer_t *out, const char *prefix, const char *name);
-
-void qb_put_escaped(qb_writer_t *out, const char *text);
-
-/* Writes a space first. */
-void qb_put_attribute(qb_writer_t *out, const char *prefix, const char *name,
-                      const char *value);
+/* Appends an element as UTF-8. Lack of memory shows in `out->failed`. */
+void qb_xml_dump(qb_writer_t *out, xmlNode *element);
 
 /*
- * Writes an element so that it stands alone, with the declarations that it
- * needs from its ancestors. To `disown` it turns it, and the elements of JSDL
- * inside it, into qbid:Unknown, which no schema objects to.
+ * The same for one inside a document, with the declarations that it needs from
+ * its ancestors. With `as_unknown` it, and the elements of JSDL inside it,
+ * become qbid:Unknown, which no schema objects to.
  */
-void qb_put_element(qb_writer_t *out, xmlNode *element, bool disown);
+void qb_xml_dump_alone(qb_writer_t *out, xmlNode *element, bool as_unknown);
 
 #endif

@@ -5,6 +5,7 @@
 #include "core/codec.h"
 
 #include <libxml/tree.h>
+#include <string.h>
 
 /* A namespace, with its drafts and variants. */
 typedef enum qb_space {
@@ -58,6 +59,11 @@ xmlNode *qb_node_attribute(const xmlNode *node, const char *name);
  */
 const char *qb_node_word(const xmlNode *node, qb_writer_t *scratch);
 const char *qb_node_text(const xmlNode *node, qb_writer_t *scratch);
+
+static inline void qb_xml_append(qb_writer_t *out, const char *text)
+{
+    qb_put_bytes(out, text, strlen(text));
+}
 
 /* XML Schema's double, without NaN, and its boolean. */
 bool qb_parse_amount(const char *word, double *out);

@@ -32,7 +32,7 @@ static qbid_status_t keep(qb_reading_t *reading, xmlNode *node, bool disown,
 {
     qb_writer_t *markup = &reading->source->scratch;
     markup->size = 0;
-    qb_put_element(markup, node, disown);
+    qb_xml_dump_alone(markup, node, disown);
     qb_put_u8(markup, '\0');
     return add_extra(
         reading, node,

@@ -1,7 +1,6 @@
 #include "jsdl/sweep.h"
 
 #include "core/array.h"
-#include "jsdl/markup.h"
 #include "jsdl/sweep_values.h"
 
 #include <qbid/jsdl.h>
@@ -296,7 +295,7 @@ static xmlNode *make_contents(const qb_sweep_t *sweep, qb_jsdl_source_t *source,
             rest = own;
         qb_put_bytes(text, rest, (size_t)(own + each->target.start - rest));
         char digits[QB_NUMBER_SIZE];
-        qb_put_markup(text, listed ? qb_node_text(listed, &source->scratch)
+        qb_xml_append(text, listed ? qb_node_text(listed, &source->scratch)
                                    : qb_values_number(values, step, digits));
         rest = own + each->target.end;
     }

@@ -1,92 +1,30 @@
 /* Writing a document, and the elements that have children. */
-#include "jsdl/write.h"
-
 #include "jsdl/markup.h"
 #include "jsdl/parse.h"
+#include "jsdl/write_value.h"
 
+#include <libxml/parserInternals.h>
 #include <math.h>
 #include <qbid/jsdl.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define FOREIGN_PROGRAM_PREFIX "app"
 
 static void write_rows(qb_writing_t *writing, const qb_element_t *table);
 
-void qb_write_new_line(qb_writing_t *writing)
+static xmlNs *declare(qb_writing_t *writing, xmlNode *element, const char *uri,
+                      const char *prefix)
 {
-    qb_put_markup(&writing->out, "\n");
-    for (size_t i = 0; i < writing->depth; i++)
-        qb_put_markup(&writing->out, "  ");
+    xmlNs *ns =
+        element ? xmlNewNs(element, BAD_CAST uri, BAD_CAST prefix) : NULL;
+    writing->failed |= !ns;
+    return ns;
 }
 
-qb_tag_t qb_tag_begin(qb_writing_t *writing, qb_space_t space, const char *name)
+static void take_back(xmlNode *element)
 {
-    if (space == QB_SPACE_POSIX && writing->as_hpc)
-        space = QB_SPACE_HPC;
-    qb_tag_t tag = {
-        .prefix = space == QB_SPACE_FOREIGN ? FOREIGN_PROGRAM_PREFIX
-                                            : qb_space_prefix(space),
-        .name = name,
-        .start = writing->out.size,
-        .spaces_used = writing->spaces_used,
-    };
-    writing->spaces_used |= 1U << space;
-    qb_write_new_line(writing);
-    qb_put_markup(&writing->out, "<");
-    qb_put_name(&writing->out, tag.prefix, name);
-    return tag;
-}
-
-static void write_end_tag(qb_writing_t *writing, const qb_tag_t *tag)
-{
-    qb_put_markup(&writing->out, "</");
-    qb_put_name(&writing->out, tag->prefix, tag->name);
-    qb_put_markup(&writing->out, ">");
-}
-
-void qb_tag_end_text(qb_writing_t *writing, const qb_tag_t *tag,
-                     const char *text)
-{
-    qb_put_markup(&writing->out, *text ? ">" : "/>");
-    if (!*text)
-        return;
-    if (!writing->unfit && !qb_is_xml_text(text))
-        writing->unfit = tag->name;
-    writing->needs_spaces |=
-        qb_is_space(*text) || qb_is_space(text[strlen(text) - 1]);
-    qb_put_escaped(&writing->out, text);
-    write_end_tag(writing, tag);
-}
-
-void qb_tag_open(qb_writing_t *writing, qb_tag_t *tag)
-{
-    qb_put_markup(&writing->out, ">");
-    tag->inside = writing->out.size;
-    writing->depth++;
-}
-
-static bool is_empty(const qb_writing_t *writing, const qb_tag_t *tag)
-{
-    return writing->out.size == tag->inside;
-}
-
-static void take_back(qb_writing_t *writing, const qb_tag_t *tag)
-{
-    writing->out.size = tag->start;
-    writing->spaces_used = tag->spaces_used;
-}
-
-void qb_tag_close(qb_writing_t *writing, const qb_tag_t *tag, bool may_go)
-{
-    writing->depth--;
-    if (is_empty(writing, tag) && may_go) {
-        take_back(writing, tag);
-        return;
-    }
-    if (!is_empty(writing, tag))
-        qb_write_new_line(writing);
-    write_end_tag(writing, tag);
+    xmlUnlinkNode(element);
+    xmlFreeNode(element);
 }
 
 static const qb_extras_t *extras_of(const qb_writing_t *writing)
@@ -94,7 +32,8 @@ static const qb_extras_t *extras_of(const qb_writing_t *writing)
     return writing->part ? &writing->part->extras : &writing->details->extras;
 }
 
-static void write_foreign_attributes(qb_writing_t *writing, int place)
+static void write_foreign_attributes(qb_writing_t *writing, xmlNode *element,
+                                     int place)
 {
     const qb_extras_t *extras = extras_of(writing);
     size_t written = 0;
@@ -104,45 +43,54 @@ static void write_foreign_attributes(qb_writing_t *writing, int place)
             continue;
         char prefix[QB_NUMBER_SIZE];
         qb_format(prefix, sizeof prefix, "a%zu", ++written);
-        qb_put_attribute(&writing->out, "xmlns", prefix, extra->space);
-        qb_put_attribute(&writing->out, prefix, extra->name, extra->text);
+        qb_write_attribute(writing, element,
+                           declare(writing, element, extra->space, prefix),
+                           extra->name, extra->text);
     }
 }
 
-static void write_foreign_elements(qb_writing_t *writing, int place)
+static void write_foreign_elements(qb_writing_t *writing, xmlNode *parent,
+                                   int place)
 {
     const qb_extras_t *extras = extras_of(writing);
-    for (size_t i = 0; i < extras->count; i++)
-        if (extras->items[i].place == place && !extras->items[i].name) {
-            qb_write_new_line(writing);
-            qb_put_markup(&writing->out, extras->items[i].text);
+    for (size_t i = 0; i < extras->count; i++) {
+        if (extras->items[i].place != place || extras->items[i].name)
+            continue;
+        /* It is markup already. As a comment, it is merged with no text. */
+        xmlNode *markup = xmlNewComment(BAD_CAST extras->items[i].text);
+        if (!xmlAddChild(parent, markup)) {
+            writing->failed = true;
+            xmlFreeNode(markup);
         }
+    }
 }
 
-static void write_label(qb_writing_t *writing, const char *name,
-                        const char *label)
+static void write_label(qb_writing_t *writing, xmlNode *element,
+                        const char *name, const char *label)
 {
     if (qb_is_label(qb_or_empty(label)))
-        qb_put_attribute(&writing->out, NULL, name, label);
+        qb_write_attribute(writing, element, NULL, name, label);
 }
 
 /* Foreign elements follow the element where its schema has no room for them. */
-static void write_contents(qb_writing_t *writing, qb_tag_t *tag,
+static void write_contents(qb_writing_t *writing, xmlNode *element,
                            const qb_element_t *row)
 {
+    if (!element)
+        return;
     int place = row->kind == QB_PART ? QB_IN_PART : row->field;
-    write_foreign_attributes(writing, place);
-    qb_tag_open(writing, tag);
+    write_foreign_attributes(writing, element, place);
+    writing->parent = element;
     write_rows(writing, row->children);
+    writing->parent = element->parent;
 
     bool has_room = row != &qb_jsdl_posix && row != &qb_jsdl_hpc &&
-                    (row->kind != QB_NAMING_GROUP || !is_empty(writing, tag));
-    if (has_room)
-        write_foreign_elements(writing, place);
-    qb_tag_close(writing, tag,
-                 place != QB_IN_PART && place != QB_IN_DESCRIPTION);
-    if (!has_room)
-        write_foreign_elements(writing, place);
+                    (row->kind != QB_NAMING_GROUP || element->children);
+    write_foreign_elements(writing, has_room ? element : element->parent,
+                           place);
+    if (!element->children && place != QB_IN_PART &&
+        place != QB_IN_DESCRIPTION && place != QB_IN_DEFINITION)
+        take_back(element);
 }
 
 static void write_parts(qb_writing_t *writing, const qb_element_t *row)
@@ -150,26 +98,29 @@ static void write_parts(qb_writing_t *writing, const qb_element_t *row)
     const qb_parts_t *parts = &writing->details->parts[row->field];
     for (size_t i = 0; i < parts->count; i++) {
         writing->part = &parts->items[i];
-        qb_tag_t tag = qb_tag_begin(writing, row->space, row->name);
-        write_label(writing, "name", writing->part->texts[QB_PART_NAME]);
-        write_contents(writing, &tag, row);
+        xmlNode *element = qb_write_element(writing, row->space, row->name, "");
+        write_label(writing, element, "name",
+                    writing->part->texts[QB_PART_NAME]);
+        write_contents(writing, element, row);
     }
     writing->part = NULL;
 }
 
-static qb_tag_t write_program_as(qb_writing_t *writing, const qb_element_t *row)
+static void write_program_as(qb_writing_t *writing, const qb_element_t *row)
 {
     const qbid_job_t *job = writing->job;
-    qb_tag_t tag = qb_tag_begin(writing, row->space, row->name);
+    xmlNode *element = qb_write_element(writing, row->space, row->name, "");
     if (row->space == QB_SPACE_FOREIGN)
-        qb_put_attribute(&writing->out, "xmlns", tag.prefix,
-                         qb_job_any_text(job, QB_JOB_PROGRAM_NAMESPACE));
-    write_label(writing, "name", qb_job_any_text(job, QB_JOB_PROGRAM_LABEL));
+        xmlSetNs(element,
+                 declare(writing, element,
+                         qb_job_any_text(job, QB_JOB_PROGRAM_NAMESPACE),
+                         FOREIGN_PROGRAM_PREFIX));
+    write_label(writing, element, "name",
+                qb_job_any_text(job, QB_JOB_PROGRAM_LABEL));
     writing->as_hpc = row == &qb_jsdl_hpc;
     writing->needs_posix = false;
-    write_contents(writing, &tag, row);
+    write_contents(writing, element, row);
     writing->as_hpc = false;
-    return tag;
 }
 
 static bool is_parallel(const qbid_job_t *job)
@@ -197,9 +148,11 @@ static void write_program(qb_writing_t *writing)
     else if (*name)
         row = &qb_jsdl_hpc;
 
-    qb_tag_t tag = write_program_as(writing, row);
+    const xmlNode *before = writing->parent->last;
+    write_program_as(writing, row);
     if (row == &qb_jsdl_hpc && writing->needs_posix) {
-        take_back(writing, &tag);
+        while (writing->parent->last != before)
+            take_back(writing->parent->last);
         write_program_as(writing, &qb_jsdl_posix);
     }
 }
@@ -214,45 +167,85 @@ static void write_rows(qb_writing_t *writing, const qb_element_t *table)
         } else if (row->kind == QB_PROGRAM) {
             write_program(writing);
         } else if (row->children) {
-            qb_tag_t tag = qb_tag_begin(writing, row->space, row->name);
-            write_contents(writing, &tag, row);
+            write_contents(writing,
+                           qb_write_element(writing, row->space, row->name, ""),
+                           row);
         } else {
             qb_write_value(writing, row);
         }
     }
 }
 
-/* The root's attributes come from what an earlier pass found. */
-static void write_document(qb_writing_t *writing)
+/* libxml2 would not indent an element that holds ready markup. */
+static void indent(qb_writing_t *writing, xmlNode *element, int depth)
 {
-    writing->out.size = 0;
-    qb_put_markup(&writing->out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>");
-    qb_tag_t tag =
-        qb_tag_begin(writing, QB_SPACE_CORE, qb_jsdl_definition.name);
-    write_label(writing, "id", qb_job_text(writing->job, QBID_JOB_ID));
-    if (writing->needs_spaces)
-        qb_put_attribute(&writing->out, "xml", "space", "preserve");
+    static const xmlChar line[] = "\n                ";
+    if (!element->children || element->children->type == XML_TEXT_NODE)
+        return;
+    for (xmlNode *child = element->children; child; child = child->next) {
+        writing->failed |=
+            !xmlAddPrevSibling(child, xmlNewTextLen(line, 3 + 2 * depth));
+        indent(writing, child, depth + 1);
+    }
+    writing->failed |=
+        !xmlAddChild(element, xmlNewTextLen(line, 1 + 2 * depth));
+}
+
+/* Marks the namespaces that are used, and lets ready markup out unescaped. */
+static void finish(xmlNode *node)
+{
+    if (node->type == XML_COMMENT_NODE) {
+        node->type = XML_TEXT_NODE;
+        node->name = xmlStringTextNoenc;
+    }
+    if (node->type == XML_TEXT_NODE)
+        return;
+    node->ns->_private = node;
+    if (node->properties && node->properties->ns)
+        node->properties->ns->_private = node;
+    for (xmlNode *child = node->children; child; child = child->next)
+        finish(child);
+}
+
+static void write_document(qb_writing_t *writing, xmlNode *root,
+                           qb_writer_t *out)
+{
     for (qb_space_t space = QB_SPACE_CORE; space <= QB_SPACE_INSTANCE; space++)
-        if (writing->spaces_used >> space & 1) {
-            qb_put_markup(&writing->out, "\n   ");
-            qb_put_attribute(&writing->out, "xmlns", qb_space_prefix(space),
-                             qb_space_uri(space));
+        writing->spaces[space] =
+            declare(writing, root, qb_space_uri(space), qb_space_prefix(space));
+    xmlSetNs(root, writing->spaces[QB_SPACE_CORE]);
+    write_label(writing, root, "id", qb_job_text(writing->job, QBID_JOB_ID));
+    write_contents(writing, root, &qb_jsdl_definition);
+    if (writing->needs_spaces)
+        qb_write_attribute(writing, root, NULL, "xml:space", "preserve");
+    if (writing->failed || writing->unfit)
+        return;
+    indent(writing, root, 0);
+    finish(root);
+    for (xmlNs **link = &root->nsDef, *ns; (ns = *link);) {
+        if (ns->_private) {
+            link = &ns->next;
+        } else {
+            *link = ns->next;
+            xmlFreeNs(ns);
         }
-    write_contents(writing, &tag, &qb_jsdl_definition);
-    qb_put_bytes(&writing->out, "\n", sizeof "\n");
+    }
+    qb_xml_append(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
+    qb_xml_dump(out, root);
+    qb_put_bytes(out, "\n", sizeof "\n");
 }
 
 static qbid_status_t check_result(const qb_writing_t *writing,
-                                  qbid_error_t *err)
+                                  const qb_writer_t *out, qbid_error_t *err)
 {
-    if (writing->out.failed)
+    if (writing->failed || out->failed)
         return qb_fail_memory(err);
     if (writing->unfit)
         return qb_fail(err, QBID_ERR_INVALID,
                        "the text for %s has a control character or is not "
                        "UTF-8, so XML cannot hold it",
                        writing->unfit);
-    if (writing->out.size > QBID_JSDL_MAX_SIZE)
+    if (out->size > QBID_JSDL_MAX_SIZE)
         return qb_fail(err, QBID_ERR_LIMIT,
                        "the document would be larger than %d bytes",
                        QBID_JSDL_MAX_SIZE);
@@ -268,14 +261,16 @@ qbid_status_t qbid_job_to_jsdl(const qbid_job_t *job, char **text,
     qb_writing_t writing = {
         .job = job, .details = job->details ? job->details : &no_details};
     qb_xml_handlers_t hosts = qb_xml_enter();
-    for (int pass = 0; pass < 2; pass++)
-        write_document(&writing);
+    qb_writer_t out = {0};
+    xmlNode *root = xmlNewNode(NULL, BAD_CAST qb_jsdl_definition.name);
+    write_document(&writing, root, &out);
+    xmlFreeNode(root);
     qb_xml_leave(&hosts);
 
-    qbid_status_t status = check_result(&writing, err);
+    qbid_status_t status = check_result(&writing, &out, err);
     if (status == QBID_OK)
-        *text = (char *)writing.out.bytes;
+        *text = (char *)out.bytes;
     else
-        free(writing.out.bytes);
+        free(out.bytes);
     return status;
 }

@@ -1,25 +1,39 @@
-/* Writing the elements that hold one value. */
-#include "jsdl/write.h"
-
-#include "jsdl/markup.h"
+#include "jsdl/write_value.h"
 
 #include <libxml/uri.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-static void write_leaf(qb_writing_t *writing, qb_space_t space,
-                       const char *name, const char *text)
+xmlNode *qb_write_element(qb_writing_t *writing, qb_space_t space,
+                          const char *name, const char *text)
 {
-    qb_tag_t tag = qb_tag_begin(writing, space, name);
-    qb_tag_end_text(writing, &tag, text);
+    if (space == QB_SPACE_POSIX && writing->as_hpc)
+        space = QB_SPACE_HPC;
+    if (!writing->unfit && !qb_is_xml_text(text))
+        writing->unfit = name;
+    writing->needs_spaces |=
+        *text && (qb_is_space(*text) || qb_is_space(text[strlen(text) - 1]));
+    xmlNode *element =
+        xmlNewTextChild(writing->parent, writing->spaces[space], BAD_CAST name,
+                        *text ? BAD_CAST text : NULL);
+    writing->failed |= !element || (*text && !element->children);
+    return element;
 }
 
-static void write_file_system(qb_writing_t *writing, const char *name)
+void qb_write_attribute(qb_writing_t *writing, xmlNode *element, xmlNs *ns,
+                        const char *name, const char *value)
+{
+    writing->failed |=
+        !element || !xmlNewNsProp(element, ns, BAD_CAST name, BAD_CAST value);
+}
+
+static void write_file_system(qb_writing_t *writing, xmlNode *element,
+                              const char *name)
 {
     if (!*qb_or_empty(name))
         return;
-    qb_put_attribute(&writing->out, NULL, "filesystemName", name);
+    qb_write_attribute(writing, element, NULL, "filesystemName", name);
     writing->needs_posix = true;
 }
 
@@ -28,7 +42,7 @@ static bool is_uri(qb_writing_t *writing, const char *text)
 {
     char *plain = qb_copy_text(text, strlen(text));
     if (!plain) {
-        writing->out.failed = true;
+        writing->failed = true;
         return false;
     }
     for (char *byte = plain; *byte; byte++)
@@ -73,9 +87,10 @@ static void write_text(qb_writing_t *writing, const qb_element_t *row)
     if (!*valid && !*file_system && !row->fallback)
         return;
     writing->needs_posix |= !writing->part && row->field == QBID_JOB_GROUP;
-    qb_tag_t tag = qb_tag_begin(writing, row->space, row->name);
-    write_file_system(writing, file_system);
-    qb_tag_end_text(writing, &tag, *valid ? valid : qb_or_empty(row->fallback));
+    xmlNode *element =
+        qb_write_element(writing, row->space, row->name,
+                         *valid ? valid : qb_or_empty(row->fallback));
+    write_file_system(writing, element, file_system);
 }
 
 static void write_items(qb_writing_t *writing, const qb_element_t *row)
@@ -83,17 +98,17 @@ static void write_items(qb_writing_t *writing, const qb_element_t *row)
     const qb_list_t *list = &writing->details->lists[row->field];
     for (size_t i = 0; i < list->count; i++) {
         const char *text = list->items[i].text;
-        qb_tag_t tag = qb_tag_begin(writing, row->space, row->name);
-        if (row->field == QBID_LIST_ENVIRONMENT) {
-            /* The name was checked when it was added, and needs no escapes. */
-            size_t length = strcspn(text, "=");
-            qb_put_markup(&writing->out, " name=\"");
-            qb_put_bytes(&writing->out, text, length);
-            qb_put_markup(&writing->out, "\"");
-            text += length + 1;
+        const char *equals =
+            row->field == QBID_LIST_ENVIRONMENT ? strchr(text, '=') : NULL;
+        xmlNode *element = qb_write_element(writing, row->space, row->name,
+                                            equals ? equals + 1 : text);
+        if (equals) {
+            char *name = qb_copy_text(text, (size_t)(equals - text));
+            qb_write_attribute(writing, name ? element : NULL, NULL, "name",
+                               name);
+            free(name);
         }
-        write_file_system(writing, list->items[i].file_system);
-        qb_tag_end_text(writing, &tag, text);
+        write_file_system(writing, element, list->items[i].file_system);
     }
 }
 
@@ -101,10 +116,10 @@ static void write_amount(qb_writing_t *writing, qb_space_t space,
                          const char *name, double amount, bool is_open)
 {
     char digits[QB_NUMBER_SIZE];
-    qb_tag_t tag = qb_tag_begin(writing, space, name);
+    xmlNode *element = qb_write_element(writing, space, name,
+                                        qb_format_amount(digits, amount));
     if (is_open)
-        qb_put_attribute(&writing->out, NULL, "exclusiveBound", "true");
-    qb_tag_end_text(writing, &tag, qb_format_amount(digits, amount));
+        qb_write_attribute(writing, element, NULL, "exclusiveBound", "true");
     writing->needs_posix |= space == QB_SPACE_POSIX;
 }
 
@@ -114,14 +129,13 @@ static void write_number(qb_writing_t *writing, const qb_element_t *row)
     if (isnan(value))
         return;
     if (row->kind == QB_SWITCH) {
-        write_leaf(writing, row->space, row->name, value ? "true" : "false");
+        qb_write_element(writing, row->space, row->name,
+                         value ? "true" : "false");
     } else if (row->kind == QB_COUNT_OR_CPUS && value == 0) {
-        qb_tag_t tag = qb_tag_begin(writing, row->space, row->name);
-        writing->spaces_used |= 1U << QB_SPACE_INSTANCE;
-        qb_put_attribute(&writing->out, qb_space_prefix(QB_SPACE_INSTANCE),
-                         "nil", "true");
-        qb_put_attribute(&writing->out, NULL, row->words[0], "true");
-        qb_tag_end_text(writing, &tag, "");
+        xmlNode *element = qb_write_element(writing, row->space, row->name, "");
+        qb_write_attribute(writing, element, writing->spaces[QB_SPACE_INSTANCE],
+                           "nil", "true");
+        qb_write_attribute(writing, element, NULL, row->words[0], "true");
     } else {
         write_amount(writing, row->space, row->name, value, false);
     }
@@ -183,11 +197,11 @@ static void write_interval(qb_writing_t *writing,
     } else if (shape == EXACTLY) {
         write_amount(writing, core, "Exact", interval->low, false);
     } else {
-        qb_tag_t tag = qb_tag_begin(writing, core, "Range");
-        qb_tag_open(writing, &tag);
+        xmlNode *outer = writing->parent;
+        writing->parent = qb_write_element(writing, core, "Range", "");
         write_amount(writing, core, "LowerBound", interval->low, open_low);
         write_amount(writing, core, "UpperBound", interval->high, open_high);
-        qb_tag_close(writing, &tag, false);
+        writing->parent = outer;
     }
 }
 
@@ -226,10 +240,10 @@ static void write_range(qb_writing_t *writing, const qb_element_t *row)
             write_amount(writing, row->space, row->name, ceil(most), false);
         return;
     }
-    qb_tag_t tag = qb_tag_begin(writing, row->space, row->name);
-    qb_tag_open(writing, &tag);
+    xmlNode *outer = writing->parent;
+    writing->parent = qb_write_element(writing, row->space, row->name, "");
     write_intervals(writing, &range);
-    qb_tag_close(writing, &tag, false);
+    writing->parent = outer;
 }
 
 void qb_write_value(qb_writing_t *writing, const qb_element_t *row)
@@ -240,8 +254,8 @@ void qb_write_value(qb_writing_t *writing, const qb_element_t *row)
         break;
     case QB_DEPENDENCY:
         for (size_t i = 0; i < writing->job->dependency_count; i++)
-            write_leaf(writing, row->space, row->name,
-                       writing->job->dependencies[i].id);
+            qb_write_element(writing, row->space, row->name,
+                             writing->job->dependencies[i].id);
         break;
     case QB_NUMBER:
     case QB_SWITCH:

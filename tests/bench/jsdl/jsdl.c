@@ -11,7 +11,6 @@
 #include <math.h>
 #include <string.h>
 
-#define TARGET 1.5
 #define ROUNDS 15
 #define REPEATS 20
 #define LARGEST 65536
@@ -57,6 +56,21 @@ static bool find_documents(const char *variable, const char *pattern,
     return any;
 }
 
+static double time_writing(const qbid_job_t *job)
+{
+    double best = INFINITY;
+    for (int round = 0; round < ROUNDS; round++) {
+        double start = cpu_seconds();
+        for (int i = 0; i < REPEATS; i++) {
+            char *text = NULL;
+            MUST(qbid_job_to_jsdl(job, &text, NULL));
+            qbid_free(text);
+        }
+        best = fmin(best, (cpu_seconds() - start) / REPEATS);
+    }
+    return best;
+}
+
 int main(void)
 {
     glob_t found;
@@ -65,7 +79,7 @@ int main(void)
         return EXIT_FAILURE;
     qbid_job_t *job = NULL;
     MUST(qbid_job_new(&job, NULL));
-    double our_sum = 0, their_sum = 0;
+    double our_sum = 0, their_sum = 0, writing_sum = 0, worst = 0;
     int count = 0;
     for (size_t i = 0; i < found.gl_pathc; i++) {
         static char bytes[LARGEST];
@@ -81,13 +95,13 @@ int main(void)
         our_sum += ours;
         their_sum += theirs;
         count++;
-        if (ours > TARGET * theirs)
-            printf("above the target: %s, %.2f\n",
-                   strrchr(found.gl_pathv[i], '/') + 1, ours / theirs);
+        worst = fmax(worst, ours / theirs);
+        writing_sum += time_writing(job);
     }
     printf("%d documents: %.1f us to a job, %.1f us for libxml2's tree alone\n",
            count, our_sum / count * 1e6, their_sum / count * 1e6);
-    printf("ratio %.2f (target: at most %.1f)\n", our_sum / their_sum, TARGET);
+    printf("ratio %.2f, and %.2f at most\n", our_sum / their_sum, worst);
+    printf("%.1f us to write a job\n", writing_sum / count * 1e6);
     qbid_job_free(job);
     globfree(&found);
     return EXIT_SUCCESS;
