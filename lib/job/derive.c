@@ -57,7 +57,7 @@ static double bytes_asked(const qbid_job_t *job, qbid_range_t range)
 /* A time is a limit, so it takes the most, and may be INFINITY. */
 static double time_asked(const qbid_job_t *job, qbid_range_t range)
 {
-    const qb_range_t *times = &job->details->ranges[range];
+    const qb_job_range_t *times = &job->details->ranges[range];
     double most = qb_range_most_named(times, false);
     return times->count && isnan(most) ? INFINITY : positive(most);
 }
@@ -145,7 +145,7 @@ void qb_job_derive(qbid_job_t *job)
 /* Drops what a dialect said about a number, so it cannot be written back. */
 static void forget_dialects(qbid_job_t *job, int field)
 {
-    qb_extras_t *extras = &job->details->extras;
+    qb_job_extras_t *extras = &job->details->extras;
     size_t kept = 0;
     for (size_t i = 0; i < extras->count; i++) {
         if (extras->items[i].states == field)
@@ -160,7 +160,7 @@ static void forget_dialects(qbid_job_t *job, int field)
         qb_details_unset_number(job, QB_JOB_STATED_CPUS);
 }
 
-void qb_job_overrule(qbid_job_t *job, qbid_job_number_t field)
+void qb_job_override(qbid_job_t *job, qbid_job_number_t field)
 {
     for (size_t range = 0; range < QB_RANGES; range++) {
         if (range_fields[range].number != (int)field)
@@ -192,9 +192,10 @@ qbid_status_t qbid_job_set_range(qbid_job_t *job, qbid_range_t range,
     return QBID_OK;
 }
 
-static const qb_range_t *find_range(const qbid_job_t *job, qbid_range_t range)
+static const qb_job_range_t *find_range(const qbid_job_t *job,
+                                        qbid_range_t range)
 {
-    static const qb_range_t unset;
+    static const qb_job_range_t unset;
     return job && job->details && (unsigned)range < QB_RANGES
                ? &job->details->ranges[range]
                : &unset;
@@ -203,7 +204,7 @@ static const qb_range_t *find_range(const qbid_job_t *job, qbid_range_t range)
 const qbid_interval_t *qbid_job_range(const qbid_job_t *job, qbid_range_t range,
                                       size_t *count)
 {
-    const qb_range_t *found = find_range(job, range);
+    const qb_job_range_t *found = find_range(job, range);
     if (count)
         *count = found->count;
     return found->intervals;

@@ -18,21 +18,21 @@ qbid_status_t qb_details_make(qbid_job_t *job, qbid_error_t *err)
     return job->details ? QBID_OK : qb_fail_memory(err);
 }
 
-void qb_extra_release(qb_extra_t *extra)
+void qb_extra_release(qb_job_extra_t *extra)
 {
     free(extra->text);
     free(extra->name);
     free(extra->space);
 }
 
-static void release_extras(qb_extras_t *extras)
+static void release_extras(qb_job_extras_t *extras)
 {
     for (size_t i = 0; i < extras->count; i++)
         qb_extra_release(&extras->items[i]);
     free(extras->items);
 }
 
-void qb_part_release(qb_part_t *part)
+void qb_part_release(qb_job_part_t *part)
 {
     for (size_t i = 0; i < QB_PART_TEXTS; i++)
         free(part->texts[i]);
@@ -40,17 +40,17 @@ void qb_part_release(qb_part_t *part)
     release_extras(&part->extras);
 }
 
-void qb_list_clear(qb_list_t *list)
+void qb_list_clear(qb_job_list_t *list)
 {
     for (size_t i = 0; i < list->count; i++) {
         free(list->items[i].text);
         free(list->items[i].file_system);
     }
     free(list->items);
-    *list = (qb_list_t){0};
+    *list = (qb_job_list_t){0};
 }
 
-void qb_details_free(qb_details_t *details)
+void qb_details_free(qb_job_details_t *details)
 {
     if (!details)
         return;
@@ -74,11 +74,12 @@ static char *copy_optional(const char *text)
     return text ? qb_copy_text(text, strlen(text)) : NULL;
 }
 
-qbid_status_t qb_extras_add(qb_extras_t *extras, const qb_extra_t *extra,
-                            qbid_error_t *err)
+qbid_status_t qb_extras_add(qb_job_extras_t *extras,
+                            const qb_job_extra_t *extra, qbid_error_t *err)
 {
-    qb_extra_t copy = {extra->place, extra->states, copy_optional(extra->text),
-                       copy_optional(extra->name), copy_optional(extra->space)};
+    qb_job_extra_t copy = {
+        extra->place, extra->states, copy_optional(extra->text),
+        copy_optional(extra->name), copy_optional(extra->space)};
     if (!copy.text || (extra->name && (!copy.name || !copy.space)) ||
         !qb_reserve(extras->items, extras->capacity, extras->count + 1)) {
         qb_extra_release(&copy);
@@ -88,8 +89,8 @@ qbid_status_t qb_extras_add(qb_extras_t *extras, const qb_extra_t *extra,
     return QBID_OK;
 }
 
-static qbid_status_t copy_extras(qb_extras_t *to, const qb_extras_t *from,
-                                 qbid_error_t *err)
+static qbid_status_t copy_extras(qb_job_extras_t *to,
+                                 const qb_job_extras_t *from, qbid_error_t *err)
 {
     for (size_t i = 0; i < from->count; i++)
         QB_TRY(qb_extras_add(to, &from->items[i], err));
@@ -104,21 +105,21 @@ static qbid_status_t copy_texts(char **to, char *const *from, size_t count,
     return QBID_OK;
 }
 
-static qbid_status_t copy_range(qb_range_t *to, const qb_range_t *from,
+static qbid_status_t copy_range(qb_job_range_t *to, const qb_job_range_t *from,
                                 qbid_error_t *err)
 {
     return qb_range_set(to, from->intervals, from->count, "range", err);
 }
 
-static qbid_status_t copy_parts(qb_parts_t *to, const qb_parts_t *from,
+static qbid_status_t copy_parts(qb_job_parts_t *to, const qb_job_parts_t *from,
                                 qbid_error_t *err)
 {
     if (!qb_reserve(to->items, to->capacity, from->count))
         return qb_fail_memory(err);
     for (size_t i = 0; i < from->count; i++) {
-        const qb_part_t *original = &from->items[i];
-        qb_part_t *part = &to->items[to->count++];
-        *part = (qb_part_t){0};
+        const qb_job_part_t *original = &from->items[i];
+        qb_job_part_t *part = &to->items[to->count++];
+        *part = (qb_job_part_t){0};
         QB_TRY(copy_texts(part->texts, original->texts, QB_PART_TEXTS, err));
         QB_TRY(copy_range(&part->space, &original->space, err));
         QB_TRY(copy_extras(&part->extras, &original->extras, err));
@@ -129,23 +130,17 @@ static qbid_status_t copy_parts(qb_parts_t *to, const qb_parts_t *from,
 qbid_status_t qb_details_copy(qbid_job_t *to, const qbid_job_t *from,
                               qbid_error_t *err)
 {
-    const qb_details_t *original = from->details;
+    const qb_job_details_t *original = from->details;
     if (!original)
         return QBID_OK;
     QB_TRY(qb_details_make(to, err));
-    qb_details_t *copy = to->details;
+    qb_job_details_t *copy = to->details;
     copy->present = original->present;
     copy->derived = original->derived;
     memcpy(copy->numbers, original->numbers, sizeof copy->numbers);
     QB_TRY(copy_texts(copy->texts, original->texts, QB_DETAIL_TEXTS, err));
     for (size_t i = 0; i < QB_RANGES; i++)
         QB_TRY(copy_range(&copy->ranges[i], &original->ranges[i], err));
-    for (qbid_list_t list = 0; list < QB_LISTS; list++)
-        for (size_t i = 0; i < original->lists[list].count; i++) {
-            const qb_item_t *item = &original->lists[list].items[i];
-            QB_TRY(qbid_job_add_item(to, list, item->text, item->file_system,
-                                     err));
-        }
     for (size_t i = 0; i < QB_PART_KINDS; i++)
         QB_TRY(copy_parts(&copy->parts[i], &original->parts[i], err));
     return copy_extras(&copy->extras, &original->extras, err);
@@ -192,11 +187,9 @@ static qbid_status_t check_number(int field, double value, qbid_error_t *err)
     }
 }
 
-qbid_status_t qb_job_put_number(qbid_job_t *job, int field, double value,
-                                qbid_error_t *err)
+qbid_status_t qb_details_put_number(qbid_job_t *job, int field, double value,
+                                    qbid_error_t *err)
 {
-    if (field < QB_FIRST_DETAIL)
-        return qbid_job_set_number(job, (qbid_job_number_t)field, value, err);
     QB_TRY(check_number(field, value, err));
     QB_TRY(qb_details_make(job, err));
     job->details->numbers[field - QB_FIRST_DETAIL] = fabs(value); /* No -0. */
@@ -218,11 +211,9 @@ const char *qb_job_any_text(const qbid_job_t *job, int field)
         job->details ? job->details->texts[field - QB_FIRST_DETAIL] : NULL);
 }
 
-qbid_status_t qb_job_put_text(qbid_job_t *job, int field, const char *text,
-                              qbid_error_t *err)
+qbid_status_t qb_details_put_text(qbid_job_t *job, int field, const char *text,
+                                  qbid_error_t *err)
 {
-    if (field < QB_FIRST_DETAIL)
-        return qbid_job_set_text(job, (qbid_job_text_t)field, text, err);
     if (field >= QBID_JOB_EXECUTABLE_FILE_SYSTEM &&
         field <= QBID_JOB_DIRECTORY_FILE_SYSTEM)
         QB_TRY(qb_check_label(text, "file system", err));

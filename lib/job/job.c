@@ -101,6 +101,12 @@ static qbid_status_t copy_fields(qbid_job_t *copy, const qbid_job_t *job,
         QB_TRY(qbid_job_set_request(copy, job->requests[i].name,
                                     job->requests[i].amount,
                                     job->requests[i].scope, err));
+    for (qbid_list_t list = 0; job->details && list < QB_LISTS; list++)
+        for (size_t i = 0; i < job->details->lists[list].count; i++) {
+            const qb_job_item_t *item = &job->details->lists[list].items[i];
+            QB_TRY(qbid_job_add_item(copy, list, item->text, item->file_system,
+                                     err));
+        }
     return qb_details_copy(copy, job, err);
 }
 
@@ -154,7 +160,7 @@ static qbid_status_t set_detail_number(qbid_job_t *job, qbid_job_number_t field,
     if (!is_detail_number(field))
         return qb_fail(err, QBID_ERR_INVALID, "a job has no number %d",
                        (int)field);
-    QB_TRY(qb_job_put_number(job, field, value, err));
+    QB_TRY(qb_details_put_number(job, field, value, err));
     qb_job_derive(job);
     return QBID_OK;
 }
@@ -176,7 +182,7 @@ qbid_status_t qbid_job_set_number(qbid_job_t *job, qbid_job_number_t field,
     job->present |= 1U << field;
     job->unlimited &= ~(1U << field);
     if (job->details)
-        qb_job_overrule(job, field);
+        qb_job_override(job, field);
     return QBID_OK;
 }
 
@@ -186,7 +192,7 @@ void qbid_job_unset_number(qbid_job_t *job, qbid_job_number_t field)
         job->present &= ~(1U << field);
         job->unlimited &= ~(1U << field);
         if (job->details)
-            qb_job_overrule(job, field);
+            qb_job_override(job, field);
     } else if (job && is_detail_number(field)) {
         qb_details_unset_number(job, field);
         qb_job_derive(job);
@@ -214,7 +220,7 @@ qbid_status_t qbid_job_set_unlimited(qbid_job_t *job, qbid_job_number_t field,
     job->present &= ~(1U << field);
     job->unlimited |= 1U << field;
     if (job->details)
-        qb_job_overrule(job, field);
+        qb_job_override(job, field);
     return QBID_OK;
 }
 
@@ -246,7 +252,7 @@ qbid_status_t qbid_job_set_text(qbid_job_t *job, qbid_job_text_t field,
     if (!job)
         return qb_fail_null(err);
     if (is_detail_text(field))
-        return qb_job_put_text(job, field, text, err);
+        return qb_details_put_text(job, field, text, err);
     if (!is_text(field))
         return qb_fail(err, QBID_ERR_INVALID, "a job has no text %d",
                        (int)field);
@@ -258,4 +264,20 @@ const char *qbid_job_text(const qbid_job_t *job, qbid_job_text_t field)
     if (job && is_text(field))
         return qb_job_text(job, field);
     return job && is_detail_text(field) ? qb_job_any_text(job, field) : "";
+}
+
+qbid_status_t qb_job_put_number(qbid_job_t *job, int field, double value,
+                                qbid_error_t *err)
+{
+    return field < QB_FIRST_DETAIL
+               ? qbid_job_set_number(job, (qbid_job_number_t)field, value, err)
+               : qb_details_put_number(job, field, value, err);
+}
+
+qbid_status_t qb_job_put_text(qbid_job_t *job, int field, const char *text,
+                              qbid_error_t *err)
+{
+    return field < QB_FIRST_DETAIL
+               ? qbid_job_set_text(job, (qbid_job_text_t)field, text, err)
+               : qb_details_put_text(job, field, text, err);
 }

@@ -55,12 +55,12 @@ qbid_status_t qbid_job_add_item(qbid_job_t *job, qbid_list_t list,
         return qb_fail_null(err);
     QB_TRY(check_item(list, text, file_system, err));
     QB_TRY(qb_details_make(job, err));
-    qb_list_t *items = &job->details->lists[list];
+    qb_job_list_t *items = &job->details->lists[list];
     if (items->count == QBID_MAX_ITEMS)
         return qb_fail(err, QBID_ERR_LIMIT, "more than %d %ss", QBID_MAX_ITEMS,
                        list_names[list]);
 
-    qb_item_t item = {0};
+    qb_job_item_t item = {0};
     QB_TRY(qb_text_replace(&item.file_system, file_system, "file system", err));
     item.text = qb_copy_text(text, strlen(text));
     if (!item.text ||
@@ -73,7 +73,7 @@ qbid_status_t qbid_job_add_item(qbid_job_t *job, qbid_list_t list,
     return QBID_OK;
 }
 
-static qb_list_t *find_list(const qbid_job_t *job, qbid_list_t list)
+static qb_job_list_t *find_list(const qbid_job_t *job, qbid_list_t list)
 {
     return job && job->details && (unsigned)list < QB_LISTS
                ? &job->details->lists[list]
@@ -82,14 +82,14 @@ static qb_list_t *find_list(const qbid_job_t *job, qbid_list_t list)
 
 const char *qbid_job_item(const qbid_job_t *job, qbid_list_t list, size_t index)
 {
-    const qb_list_t *items = find_list(job, list);
+    const qb_job_list_t *items = find_list(job, list);
     return items && index < items->count ? items->items[index].text : NULL;
 }
 
 const char *qbid_job_item_file_system(const qbid_job_t *job, qbid_list_t list,
                                       size_t index)
 {
-    const qb_list_t *items = find_list(job, list);
+    const qb_job_list_t *items = find_list(job, list);
     return items && index < items->count
                ? qb_or_empty(items->items[index].file_system)
                : "";
@@ -97,16 +97,16 @@ const char *qbid_job_item_file_system(const qbid_job_t *job, qbid_list_t list,
 
 void qbid_job_clear_list(qbid_job_t *job, qbid_list_t list)
 {
-    qb_list_t *items = find_list(job, list);
+    qb_job_list_t *items = find_list(job, list);
     if (items)
         qb_list_clear(items);
 }
 
-static qbid_status_t make_room(qbid_job_t *job, qb_part_kind_t kind,
+static qbid_status_t make_room(qbid_job_t *job, qb_job_part_kind_t kind,
                                qbid_error_t *err)
 {
     QB_TRY(qb_details_make(job, err));
-    qb_parts_t *parts = &job->details->parts[kind];
+    qb_job_parts_t *parts = &job->details->parts[kind];
     if (parts->count == QBID_MAX_ITEMS)
         return qb_fail(err, QBID_ERR_LIMIT, "more than %d %s", QBID_MAX_ITEMS,
                        kind == QB_STAGINGS ? "staged files" : "file systems");
@@ -115,15 +115,15 @@ static qbid_status_t make_room(qbid_job_t *job, qb_part_kind_t kind,
     return QBID_OK;
 }
 
-qbid_status_t qb_job_add_part(qbid_job_t *job, qb_part_kind_t kind,
-                              qb_part_t *part, qbid_error_t *err)
+qbid_status_t qb_job_add_part(qbid_job_t *job, qb_job_part_kind_t kind,
+                              qb_job_part_t *part, qbid_error_t *err)
 {
     qbid_status_t status = make_room(job, kind, err);
     if (status != QBID_OK) {
         qb_part_release(part);
         return status;
     }
-    qb_parts_t *parts = &job->details->parts[kind];
+    qb_job_parts_t *parts = &job->details->parts[kind];
     parts->items[parts->count++] = *part;
     return QBID_OK;
 }
@@ -142,14 +142,14 @@ static qbid_status_t choose_word(const char **text, const char *const *words,
     return QBID_OK;
 }
 
-static qbid_status_t add_copy(qbid_job_t *job, qb_part_kind_t kind,
+static qbid_status_t add_copy(qbid_job_t *job, qb_job_part_kind_t kind,
                               const char *const texts[QB_PART_TEXTS],
                               const qbid_interval_t *space, size_t space_count,
                               qbid_error_t *err)
 {
     QB_TRY(qb_check_label(texts[QB_PART_NAME], "name", err));
     QB_TRY(qb_check_label(texts[QB_PART_FILE_SYSTEM], "file system", err));
-    qb_part_t part = {0};
+    qb_job_part_t part = {0};
     qbid_status_t status =
         qb_range_set(&part.space, space, space_count, "space", err);
     for (size_t i = 0; i < QB_PART_TEXTS && status == QBID_OK; i++)
@@ -210,8 +210,8 @@ qbid_status_t qbid_job_add_staging(qbid_job_t *job,
     return add_copy(job, QB_STAGINGS, texts, NULL, 0, err);
 }
 
-static const qb_part_t *find_part(const qbid_job_t *job, qb_part_kind_t kind,
-                                  size_t index)
+static const qb_job_part_t *find_part(const qbid_job_t *job,
+                                      qb_job_part_kind_t kind, size_t index)
 {
     return job->details && index < job->details->parts[kind].count
                ? &job->details->parts[kind].items[index]
@@ -224,7 +224,7 @@ qbid_status_t qbid_job_file_system(const qbid_job_t *job, size_t index,
     if (!job)
         return qb_fail_null(err);
     QB_TRY(qb_record_check(out, QB_FILE_SYSTEM_SIZE_1_0, "file system", err));
-    const qb_part_t *part = find_part(job, QB_FILE_SYSTEMS, index);
+    const qb_job_part_t *part = find_part(job, QB_FILE_SYSTEMS, index);
     if (!part)
         return QBID_DONE;
     qbid_file_system_t ours = {
@@ -245,7 +245,7 @@ qbid_status_t qbid_job_staging(const qbid_job_t *job, size_t index,
     if (!job)
         return qb_fail_null(err);
     QB_TRY(qb_record_check(out, QB_STAGING_SIZE_1_0, "staging", err));
-    const qb_part_t *part = find_part(job, QB_STAGINGS, index);
+    const qb_job_part_t *part = find_part(job, QB_STAGINGS, index);
     if (!part)
         return QBID_DONE;
     const char *removal = qb_or_empty(part->texts[QB_PART_REMOVE]);

@@ -41,7 +41,7 @@ static bool lacks(const char *what, const char *need, double capacity,
     return false;
 }
 
-static bool lacks_range(const char *what, const qb_range_t *range,
+static bool lacks_range(const char *what, const qb_job_range_t *range,
                         double capacity, const char *unit, qbid_error_t *reason)
 {
     if (!reason)
@@ -68,7 +68,7 @@ static double plain_need(const qbid_job_t *job, qbid_range_t total,
                          qbid_range_t per_node)
 {
     int field = qb_range_number(total);
-    const qb_details_t *details = job->details;
+    const qb_job_details_t *details = job->details;
     if (field == QB_NO_FIELD ||
         (details->derived >> field & 1 &&
          (details->ranges[total].count || details->ranges[per_node].count)))
@@ -81,7 +81,7 @@ static bool can_supply(const qbid_job_t *job, qbid_range_t range,
                        double capacity, const char *unit, double *granted,
                        qbid_error_t *reason)
 {
-    const qb_range_t *accepted = &job->details->ranges[range];
+    const qb_job_range_t *accepted = &job->details->ranges[range];
     *granted = qb_range_most_within(accepted, capacity, unit == counted);
     return !isnan(*granted) ||
            lacks_range(qb_range_name(range), accepted, capacity, unit, reason);
@@ -159,7 +159,8 @@ static bool has_plain_amounts(const qbid_resource_t *resource,
 static bool has_speed(const qbid_resource_t *resource, const qbid_job_t *job,
                       qbid_error_t *reason)
 {
-    const qb_range_t *accepted = &job->details->ranges[QBID_RANGE_CPU_SPEED];
+    const qb_job_range_t *accepted =
+        &job->details->ranges[QBID_RANGE_CPU_SPEED];
     double speed = capacity_of(resource, QBID_RESOURCE_CPU_SPEED);
     return isinf(speed) || qb_range_contains(accepted, speed) ||
            lacks_range("CPU speed", accepted, speed, " Hz", reason);
@@ -168,10 +169,10 @@ static bool has_speed(const qbid_resource_t *resource, const qbid_job_t *job,
 static bool has_file_space(const qbid_resource_t *resource,
                            const qbid_job_t *job, qbid_error_t *reason)
 {
-    const qb_parts_t *systems = &job->details->parts[QB_FILE_SYSTEMS];
+    const qb_job_parts_t *systems = &job->details->parts[QB_FILE_SYSTEMS];
     double disk = capacity_of(resource, QBID_RESOURCE_DISK);
     for (size_t i = 0; i < systems->count; i++) {
-        const qb_part_t *system = &systems->items[i];
+        const qb_job_part_t *system = &systems->items[i];
         if (isnan(qb_range_most_within(&system->space, disk, false)))
             return lacks_range("file system space", &system->space, disk,
                                " bytes", reason);
@@ -257,7 +258,7 @@ static bool fits_pattern(const char *pattern, const char *host)
 static bool is_candidate(const qbid_resource_t *resource, const qbid_job_t *job,
                          qbid_error_t *reason)
 {
-    const qb_list_t *hosts = &job->details->lists[QBID_LIST_HOSTS];
+    const qb_job_list_t *hosts = &job->details->lists[QBID_LIST_HOSTS];
     const char *host = resource->texts[QBID_RESOURCE_HOST];
     if (!host)
         host = resource->texts[QBID_RESOURCE_NAME];

@@ -1,6 +1,6 @@
 /* Outcomes on their way from and to the host. */
-#ifndef QB_OUTCOME_H
-#define QB_OUTCOME_H
+#ifndef QB_JOB_OUTCOME_H
+#define QB_JOB_OUTCOME_H
 
 #include <qbid/outcome.h>
 

@@ -94,7 +94,7 @@ static const char *find_fault(const qbid_interval_t *interval)
     return NULL;
 }
 
-qbid_status_t qb_range_add(qb_range_t *range, qbid_interval_t interval,
+qbid_status_t qb_range_add(qb_job_range_t *range, qbid_interval_t interval,
                            const char *what, qbid_error_t *err)
 {
     const char *fault = find_fault(&interval);
@@ -120,13 +120,14 @@ qbid_status_t qb_range_add(qb_range_t *range, qbid_interval_t interval,
     return QBID_OK;
 }
 
-qbid_status_t qb_range_set(qb_range_t *range, const qbid_interval_t *intervals,
-                           size_t count, const char *what, qbid_error_t *err)
+qbid_status_t qb_range_set(qb_job_range_t *range,
+                           const qbid_interval_t *intervals, size_t count,
+                           const char *what, qbid_error_t *err)
 {
     if (count && !intervals)
         return qb_fail(err, QBID_ERR_INVALID, "%s: the intervals are NULL",
                        what);
-    qb_range_t fresh = {0};
+    qb_job_range_t fresh = {0};
     for (size_t i = 0; i < count; i++) {
         qbid_status_t status = qb_range_add(&fresh, intervals[i], what, err);
         if (status != QBID_OK) {
@@ -139,13 +140,13 @@ qbid_status_t qb_range_set(qb_range_t *range, const qbid_interval_t *intervals,
     return QBID_OK;
 }
 
-void qb_range_clear(qb_range_t *range)
+void qb_range_clear(qb_job_range_t *range)
 {
     free(range->intervals);
-    *range = (qb_range_t){0};
+    *range = (qb_job_range_t){0};
 }
 
-bool qb_range_contains(const qb_range_t *range, double value)
+bool qb_range_contains(const qb_job_range_t *range, double value)
 {
     for (size_t i = 0; i < range->count; i++)
         if (interval_contains(&range->intervals[i], value))
@@ -165,7 +166,7 @@ static qbid_interval_t narrowed(qbid_interval_t interval, bool whole)
     return (qbid_interval_t){isinf(low) ? low : fmax(low, 1), high, 0};
 }
 
-double qb_range_most_within(const qb_range_t *range, double capacity,
+double qb_range_most_within(const qb_job_range_t *range, double capacity,
                             bool whole)
 {
     double most = range->count ? NAN : capacity;
@@ -179,7 +180,7 @@ double qb_range_most_within(const qb_range_t *range, double capacity,
     return most;
 }
 
-double qb_range_fewest(const qb_range_t *range)
+double qb_range_fewest(const qb_job_range_t *range)
 {
     double fewest = NAN;
     for (size_t i = 0; i < range->count; i++)
@@ -192,7 +193,7 @@ static double named_amount(double bound)
     return bound >= 0 && bound <= QB_MAX_MAGNITUDE ? bound : NAN;
 }
 
-double qb_range_least_named(const qb_range_t *range, bool whole)
+double qb_range_least_named(const qb_job_range_t *range, bool whole)
 {
     double least = NAN;
     for (size_t i = 0; i < range->count; i++) {
@@ -203,7 +204,7 @@ double qb_range_least_named(const qb_range_t *range, bool whole)
     return least;
 }
 
-double qb_range_most_named(const qb_range_t *range, bool whole)
+double qb_range_most_named(const qb_job_range_t *range, bool whole)
 {
     double most = NAN;
     for (size_t i = 0; i < range->count; i++) {

@@ -1,6 +1,6 @@
 /* A resource's fields, for the modules above. */
-#ifndef QB_RESOURCE_H
-#define QB_RESOURCE_H
+#ifndef QB_JOB_RESOURCE_H
+#define QB_JOB_RESOURCE_H
 
 #include <qbid/resource.h>
 

@@ -1,6 +1,6 @@
 /* Keeping and checking the texts of jobs and resources. */
-#ifndef QB_WORDS_H
-#define QB_WORDS_H
+#ifndef QB_JOB_WORDS_H
+#define QB_JOB_WORDS_H
 
 #include <qbid/base.h>
 

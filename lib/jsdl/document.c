@@ -22,8 +22,9 @@ static const qb_option_t schema[] = {
 typedef struct search {
     qbid_jsdl_t *document;
     settings_t settings;
-    qb_finder_t finder;
-    const xmlNode *impostor; /* The first definition in another namespace. */
+    qb_jsdl_finder_t finder;
+    const xmlNode
+        *wrong_namespace; /* The first definition in another namespace. */
     qbid_error_t *err;
 } search_t;
 
@@ -33,19 +34,19 @@ static qbid_status_t find_kind(const search_t *search, xmlNode *node,
     const qb_jsdl_source_t *source = &search->document->source;
     xmlNode *description = NULL;
     QB_EACH_ELEMENT (child, node) {
-        if (!qb_space_is_jsdl(qb_space_of(child->ns)) ||
-            !qb_node_is(child, "JobDescription"))
+        if (!qb_xml_space_is_jsdl(qb_xml_space_of(child->ns)) ||
+            !qb_xml_is(child, "JobDescription"))
             continue;
         if (description)
-            return qb_fail_node(search->err, source, child,
+            return qb_jsdl_fail(search->err, source, child,
                                 "a second JobDescription; give each job a "
                                 "JobDefinition of its own");
         description = child;
     }
-    bool is_offer = qb_node_child(description, QB_SPACE_OURS, "Offer");
-    bool is_bid = qb_node_child(description, QB_SPACE_OURS, "Bid");
+    bool is_offer = qb_xml_child(description, QB_XML_OURS, "Offer");
+    bool is_bid = qb_xml_child(description, QB_XML_OURS, "Bid");
     if (is_offer && is_bid)
-        return qb_fail_node(search->err, source, description,
+        return qb_jsdl_fail(search->err, source, description,
                             "this is both an Offer and a Bid");
     *kind = is_offer ? QBID_JSDL_OFFER : is_bid ? QBID_JSDL_BID : QBID_JSDL_JOB;
     return QBID_OK;
@@ -57,14 +58,14 @@ static qbid_status_t add_definition(search_t *search, xmlNode *node)
     if (!qb_reserve(document->definitions, document->definition_capacity,
                     document->definition_count + 1))
         return qb_fail_memory(search->err);
-    qb_definition_t *added =
+    qb_jsdl_definition_t *added =
         &document->definitions[document->definition_count++];
-    *added = (qb_definition_t){.node = node, .first = document->count};
+    *added = (qb_jsdl_definition_t){.node = node, .first = document->count};
     QB_TRY(find_kind(search, node, &added->kind));
     if (search->settings.sweeps)
-        QB_TRY(qb_sweep_new(&document->source, &search->finder, node,
-                            &added->sweep, search->err));
-    document->count += added->sweep ? qb_sweep_count(added->sweep) : 1;
+        QB_TRY(qb_jsdl_sweep_new(&document->source, &search->finder, node,
+                                 &added->sweep, search->err));
+    document->count += added->sweep ? qb_jsdl_sweep_count(added->sweep) : 1;
     if (document->count > QBID_JSDL_MAX_JOBS)
         return qb_fail_at(search->err, QBID_ERR_LIMIT,
                           qb_jsdl_place(&document->source, node),
@@ -74,7 +75,7 @@ static qbid_status_t add_definition(search_t *search, xmlNode *node)
 
 static qbid_status_t find_definitions(search_t *search, xmlNode *node)
 {
-    if (qb_node_is_in(node, QB_SPACE_CORE, qb_jsdl_definition.name))
+    if (qb_xml_is_in(node, QB_XML_CORE, qb_jsdl_definition.name))
         return add_definition(search, node);
     size_t found = search->document->count;
     QB_EACH_ELEMENT (child, node)
@@ -82,12 +83,12 @@ static qbid_status_t find_definitions(search_t *search, xmlNode *node)
 
     /* A wrapper may have the same name. */
     if (found == search->document->count &&
-        qb_node_is(node, qb_jsdl_definition.name)) {
+        qb_xml_is(node, qb_jsdl_definition.name)) {
         qb_jsdl_note(&search->document->source, node,
                      "this %s is not in JSDL's namespace, and is skipped",
-                     qb_node_name(node));
-        if (!search->impostor)
-            search->impostor = node;
+                     qb_xml_name(node));
+        if (!search->wrong_namespace)
+            search->wrong_namespace = node;
     }
     return QBID_OK;
 }
@@ -103,17 +104,17 @@ static qbid_status_t fill(search_t *search, const void *bytes, size_t size)
     if (document->count)
         return QBID_OK;
 
-    const xmlNode *impostor = search->impostor;
-    if (impostor)
-        return qb_fail_node(
-            search->err, source, impostor,
+    const xmlNode *wrong_namespace = search->wrong_namespace;
+    if (wrong_namespace)
+        return qb_jsdl_fail(
+            search->err, source, wrong_namespace,
             "%s is in the wrong namespace, '%.200s'; JSDL's is '%s'",
-            qb_node_name(impostor),
-            impostor->ns ? (const char *)impostor->ns->href : "",
-            qb_space_uri(QB_SPACE_CORE));
-    return qb_fail_node(search->err, source, root,
+            qb_xml_name(wrong_namespace),
+            wrong_namespace->ns ? (const char *)wrong_namespace->ns->href : "",
+            qb_xml_space_uri(QB_XML_CORE));
+    return qb_jsdl_fail(search->err, source, root,
                         "there is no JobDefinition in this %.80s",
-                        qb_node_name(root));
+                        qb_xml_name(root));
 }
 
 qbid_status_t qbid_jsdl_parse(const void *bytes, size_t size, const char *name,
@@ -135,10 +136,10 @@ qbid_status_t qbid_jsdl_parse(const void *bytes, size_t size, const char *name,
         qb_text_replace(&document->source.name, name, "the name", err);
     if (status == QBID_OK)
         status = fill(&search, bytes, size);
-    qb_finder_release(&search.finder);
+    qb_jsdl_finder_release(&search.finder);
     qb_xml_leave(&hosts);
 
-    status = qb_jsdl_settle(&document->source, 0, status, err);
+    status = qb_jsdl_end_call(&document->source, 0, status, err);
     if (status == QBID_OK)
         *out = document;
     else
@@ -165,7 +166,7 @@ void qbid_jsdl_free(qbid_jsdl_t *document)
     if (!document)
         return;
     for (size_t i = 0; i < document->definition_count; i++)
-        qb_sweep_free(document->definitions[i].sweep);
+        qb_jsdl_sweep_free(document->definitions[i].sweep);
     free(document->definitions);
     xmlFreeDoc(document->tree);
     qb_jsdl_source_release(&document->source);
@@ -189,8 +190,8 @@ const char *qbid_jsdl_note(const qbid_jsdl_t *document, size_t index)
     return document ? qb_jsdl_note_at(&document->source, index) : NULL;
 }
 
-qb_definition_t *qb_jsdl_definition_at(const qbid_jsdl_t *document,
-                                       size_t index)
+qb_jsdl_definition_t *qb_jsdl_definition_at(const qbid_jsdl_t *document,
+                                            size_t index)
 {
     size_t low = 0;
     size_t high = document->definition_count;

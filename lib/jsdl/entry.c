@@ -2,9 +2,11 @@
 #include "jsdl/document.h"
 
 #include "core/record.h"
+#include "core/text.h"
+#include "job/details.h"
 #include "job/resource.h"
 #include "jsdl/parse.h"
-#include "jsdl/read.h"
+#include "jsdl/read/read.h"
 #include "jsdl/trade.h"
 
 #include <math.h>
@@ -38,22 +40,23 @@ static qbid_status_t number_id(qbid_job_t *job, size_t step, qbid_error_t *err)
 }
 
 static qbid_status_t read_job(qb_jsdl_source_t *source,
-                              qb_definition_t *definition, size_t step,
+                              qb_jsdl_definition_t *definition, size_t step,
                               qbid_job_t *job, qbid_error_t *err)
 {
     if (!definition->sweep)
         return qb_jsdl_read(source, definition->node, job, err);
-    qbid_status_t status = qb_sweep_apply(definition->sweep, source, step, err);
+    qbid_status_t status =
+        qb_jsdl_sweep_apply(definition->sweep, source, step, err);
     if (status == QBID_OK)
         status = qb_jsdl_read(source, definition->node, job, err);
-    qb_sweep_restore(definition->sweep);
+    qb_jsdl_sweep_restore(definition->sweep);
     if (status != QBID_OK || !*qb_job_text(job, QBID_JOB_ID))
         return status;
-    return qb_jsdl_blame(source, definition->node, number_id(job, step, err),
-                         err);
+    return qb_jsdl_locate(source, definition->node, number_id(job, step, err),
+                          err);
 }
 
-static const char *find_mismatch(const qb_definition_t *definition,
+static const char *find_mismatch(const qb_jsdl_definition_t *definition,
                                  const entry_t *entry, qbid_jsdl_kind_t wanted)
 {
     const qbid_job_t *job = entry->job;
@@ -70,8 +73,9 @@ static const char *find_mismatch(const qb_definition_t *definition,
     return NULL;
 }
 
-static qbid_status_t fill(qb_jsdl_source_t *source, qb_definition_t *definition,
-                          size_t step, qbid_jsdl_kind_t wanted, entry_t *entry,
+static qbid_status_t fill(qb_jsdl_source_t *source,
+                          qb_jsdl_definition_t *definition, size_t step,
+                          qbid_jsdl_kind_t wanted, entry_t *entry,
                           qbid_error_t *err)
 {
     QB_TRY(qbid_job_new(&entry->job, err));
@@ -81,18 +85,18 @@ static qbid_status_t fill(qb_jsdl_source_t *source, qb_definition_t *definition,
         return qb_fail_at(err, QBID_ERR_REFUSED,
                           qb_jsdl_place(source, definition->node), "%s",
                           mismatch);
-    entry->bid = qb_job_take_bid(entry->job);
+    entry->bid = qb_jsdl_take_bid(entry->job);
     if (definition->kind == QBID_JSDL_BID && isnan(entry->bid.price))
-        return qb_fail_node(err, source, definition->node,
+        return qb_jsdl_fail(err, source, definition->node,
                             "the Bid has no Price");
     if (wanted != QBID_JSDL_OFFER)
         return QBID_OK;
 
     QB_TRY(qbid_resource_new(&entry->resource, err));
     qbid_status_t status =
-        qb_resource_from_job(entry->resource, entry->job, err);
+        qb_jsdl_make_resource(entry->resource, entry->job, err);
     entry->job = NULL;
-    return qb_jsdl_blame(source, definition->node, status, err);
+    return qb_jsdl_locate(source, definition->node, status, err);
 }
 
 /* The caller releases the entry, whatever the status. */
@@ -102,7 +106,7 @@ static qbid_status_t read_entry(qbid_jsdl_t *document, size_t index,
 {
     if (index >= document->count)
         return QBID_DONE;
-    qb_definition_t *definition = qb_jsdl_definition_at(document, index);
+    qb_jsdl_definition_t *definition = qb_jsdl_definition_at(document, index);
     qb_jsdl_source_t *source = &document->source;
     size_t note_count = source->note_count;
     source->quiet = definition->noted;
@@ -112,7 +116,7 @@ static qbid_status_t read_entry(qbid_jsdl_t *document, size_t index,
         fill(source, definition, index - definition->first, wanted, entry, err);
     qb_xml_leave(&hosts);
 
-    QB_TRY(qb_jsdl_settle(source, note_count, status, err));
+    QB_TRY(qb_jsdl_end_call(source, note_count, status, err));
     definition->noted = true;
     return QBID_OK;
 }

@@ -6,6 +6,7 @@
 #define QB_JSDL_GRAMMAR_H
 
 #include "job/details.h"
+#include "job/job.h"
 #include "jsdl/node.h"
 
 /* The elements in which foreign ones can stay. */
@@ -25,60 +26,61 @@ typedef enum qb_jsdl_place {
     QB_IN_TARGET
 } qb_jsdl_place_t;
 
-/* Inside a part, a text's field is a qb_part_text_t. */
-typedef enum qb_element_kind {
+/* Inside a part, a text's field is a qb_job_part_text_t. */
+typedef enum qb_jsdl_element_kind {
     /* These have children, and their field is their place. */
-    QB_GROUP,
-    QB_NAMING_GROUP, /* Not valid without its first child. */
-    QB_PROGRAM,
-    /* So has this, and its field is a qb_part_kind_t. */
-    QB_PART,
+    QB_JSDL_GROUP,
+    QB_JSDL_NAMING_GROUP, /* Not valid without its first child. */
+    QB_JSDL_PROGRAM,
+    /* So has this, and its field is a qb_job_part_kind_t. */
+    QB_JSDL_PART,
     /* These hold a text. */
-    QB_TEXT,
-    QB_PATH,       /* With the file system that it is in. */
-    QB_LABEL,      /* An NCName. */
-    QB_WORD,       /* One of `words`. */
-    QB_OPEN_WORD,  /* Any word, of which only `words` are valid. */
-    QB_URI,        /* Any text, of which only URIs are valid. */
-    QB_TRUTH,      /* "true" or "false". */
-    QB_EXACT_TEXT, /* The text that the element before could not hold. */
-    QB_ID,         /* The id, if the definition's attribute could not. */
+    QB_JSDL_TEXT,
+    QB_JSDL_PATH,       /* With the file system that it is in. */
+    QB_JSDL_LABEL,      /* An NCName. */
+    QB_JSDL_WORD,       /* One of `words`. */
+    QB_JSDL_OPEN_WORD,  /* Any word, of which only `words` are valid. */
+    QB_JSDL_URI,        /* Any text, of which only URIs are valid. */
+    QB_JSDL_TRUTH,      /* "true" or "false". */
+    QB_JSDL_EXACT_TEXT, /* The text that the element before could not hold. */
+    QB_JSDL_ID,         /* The id, if the definition's attribute could not. */
     /* These add to a list. */
-    QB_ITEM,
-    QB_DEPENDENCY,
+    QB_JSDL_ITEM,
+    QB_JSDL_DEPENDENCY,
     /* These hold a number. */
-    QB_NUMBER,
-    QB_SWITCH,
-    QB_COUNT_OR_CPUS, /* An attribute, words[0], can stand for the number. */
+    QB_JSDL_NUMBER,
+    QB_JSDL_SWITCH,
+    QB_JSDL_COUNT_OR_CPUS, /* An attribute, words[0], can stand for the number.
+                            */
     /* These hold a range. */
-    QB_RANGE,
-    QB_WALL_LIMIT,
-    QB_WALL_RANGE /* The range, if a whole upper limit could not say it. */
-} qb_element_kind_t;
+    QB_JSDL_RANGE,
+    QB_JSDL_WALL_LIMIT,
+    QB_JSDL_WALL_RANGE /* The range, if a whole upper limit could not say it. */
+} qb_jsdl_element_kind_t;
 
 /* A table of these ends with {0}. */
-typedef struct qb_element {
+typedef struct qb_jsdl_element {
     const char *name;
-    qb_space_t space;
-    qb_element_kind_t kind;
+    qb_xml_space_t space;
+    qb_jsdl_element_kind_t kind;
     int field;
-    const struct qb_element *children;
+    const struct qb_jsdl_element *children;
     const char *const *words;
     const char *fallback; /* What to write if it is required and unset. */
-} qb_element_t;
+} qb_jsdl_element_t;
 
-extern const qb_element_t qb_jsdl_definition;
+extern const qb_jsdl_element_t qb_jsdl_definition;
 
 /* The ways to write a program. Reading takes SPMD's children in all. */
-extern const qb_element_t qb_jsdl_posix, qb_jsdl_hpc, qb_jsdl_spmd;
+extern const qb_jsdl_element_t qb_jsdl_posix, qb_jsdl_hpc, qb_jsdl_spmd;
 
 /* The tables in which to look for an element that is out of place. */
-extern const qb_element_t *const qb_jsdl_main_tables[];
+extern const qb_jsdl_element_t *const qb_jsdl_main_tables[];
 
 /* What QB_OFFER_CHARGING holds for each qbid_charging_t. */
-extern const char *const qb_charging_words[];
+extern const char *const qb_jsdl_charging_words[];
 
-/* The text that names the file system of a QB_PATH. */
-int qb_path_file_system(int field);
+/* The text that names the file system of a QB_JSDL_PATH. */
+int qb_jsdl_path_file_system(int field);
 
 #endif

@@ -62,15 +62,15 @@ static bool declare_mentioned(xmlNode *copy, const xmlNode *original)
 /* Under a prefix that the document has not given to another namespace. */
 static xmlNs *declare_ours(xmlNode *node)
 {
-    const char *usual = qb_space_prefix(QB_SPACE_OURS);
+    const char *usual = qb_xml_space_prefix(QB_XML_OURS);
     char prefix[QB_NUMBER_SIZE];
     for (int taken = 0;; taken++) {
         qb_format(prefix, sizeof prefix, "%s%.0d", usual, taken);
         xmlNs *ns = xmlSearchNs(node->doc, node, BAD_CAST prefix);
         if (!ns)
-            return xmlNewNs(node, BAD_CAST qb_space_uri(QB_SPACE_OURS),
+            return xmlNewNs(node, BAD_CAST qb_xml_space_uri(QB_XML_OURS),
                             BAD_CAST prefix);
-        if (qb_space_of(ns) == QB_SPACE_OURS)
+        if (qb_xml_space_of(ns) == QB_XML_OURS)
             return ns;
     }
 }
@@ -78,9 +78,9 @@ static xmlNs *declare_ours(xmlNode *node)
 static bool rename_unknown(xmlNode *node)
 {
     for (xmlAttr *each = node->properties, *next; each; each = next) {
-        qb_space_t space = qb_space_of(each->ns);
+        qb_xml_space_t space = qb_xml_space_of(each->ns);
         next = each->next;
-        if (space == QB_SPACE_OURS || space == QB_SPACE_INSTANCE)
+        if (space == QB_XML_OURS || space == QB_XML_INSTANCE)
             xmlRemoveProp(each);
     }
     xmlNs *ours = declare_ours(node);
@@ -90,14 +90,14 @@ static bool rename_unknown(xmlNode *node)
         return false;
     xmlSetNs(node, ours);
     xmlNodeSetName(node, BAD_CAST QB_UNKNOWN_ELEMENT);
-    return qb_node_is(node, QB_UNKNOWN_ELEMENT);
+    return qb_xml_is(node, QB_UNKNOWN_ELEMENT);
 }
 
 static bool rename_tree(xmlNode *node)
 {
-    qb_space_t space = qb_space_of(node->ns);
-    if ((!node->parent || (space != QB_SPACE_NONE && space <= QB_SPACE_OURS)) &&
-        !qb_node_is_in(node, QB_SPACE_OURS, QB_UNKNOWN_ELEMENT) &&
+    qb_xml_space_t space = qb_xml_space_of(node->ns);
+    if ((!node->parent || (space != QB_XML_NONE && space <= QB_XML_OURS)) &&
+        !qb_xml_is_in(node, QB_XML_OURS, QB_UNKNOWN_ELEMENT) &&
         !rename_unknown(node))
         return false;
     QB_EACH_ELEMENT (child, node)

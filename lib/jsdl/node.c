@@ -11,32 +11,32 @@
 
 typedef struct known_space {
     const char *uri;
-    qb_space_t space;
+    qb_xml_space_t space;
     const char *prefix;
 } known_space_t;
 
-/* Those that are written come first, in the order of qb_space_t. */
+/* Those that are written come first, in the order of qb_xml_space_t. */
 static const known_space_t known_spaces[] = {
-    {"", QB_SPACE_NONE},
-    {GGF "jsdl/2005/11/jsdl", QB_SPACE_CORE, "jsdl"},
-    {GGF "jsdl/2005/11/jsdl-posix", QB_SPACE_POSIX, "posix"},
-    {GGF "jsdl/2006/07/jsdl-hpcpa", QB_SPACE_HPC, "hpcpa"},
-    {OGF "jsdl/2007/02/jsdl-spmd", QB_SPACE_SPMD, "spmd"},
-    {QBID_JSDL_NAMESPACE, QB_SPACE_OURS, "qbid"},
-    {"http://www.w3.org/2001/XMLSchema-instance", QB_SPACE_INSTANCE, "xsi"},
-    {"http://www.w3.org/XML/1998/namespace", QB_SPACE_XML},
-    {OGF "jsdl/2009/03/sweep", QB_SPACE_SWEEP},
-    {OGF "jsdl/2007/01/jsdl-sweep", QB_SPACE_SWEEP},
-    {GGF "jsdl/2006/07/jsdl-hpcp", QB_SPACE_HPC},
-    {OGF "jsdl/2006/07/jsdl-hpcpa", QB_SPACE_HPC},
-    {OGF "gin-profile/2008/11/jsdl", QB_SPACE_CORE},
-    {NULL, QB_SPACE_FOREIGN},
+    {"", QB_XML_NONE},
+    {GGF "jsdl/2005/11/jsdl", QB_XML_CORE, "jsdl"},
+    {GGF "jsdl/2005/11/jsdl-posix", QB_XML_POSIX, "posix"},
+    {GGF "jsdl/2006/07/jsdl-hpcpa", QB_XML_HPC, "hpcpa"},
+    {OGF "jsdl/2007/02/jsdl-spmd", QB_XML_SPMD, "spmd"},
+    {QBID_JSDL_NAMESPACE, QB_XML_OURS, "qbid"},
+    {"http://www.w3.org/2001/XMLSchema-instance", QB_XML_INSTANCE, "xsi"},
+    {"http://www.w3.org/XML/1998/namespace", QB_XML_XML},
+    {OGF "jsdl/2009/03/sweep", QB_XML_SWEEP},
+    {OGF "jsdl/2007/01/jsdl-sweep", QB_XML_SWEEP},
+    {GGF "jsdl/2006/07/jsdl-hpcp", QB_XML_HPC},
+    {OGF "jsdl/2006/07/jsdl-hpcpa", QB_XML_HPC},
+    {OGF "gin-profile/2008/11/jsdl", QB_XML_CORE},
+    {NULL, QB_XML_FOREIGN},
 };
 
-qb_space_t qb_space_of(xmlNs *ns)
+qb_xml_space_t qb_xml_space_of(xmlNs *ns)
 {
     if (!ns || !ns->href)
-        return QB_SPACE_NONE;
+        return QB_XML_NONE;
     /* libxml2 leaves this member to the document's owner. */
     const known_space_t *known = ns->_private;
     if (!known) {
@@ -48,19 +48,19 @@ qb_space_t qb_space_of(xmlNs *ns)
     return known->space;
 }
 
-const char *qb_space_uri(qb_space_t space)
+const char *qb_xml_space_uri(qb_xml_space_t space)
 {
     return known_spaces[space].uri;
 }
 
-const char *qb_space_prefix(qb_space_t space)
+const char *qb_xml_space_prefix(qb_xml_space_t space)
 {
     return known_spaces[space].prefix;
 }
 
-bool qb_node_is(const xmlNode *node, const char *name)
+bool qb_xml_is(const xmlNode *node, const char *name)
 {
-    const char *own = qb_node_name(node);
+    const char *own = qb_xml_name(node);
     while (*own && qb_lower(*own) == qb_lower(*name)) {
         own++;
         name++;
@@ -68,24 +68,24 @@ bool qb_node_is(const xmlNode *node, const char *name)
     return !*own && !*name;
 }
 
-bool qb_node_is_in(const xmlNode *node, qb_space_t space, const char *name)
+bool qb_xml_is_in(const xmlNode *node, qb_xml_space_t space, const char *name)
 {
-    return qb_space_of(node->ns) == space && qb_node_is(node, name);
+    return qb_xml_space_of(node->ns) == space && qb_xml_is(node, name);
 }
 
-xmlNode *qb_node_child(xmlNode *parent, qb_space_t space, const char *name)
+xmlNode *qb_xml_child(xmlNode *parent, qb_xml_space_t space, const char *name)
 {
     QB_EACH_ELEMENT (child, parent)
-        if (qb_node_is_in(child, space, name))
+        if (qb_xml_is_in(child, space, name))
             return child;
     return NULL;
 }
 
-xmlNode *qb_node_attribute(const xmlNode *node, const char *name)
+xmlNode *qb_xml_attribute(const xmlNode *node, const char *name)
 {
     for (xmlAttr *each = node->properties; each; each = each->next)
-        if (qb_space_is_jsdl(qb_space_of(each->ns)) &&
-            qb_node_is((xmlNode *)each, name))
+        if (qb_xml_space_is_jsdl(qb_xml_space_of(each->ns)) &&
+            qb_xml_is((xmlNode *)each, name))
             return (xmlNode *)each;
     return NULL;
 }
@@ -118,17 +118,17 @@ static const char *gather(const xmlNode *node, qb_writer_t *scratch,
     return text;
 }
 
-const char *qb_node_word(const xmlNode *node, qb_writer_t *scratch)
+const char *qb_xml_word(const xmlNode *node, qb_writer_t *scratch)
 {
     return gather(node, scratch, false);
 }
 
-const char *qb_node_text(const xmlNode *node, qb_writer_t *scratch)
+const char *qb_xml_text(const xmlNode *node, qb_writer_t *scratch)
 {
     return gather(node, scratch, true);
 }
 
-bool qb_parse_amount(const char *word, double *out)
+bool qb_xml_amount(const char *word, double *out)
 {
     if (qb_parse_number(word, strlen(word), out))
         return true;
@@ -141,7 +141,7 @@ bool qb_parse_amount(const char *word, double *out)
     return true;
 }
 
-bool qb_parse_switch(const char *word, bool *out)
+bool qb_xml_switch(const char *word, bool *out)
 {
     size_t length = strlen(word);
     *out = qb_is_word(word, length, "true") || !strcmp(word, "1");

@@ -174,8 +174,8 @@ static void on_end(void *context, const xmlChar *name, const xmlChar *prefix,
 static void on_indentation(void *context, const xmlChar *text, int length)
 {
     const xmlNode *parent = ((xmlParserCtxt *)context)->node;
-    qb_space_t space = qb_space_of(parent ? parent->ns : NULL);
-    if (space == QB_SPACE_NONE || space == QB_SPACE_FOREIGN)
+    qb_xml_space_t space = qb_xml_space_of(parent ? parent->ns : NULL);
+    if (space == QB_XML_NONE || space == QB_XML_FOREIGN)
         xmlSAX2Characters(context, text, length);
 }
 

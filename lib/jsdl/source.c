@@ -12,8 +12,9 @@ qb_place_t qb_jsdl_place(const qb_jsdl_source_t *source, const xmlNode *node)
     return (qb_place_t){source->name, line > 0 ? (uint64_t)line : 0, 0};
 }
 
-qbid_status_t qb_jsdl_blame(const qb_jsdl_source_t *source, const xmlNode *node,
-                            qbid_status_t status, qbid_error_t *err)
+qbid_status_t qb_jsdl_locate(const qb_jsdl_source_t *source,
+                             const xmlNode *node, qbid_status_t status,
+                             qbid_error_t *err)
 {
     if (status == QBID_OK || status == QBID_ERR_NOMEM)
         return status;
@@ -22,7 +23,7 @@ qbid_status_t qb_jsdl_blame(const qb_jsdl_source_t *source, const xmlNode *node,
     if (err) {
         qbid_error_t cause = *err;
         qb_error_set(err, status, qb_jsdl_place(source, node), "%.80s: %s",
-                     qb_node_name(node), cause.message);
+                     qb_xml_name(node), cause.message);
     }
     return status;
 }
@@ -30,27 +31,28 @@ qbid_status_t qb_jsdl_blame(const qb_jsdl_source_t *source, const xmlNode *node,
 qbid_status_t qb_jsdl_number(qb_jsdl_source_t *source, const xmlNode *node,
                              double *out, qbid_error_t *err)
 {
-    const char *word = qb_node_word(node, &source->scratch);
+    const char *word = qb_xml_word(node, &source->scratch);
     *out = NAN;
-    if (!*word || qb_parse_amount(word, out))
+    if (!*word || qb_xml_amount(word, out))
         return QBID_OK;
-    return qb_fail_node(err, source, node,
+    return qb_jsdl_fail(err, source, node,
                         "%.80s in %.80s: '%.80s' is not a number%s",
-                        qb_node_name(node), qb_node_name(node->parent), word,
+                        qb_xml_name(node), qb_xml_name(node->parent), word,
                         strchr(word, ',') ? "; write it like 1500 or 1.5" : "");
 }
 
 static void count_overflow(qb_jsdl_source_t *source)
 {
-    if (source->note_count > QB_MOST_NOTES)
+    if (source->note_count > QB_JSDL_MOST_NOTES)
         qb_format(source->overflow, sizeof source->overflow,
-                  "and %zu more notes", source->note_count - QB_MOST_NOTES);
+                  "and %zu more notes",
+                  source->note_count - QB_JSDL_MOST_NOTES);
 }
 
 void qb_jsdl_note(qb_jsdl_source_t *source, const xmlNode *node,
                   const char *pattern, ...)
 {
-    if (source->quiet || source->note_count++ >= QB_MOST_NOTES)
+    if (source->quiet || source->note_count++ >= QB_JSDL_MOST_NOTES)
         return;
     qbid_error_t note;
     char words[sizeof note.message];
@@ -67,13 +69,13 @@ void qb_jsdl_note(qb_jsdl_source_t *source, const xmlNode *node,
 
 static void drop_notes(qb_jsdl_source_t *source, size_t kept)
 {
-    for (size_t i = kept; i < source->note_count && i < QB_MOST_NOTES; i++)
+    for (size_t i = kept; i < source->note_count && i < QB_JSDL_MOST_NOTES; i++)
         free(source->notes[i]);
     source->note_count = kept;
 }
 
-qbid_status_t qb_jsdl_settle(qb_jsdl_source_t *source, size_t note_count,
-                             qbid_status_t status, qbid_error_t *err)
+qbid_status_t qb_jsdl_end_call(qb_jsdl_source_t *source, size_t note_count,
+                               qbid_status_t status, qbid_error_t *err)
 {
     if (source->scratch.failed)
         status = qb_fail_memory(err);
@@ -86,9 +88,9 @@ qbid_status_t qb_jsdl_settle(qb_jsdl_source_t *source, size_t note_count,
 
 const char *qb_jsdl_note_at(const qb_jsdl_source_t *source, size_t index)
 {
-    if (index >= source->note_count || index > QB_MOST_NOTES)
+    if (index >= source->note_count || index > QB_JSDL_MOST_NOTES)
         return NULL;
-    return index < QB_MOST_NOTES ? source->notes[index] : source->overflow;
+    return index < QB_JSDL_MOST_NOTES ? source->notes[index] : source->overflow;
 }
 
 void qb_jsdl_source_release(qb_jsdl_source_t *source)

@@ -1,8 +1,8 @@
 #include "jsdl/trade.h"
 
-#include "jsdl/grammar.h"
 #include "job/offer.h"
 #include "job/resource.h"
+#include "jsdl/grammar.h"
 
 #include <math.h>
 #include <string.h>
@@ -79,7 +79,7 @@ static qbid_status_t take_capacities(qbid_resource_t *resource, qbid_job_t *job,
                                      qbid_error_t *err)
 {
     /* Such as 64 processors, 16 on each node. */
-    const qb_range_t *ranges = job->details->ranges;
+    const qb_job_range_t *ranges = job->details->ranges;
     double nodes =
         ceil(qb_range_most_named(&ranges[QBID_RANGE_CPUS], true) /
              qb_range_most_named(&ranges[QBID_RANGE_NODE_CPUS], true));
@@ -94,8 +94,8 @@ static qbid_status_t take_capacities(qbid_resource_t *resource, qbid_job_t *job,
     return QBID_OK;
 }
 
-qbid_status_t qb_resource_from_job(qbid_resource_t *resource, qbid_job_t *job,
-                                   qbid_error_t *err)
+qbid_status_t qb_jsdl_make_resource(qbid_resource_t *resource, qbid_job_t *job,
+                                    qbid_error_t *err)
 {
     resource->remainder = job;
     if (qbid_job_item(job, QBID_LIST_HOSTS, 1))
@@ -119,7 +119,7 @@ qbid_status_t qb_resource_from_job(qbid_resource_t *resource, qbid_job_t *job,
                                   qbid_job_item(job, QBID_LIST_HOSTS, 0), err));
     qbid_job_clear_list(job, QBID_LIST_HOSTS);
     if (!strcmp(qb_job_any_text(job, QB_OFFER_CHARGING),
-                qb_charging_words[QBID_CHARGE_SLOT]))
+                qb_jsdl_charging_words[QBID_CHARGE_SLOT]))
         resource->charging = QBID_CHARGE_SLOT;
     return QBID_OK;
 }
@@ -146,7 +146,7 @@ static qbid_status_t describe_resource(qbid_job_t *job,
     if (host)
         QB_TRY(qbid_job_add_item(job, QBID_LIST_HOSTS, host, NULL, err));
     return qb_job_put_text(job, QB_OFFER_CHARGING,
-                           qb_charging_words[resource->charging], err);
+                           qb_jsdl_charging_words[resource->charging], err);
 }
 
 qbid_status_t qbid_resource_to_jsdl(const qbid_resource_t *resource,
@@ -174,7 +174,7 @@ static double take_optional(qbid_job_t *job, int field, uint32_t bit,
     return value;
 }
 
-qbid_bid_t qb_job_take_bid(qbid_job_t *job)
+qbid_bid_t qb_jsdl_take_bid(qbid_job_t *job)
 {
     qbid_bid_t bid = QBID_BID(take_number(job, QB_BID_PRICE));
     bid.duration =

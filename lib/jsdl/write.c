@@ -10,10 +10,11 @@
 
 #define FOREIGN_PROGRAM_PREFIX "app"
 
-static void write_rows(qb_writing_t *writing, const qb_element_t *table);
+static void write_rows(qb_jsdl_writing_t *writing,
+                       const qb_jsdl_element_t *table);
 
-static xmlNs *declare(qb_writing_t *writing, xmlNode *element, const char *uri,
-                      const char *prefix)
+static xmlNs *declare(qb_jsdl_writing_t *writing, xmlNode *element,
+                      const char *uri, const char *prefix)
 {
     xmlNs *ns =
         element ? xmlNewNs(element, BAD_CAST uri, BAD_CAST prefix) : NULL;
@@ -27,32 +28,32 @@ static void take_back(xmlNode *element)
     xmlFreeNode(element);
 }
 
-static const qb_extras_t *extras_of(const qb_writing_t *writing)
+static const qb_job_extras_t *extras_of(const qb_jsdl_writing_t *writing)
 {
     return writing->part ? &writing->part->extras : &writing->details->extras;
 }
 
-static void write_foreign_attributes(qb_writing_t *writing, xmlNode *element,
-                                     int place)
+static void write_foreign_attributes(qb_jsdl_writing_t *writing,
+                                     xmlNode *element, int place)
 {
-    const qb_extras_t *extras = extras_of(writing);
+    const qb_job_extras_t *extras = extras_of(writing);
     size_t written = 0;
     for (size_t i = 0; i < extras->count; i++) {
-        const qb_extra_t *extra = &extras->items[i];
+        const qb_job_extra_t *extra = &extras->items[i];
         if (extra->place != place || !extra->name)
             continue;
         char prefix[QB_NUMBER_SIZE];
         qb_format(prefix, sizeof prefix, "a%zu", ++written);
-        qb_write_attribute(writing, element,
-                           declare(writing, element, extra->space, prefix),
-                           extra->name, extra->text);
+        qb_jsdl_write_attribute(writing, element,
+                                declare(writing, element, extra->space, prefix),
+                                extra->name, extra->text);
     }
 }
 
-static void write_foreign_elements(qb_writing_t *writing, xmlNode *parent,
+static void write_foreign_elements(qb_jsdl_writing_t *writing, xmlNode *parent,
                                    int place)
 {
-    const qb_extras_t *extras = extras_of(writing);
+    const qb_job_extras_t *extras = extras_of(writing);
     for (size_t i = 0; i < extras->count; i++) {
         if (extras->items[i].place != place || extras->items[i].name)
             continue;
@@ -65,27 +66,27 @@ static void write_foreign_elements(qb_writing_t *writing, xmlNode *parent,
     }
 }
 
-static void write_label(qb_writing_t *writing, xmlNode *element,
+static void write_label(qb_jsdl_writing_t *writing, xmlNode *element,
                         const char *name, const char *label)
 {
     if (qb_is_label(qb_or_empty(label)))
-        qb_write_attribute(writing, element, NULL, name, label);
+        qb_jsdl_write_attribute(writing, element, NULL, name, label);
 }
 
 /* Foreign elements follow the element where its schema has no room for them. */
-static void write_contents(qb_writing_t *writing, xmlNode *element,
-                           const qb_element_t *row)
+static void write_contents(qb_jsdl_writing_t *writing, xmlNode *element,
+                           const qb_jsdl_element_t *row)
 {
     if (!element)
         return;
-    int place = row->kind == QB_PART ? QB_IN_PART : row->field;
+    int place = row->kind == QB_JSDL_PART ? QB_IN_PART : row->field;
     write_foreign_attributes(writing, element, place);
     writing->parent = element;
     write_rows(writing, row->children);
     writing->parent = element->parent;
 
     bool has_room = row != &qb_jsdl_posix && row != &qb_jsdl_hpc &&
-                    (row->kind != QB_NAMING_GROUP || element->children);
+                    (row->kind != QB_JSDL_NAMING_GROUP || element->children);
     write_foreign_elements(writing, has_room ? element : element->parent,
                            place);
     if (!element->children && place != QB_IN_PART &&
@@ -93,12 +94,14 @@ static void write_contents(qb_writing_t *writing, xmlNode *element,
         take_back(element);
 }
 
-static void write_parts(qb_writing_t *writing, const qb_element_t *row)
+static void write_parts(qb_jsdl_writing_t *writing,
+                        const qb_jsdl_element_t *row)
 {
-    const qb_parts_t *parts = &writing->details->parts[row->field];
+    const qb_job_parts_t *parts = &writing->details->parts[row->field];
     for (size_t i = 0; i < parts->count; i++) {
         writing->part = &parts->items[i];
-        xmlNode *element = qb_write_element(writing, row->space, row->name, "");
+        xmlNode *element =
+            qb_jsdl_write_element(writing, row->space, row->name, "");
         write_label(writing, element, "name",
                     writing->part->texts[QB_PART_NAME]);
         write_contents(writing, element, row);
@@ -106,11 +109,13 @@ static void write_parts(qb_writing_t *writing, const qb_element_t *row)
     writing->part = NULL;
 }
 
-static void write_program_as(qb_writing_t *writing, const qb_element_t *row)
+static void write_program_as(qb_jsdl_writing_t *writing,
+                             const qb_jsdl_element_t *row)
 {
     const qbid_job_t *job = writing->job;
-    xmlNode *element = qb_write_element(writing, row->space, row->name, "");
-    if (row->space == QB_SPACE_FOREIGN)
+    xmlNode *element =
+        qb_jsdl_write_element(writing, row->space, row->name, "");
+    if (row->space == QB_XML_FOREIGN)
         xmlSetNs(element,
                  declare(writing, element,
                          qb_job_any_text(job, QB_JOB_PROGRAM_NAMESPACE),
@@ -132,14 +137,14 @@ static bool is_parallel(const qbid_job_t *job)
 }
 
 /* In the element that it was read from, if that can still hold all of it. */
-static void write_program(qb_writing_t *writing)
+static void write_program(qb_jsdl_writing_t *writing)
 {
     const qbid_job_t *job = writing->job;
     const char *name = qb_job_any_text(job, QB_JOB_PROGRAM_ELEMENT);
     bool is_foreign = *qb_job_any_text(job, QB_JOB_PROGRAM_NAMESPACE);
-    qb_element_t foreign = {name, QB_SPACE_FOREIGN, QB_PROGRAM, QB_IN_PROGRAM,
-                            qb_jsdl_posix.children};
-    const qb_element_t *row = &qb_jsdl_posix;
+    qb_jsdl_element_t foreign = {name, QB_XML_FOREIGN, QB_JSDL_PROGRAM,
+                                 QB_IN_PROGRAM, qb_jsdl_posix.children};
+    const qb_jsdl_element_t *row = &qb_jsdl_posix;
     if (is_parallel(job) ||
         (!is_foreign && qb_is_word(name, strlen(name), qb_jsdl_spmd.name)))
         row = &qb_jsdl_spmd;
@@ -157,27 +162,28 @@ static void write_program(qb_writing_t *writing)
     }
 }
 
-static void write_rows(qb_writing_t *writing, const qb_element_t *table)
+static void write_rows(qb_jsdl_writing_t *writing,
+                       const qb_jsdl_element_t *table)
 {
-    for (const qb_element_t *row = table; row->name; row++) {
-        if (row->space == QB_SPACE_NONE)
+    for (const qb_jsdl_element_t *row = table; row->name; row++) {
+        if (row->space == QB_XML_NONE)
             continue;
-        if (row->kind == QB_PART) {
+        if (row->kind == QB_JSDL_PART) {
             write_parts(writing, row);
-        } else if (row->kind == QB_PROGRAM) {
+        } else if (row->kind == QB_JSDL_PROGRAM) {
             write_program(writing);
         } else if (row->children) {
-            write_contents(writing,
-                           qb_write_element(writing, row->space, row->name, ""),
-                           row);
+            write_contents(
+                writing,
+                qb_jsdl_write_element(writing, row->space, row->name, ""), row);
         } else {
-            qb_write_value(writing, row);
+            qb_jsdl_write_value(writing, row);
         }
     }
 }
 
 /* libxml2 would not indent an element that holds ready markup. */
-static void indent(qb_writing_t *writing, xmlNode *element, int depth)
+static void indent(qb_jsdl_writing_t *writing, xmlNode *element, int depth)
 {
     static const xmlChar line[] = "\n                ";
     if (!element->children || element->children->type == XML_TEXT_NODE)
@@ -207,17 +213,17 @@ static void finish(xmlNode *node)
         finish(child);
 }
 
-static void write_document(qb_writing_t *writing, xmlNode *root,
+static void write_document(qb_jsdl_writing_t *writing, xmlNode *root,
                            qb_writer_t *out)
 {
-    for (qb_space_t space = QB_SPACE_CORE; space <= QB_SPACE_INSTANCE; space++)
-        writing->spaces[space] =
-            declare(writing, root, qb_space_uri(space), qb_space_prefix(space));
-    xmlSetNs(root, writing->spaces[QB_SPACE_CORE]);
+    for (qb_xml_space_t space = QB_XML_CORE; space <= QB_XML_INSTANCE; space++)
+        writing->spaces[space] = declare(writing, root, qb_xml_space_uri(space),
+                                         qb_xml_space_prefix(space));
+    xmlSetNs(root, writing->spaces[QB_XML_CORE]);
     write_label(writing, root, "id", qb_job_text(writing->job, QBID_JOB_ID));
     write_contents(writing, root, &qb_jsdl_definition);
     if (writing->needs_spaces)
-        qb_write_attribute(writing, root, NULL, "xml:space", "preserve");
+        qb_jsdl_write_attribute(writing, root, NULL, "xml:space", "preserve");
     if (writing->failed || writing->unfit)
         return;
     indent(writing, root, 0);
@@ -235,7 +241,7 @@ static void write_document(qb_writing_t *writing, xmlNode *root,
     qb_put_bytes(out, "\n", sizeof "\n");
 }
 
-static qbid_status_t check_result(const qb_writing_t *writing,
+static qbid_status_t check_result(const qb_jsdl_writing_t *writing,
                                   const qb_writer_t *out, qbid_error_t *err)
 {
     if (writing->failed || out->failed)
@@ -255,10 +261,10 @@ static qbid_status_t check_result(const qb_writing_t *writing,
 qbid_status_t qbid_job_to_jsdl(const qbid_job_t *job, char **text,
                                qbid_error_t *err)
 {
-    static const qb_details_t no_details;
+    static const qb_job_details_t no_details;
     if (!job || !text)
         return qb_fail_null(err);
-    qb_writing_t writing = {
+    qb_jsdl_writing_t writing = {
         .job = job, .details = job->details ? job->details : &no_details};
     qb_xml_handlers_t hosts = qb_xml_enter();
     qb_writer_t out = {0};

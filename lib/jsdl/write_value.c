@@ -5,11 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-xmlNode *qb_write_element(qb_writing_t *writing, qb_space_t space,
-                          const char *name, const char *text)
+xmlNode *qb_jsdl_write_element(qb_jsdl_writing_t *writing, qb_xml_space_t space,
+                               const char *name, const char *text)
 {
-    if (space == QB_SPACE_POSIX && writing->as_hpc)
-        space = QB_SPACE_HPC;
+    if (space == QB_XML_POSIX && writing->as_hpc)
+        space = QB_XML_HPC;
     if (!writing->unfit && !qb_is_xml_text(text))
         writing->unfit = name;
     writing->needs_spaces |=
@@ -21,24 +21,24 @@ xmlNode *qb_write_element(qb_writing_t *writing, qb_space_t space,
     return element;
 }
 
-void qb_write_attribute(qb_writing_t *writing, xmlNode *element, xmlNs *ns,
-                        const char *name, const char *value)
+void qb_jsdl_write_attribute(qb_jsdl_writing_t *writing, xmlNode *element,
+                             xmlNs *ns, const char *name, const char *value)
 {
     writing->failed |=
         !element || !xmlNewNsProp(element, ns, BAD_CAST name, BAD_CAST value);
 }
 
-static void write_file_system(qb_writing_t *writing, xmlNode *element,
+static void write_file_system(qb_jsdl_writing_t *writing, xmlNode *element,
                               const char *name)
 {
     if (!*qb_or_empty(name))
         return;
-    qb_write_attribute(writing, element, NULL, "filesystemName", name);
+    qb_jsdl_write_attribute(writing, element, NULL, "filesystemName", name);
     writing->needs_posix = true;
 }
 
 /* XML Schema's anyURI, which lets some characters go without escapes. */
-static bool is_uri(qb_writing_t *writing, const char *text)
+static bool is_uri(qb_jsdl_writing_t *writing, const char *text)
 {
     char *plain = qb_copy_text(text, strlen(text));
     if (!plain) {
@@ -56,94 +56,99 @@ static bool is_uri(qb_writing_t *writing, const char *text)
 }
 
 /* The nearest text that the schema allows in the element. */
-static const char *valid_text(qb_writing_t *writing, const qb_element_t *row,
-                              const char *text)
+static const char *valid_text(qb_jsdl_writing_t *writing,
+                              const qb_jsdl_element_t *row, const char *text)
 {
     if (!*text)
         return text;
-    if (row->kind == QB_URI)
+    if (row->kind == QB_JSDL_URI)
         return is_uri(writing, text) ? text : "";
-    if (row->kind != QB_OPEN_WORD)
+    if (row->kind != QB_JSDL_OPEN_WORD)
         return text;
     const char *word = qb_find_word(row->words, text);
     return word ? word : "other";
 }
 
-static void write_text(qb_writing_t *writing, const qb_element_t *row)
+static void write_text(qb_jsdl_writing_t *writing, const qb_jsdl_element_t *row)
 {
     const qbid_job_t *job = writing->job;
     const char *text = writing->part
                            ? qb_or_empty(writing->part->texts[row->field])
                            : qb_job_any_text(job, row->field);
-    if ((row->kind == QB_EXACT_TEXT && !writing->inexact) ||
-        (row->kind == QB_ID && qb_is_label(text)))
+    if ((row->kind == QB_JSDL_EXACT_TEXT && !writing->inexact) ||
+        (row->kind == QB_JSDL_ID && qb_is_label(text)))
         return;
     const char *valid = valid_text(writing, row, text);
     const char *file_system =
-        row->kind == QB_PATH
-            ? qb_job_any_text(job, qb_path_file_system(row->field))
+        row->kind == QB_JSDL_PATH
+            ? qb_job_any_text(job, qb_jsdl_path_file_system(row->field))
             : "";
     writing->inexact = strcmp(valid, text) != 0;
     if (!*valid && !*file_system && !row->fallback)
         return;
     writing->needs_posix |= !writing->part && row->field == QBID_JOB_GROUP;
     xmlNode *element =
-        qb_write_element(writing, row->space, row->name,
-                         *valid ? valid : qb_or_empty(row->fallback));
+        qb_jsdl_write_element(writing, row->space, row->name,
+                              *valid ? valid : qb_or_empty(row->fallback));
     write_file_system(writing, element, file_system);
 }
 
-static void write_items(qb_writing_t *writing, const qb_element_t *row)
+static void write_items(qb_jsdl_writing_t *writing,
+                        const qb_jsdl_element_t *row)
 {
-    const qb_list_t *list = &writing->details->lists[row->field];
+    const qb_job_list_t *list = &writing->details->lists[row->field];
     for (size_t i = 0; i < list->count; i++) {
         const char *text = list->items[i].text;
         const char *equals =
             row->field == QBID_LIST_ENVIRONMENT ? strchr(text, '=') : NULL;
-        xmlNode *element = qb_write_element(writing, row->space, row->name,
-                                            equals ? equals + 1 : text);
+        xmlNode *element = qb_jsdl_write_element(writing, row->space, row->name,
+                                                 equals ? equals + 1 : text);
         if (equals) {
             char *name = qb_copy_text(text, (size_t)(equals - text));
-            qb_write_attribute(writing, name ? element : NULL, NULL, "name",
-                               name);
+            qb_jsdl_write_attribute(writing, name ? element : NULL, NULL,
+                                    "name", name);
             free(name);
         }
         write_file_system(writing, element, list->items[i].file_system);
     }
 }
 
-static void write_amount(qb_writing_t *writing, qb_space_t space,
+static void write_amount(qb_jsdl_writing_t *writing, qb_xml_space_t space,
                          const char *name, double amount, bool is_open)
 {
     char digits[QB_NUMBER_SIZE];
-    xmlNode *element = qb_write_element(writing, space, name,
-                                        qb_format_amount(digits, amount));
+    xmlNode *element = qb_jsdl_write_element(writing, space, name,
+                                             qb_format_amount(digits, amount));
     if (is_open)
-        qb_write_attribute(writing, element, NULL, "exclusiveBound", "true");
-    writing->needs_posix |= space == QB_SPACE_POSIX;
+        qb_jsdl_write_attribute(writing, element, NULL, "exclusiveBound",
+                                "true");
+    writing->needs_posix |= space == QB_XML_POSIX;
 }
 
-static void write_number(qb_writing_t *writing, const qb_element_t *row)
+static void write_number(qb_jsdl_writing_t *writing,
+                         const qb_jsdl_element_t *row)
 {
     double value = qb_job_any_number(writing->job, row->field);
     if (isnan(value))
         return;
-    if (row->kind == QB_SWITCH) {
-        qb_write_element(writing, row->space, row->name,
-                         value ? "true" : "false");
-    } else if (row->kind == QB_COUNT_OR_CPUS && value == 0) {
-        xmlNode *element = qb_write_element(writing, row->space, row->name, "");
-        qb_write_attribute(writing, element, writing->spaces[QB_SPACE_INSTANCE],
-                           "nil", "true");
-        qb_write_attribute(writing, element, NULL, row->words[0], "true");
+    if (row->kind == QB_JSDL_SWITCH) {
+        qb_jsdl_write_element(writing, row->space, row->name,
+                              value ? "true" : "false");
+    } else if (row->kind == QB_JSDL_COUNT_OR_CPUS && value == 0) {
+        xmlNode *element =
+            qb_jsdl_write_element(writing, row->space, row->name, "");
+        qb_jsdl_write_attribute(
+            writing, element, writing->spaces[QB_XML_INSTANCE], "nil", "true");
+        qb_jsdl_write_attribute(writing, element, NULL, row->words[0], "true");
     } else {
         write_amount(writing, row->space, row->name, value, false);
     }
 }
 
 /* A row's range; a plain number that the host set makes one in `single`. */
-static qb_range_t range_of(const qb_writing_t *writing, const qb_element_t *row,
-                           qbid_interval_t *single)
+static qb_job_range_t range_of(const qb_jsdl_writing_t *writing,
+                               const qb_jsdl_element_t *row,
+                               qbid_interval_t *single)
 {
     if (writing->part)
         return writing->part->space;
@@ -160,7 +165,7 @@ static qb_range_t range_of(const qb_writing_t *writing, const qb_element_t *row,
         single->low = -INFINITY;
     if (field == QBID_JOB_MEMORY || field == QBID_JOB_DISK)
         single->high = INFINITY;
-    return (qb_range_t){single, 1, 1};
+    return (qb_job_range_t){single, 1, 1};
 }
 
 /* The schema's children of a range, in its order. */
@@ -182,10 +187,10 @@ static shape_t shape_of(const qbid_interval_t *interval)
                                                                : BETWEEN;
 }
 
-static void write_interval(qb_writing_t *writing,
+static void write_interval(qb_jsdl_writing_t *writing,
                            const qbid_interval_t *interval, shape_t shape)
 {
-    const qb_space_t core = QB_SPACE_CORE;
+    const qb_xml_space_t core = QB_XML_CORE;
     bool open_low = interval->flags & QBID_INTERVAL_OPEN_LOW;
     bool open_high = interval->flags & QBID_INTERVAL_OPEN_HIGH;
     if (shape == AT_MOST) {
@@ -198,14 +203,15 @@ static void write_interval(qb_writing_t *writing,
         write_amount(writing, core, "Exact", interval->low, false);
     } else {
         xmlNode *outer = writing->parent;
-        writing->parent = qb_write_element(writing, core, "Range", "");
+        writing->parent = qb_jsdl_write_element(writing, core, "Range", "");
         write_amount(writing, core, "LowerBound", interval->low, open_low);
         write_amount(writing, core, "UpperBound", interval->high, open_high);
         writing->parent = outer;
     }
 }
 
-static void write_intervals(qb_writing_t *writing, const qb_range_t *range)
+static void write_intervals(qb_jsdl_writing_t *writing,
+                            const qb_job_range_t *range)
 {
     for (shape_t turn = 0; turn < SHAPES; turn++) {
         bool seen[SHAPES] = {false};
@@ -220,20 +226,22 @@ static void write_intervals(qb_writing_t *writing, const qb_range_t *range)
     }
 }
 
-static bool is_whole_limit(const qb_range_t *range)
+static bool is_whole_limit(const qb_job_range_t *range)
 {
     const qbid_interval_t *only = range->intervals;
     return range->count == 1 && isinf(only->low) && !only->flags &&
            only->high == floor(only->high) && only->high <= QB_MAX_WHOLE;
 }
 
-static void write_range(qb_writing_t *writing, const qb_element_t *row)
+static void write_range(qb_jsdl_writing_t *writing,
+                        const qb_jsdl_element_t *row)
 {
     qbid_interval_t single;
-    qb_range_t range = range_of(writing, row, &single);
-    if (!range.count || (row->kind == QB_WALL_RANGE && is_whole_limit(&range)))
+    qb_job_range_t range = range_of(writing, row, &single);
+    if (!range.count ||
+        (row->kind == QB_JSDL_WALL_RANGE && is_whole_limit(&range)))
         return;
-    if (row->kind == QB_WALL_LIMIT) {
+    if (row->kind == QB_JSDL_WALL_LIMIT) {
         /* A reader that knows only POSIX must not end the job too early. */
         double most = qb_range_most_within(&range, INFINITY, false);
         if (most <= QB_MAX_WHOLE)
@@ -241,30 +249,31 @@ static void write_range(qb_writing_t *writing, const qb_element_t *row)
         return;
     }
     xmlNode *outer = writing->parent;
-    writing->parent = qb_write_element(writing, row->space, row->name, "");
+    writing->parent = qb_jsdl_write_element(writing, row->space, row->name, "");
     write_intervals(writing, &range);
     writing->parent = outer;
 }
 
-void qb_write_value(qb_writing_t *writing, const qb_element_t *row)
+void qb_jsdl_write_value(qb_jsdl_writing_t *writing,
+                         const qb_jsdl_element_t *row)
 {
     switch (row->kind) {
-    case QB_ITEM:
+    case QB_JSDL_ITEM:
         write_items(writing, row);
         break;
-    case QB_DEPENDENCY:
+    case QB_JSDL_DEPENDENCY:
         for (size_t i = 0; i < writing->job->dependency_count; i++)
-            qb_write_element(writing, row->space, row->name,
-                             writing->job->dependencies[i].id);
+            qb_jsdl_write_element(writing, row->space, row->name,
+                                  writing->job->dependencies[i].id);
         break;
-    case QB_NUMBER:
-    case QB_SWITCH:
-    case QB_COUNT_OR_CPUS:
+    case QB_JSDL_NUMBER:
+    case QB_JSDL_SWITCH:
+    case QB_JSDL_COUNT_OR_CPUS:
         write_number(writing, row);
         break;
-    case QB_RANGE:
-    case QB_WALL_LIMIT:
-    case QB_WALL_RANGE:
+    case QB_JSDL_RANGE:
+    case QB_JSDL_WALL_LIMIT:
+    case QB_JSDL_WALL_RANGE:
         write_range(writing, row);
         break;
     default:

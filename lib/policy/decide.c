@@ -24,21 +24,23 @@ typedef struct decision {
 } decision_t;
 
 /* Leaves the value NaN if the rule does not fire. */
-static qbid_status_t try_rule(const qb_machine_t *machine,
+static qbid_status_t try_rule(const qb_policy_machine_t *machine,
                               qbid_policy_output_t output,
-                              const qb_rule_t *rule, decision_t *decision)
+                              const qb_policy_rule_t *rule,
+                              decision_t *decision)
 {
     double holds = 0;
     decision->value = NAN;
-    QB_TRY(qb_machine_run(machine, rule->condition, &holds));
+    QB_TRY(qb_policy_machine_run(machine, rule->condition, &holds));
     if (holds != 1)
         return QBID_OK;
     if (output == QBID_POLICY_CLASS) {
-        decision->class_name = qb_machine_text(machine, rule->class_text);
+        decision->class_name =
+            qb_policy_machine_text(machine, rule->class_text);
         decision->value = *decision->class_name ? 0 : NAN;
         return QBID_OK;
     }
-    QB_TRY(qb_machine_run(machine, rule->value, &decision->value));
+    QB_TRY(qb_policy_machine_run(machine, rule->value, &decision->value));
     if (isnan(decision->value))
         return QBID_OK;
     return output == QBID_POLICY_PRICE
@@ -51,7 +53,7 @@ static qbid_status_t decide(const qbid_policy_t *policy,
                             const qbid_facts_t *facts, decision_t *decision,
                             qbid_error_t *err)
 {
-    qb_machine_t machine = {.policy = policy, .job = job, .err = err};
+    qb_policy_machine_t machine = {.policy = policy, .job = job, .err = err};
     if (facts) {
         QB_TRY(qb_record_read(&machine.facts, sizeof machine.facts, facts,
                               QB_FACTS_SIZE_1_0, "facts", err));
@@ -59,9 +61,9 @@ static qbid_status_t decide(const qbid_policy_t *policy,
                                       fact_fields, QB_COUNT(fact_fields),
                                       "facts", err));
     }
-    const qb_rule_list_t *list = &policy->outputs[output];
+    const qb_policy_rule_list_t *list = &policy->outputs[output];
     for (size_t i = 0; i < list->count; i++) {
-        const qb_rule_t *rule = &list->rules[i];
+        const qb_policy_rule_t *rule = &list->rules[i];
         qbid_status_t status = try_rule(&machine, output, rule, decision);
         if (status != QBID_OK) {
             qb_error_locate(err, (qb_place_t){policy->origin, rule->line, 0});
@@ -69,7 +71,7 @@ static qbid_status_t decide(const qbid_policy_t *policy,
         }
         if (!isnan(decision->value)) {
             decision->line = rule->line;
-            decision->rule = qb_machine_text(&machine, rule->source);
+            decision->rule = qb_policy_machine_text(&machine, rule->source);
             return QBID_OK;
         }
     }

@@ -32,13 +32,13 @@ static size_t word_length(const char *text)
     return length;
 }
 
-static void consume(qb_lexer_t *lexer, size_t length)
+static void consume(qb_policy_lexer_t *lexer, size_t length)
 {
     lexer->place.column += qb_count_characters(lexer->next, length);
     lexer->next += length;
 }
 
-static void consume_newline(qb_lexer_t *lexer)
+static void consume_newline(qb_policy_lexer_t *lexer)
 {
     lexer->next += starts_with(lexer->next, "\r\n") ? 2 : 1;
     lexer->place.line++;
@@ -50,7 +50,7 @@ static bool is_newline(char c)
     return c == '\n' || c == '\r';
 }
 
-static void skip_blanks(qb_lexer_t *lexer)
+static void skip_blanks(qb_policy_lexer_t *lexer)
 {
     for (;;) {
         if (*lexer->next == ' ' || *lexer->next == '\t')
@@ -67,7 +67,7 @@ static void skip_blanks(qb_lexer_t *lexer)
 }
 
 /* "2h" and "2 h" are the same; no name is spelt like a unit. */
-static qbid_status_t scan_unit(qb_token_t *token, qbid_error_t *err)
+static qbid_status_t scan_unit(qb_policy_token_t *token, qbid_error_t *err)
 {
     const char *end = token->start + token->length;
     const char *unit = end + strspn(end, " ");
@@ -87,7 +87,7 @@ static qbid_status_t scan_unit(qb_token_t *token, qbid_error_t *err)
     return QBID_OK;
 }
 
-static qbid_status_t scan_number(qb_token_t *token, qbid_error_t *err)
+static qbid_status_t scan_number(qb_policy_token_t *token, qbid_error_t *err)
 {
     const char *end = token->start + strspn(token->start, "0123456789.");
     if (qb_lower(*end) == 'e') {
@@ -105,7 +105,7 @@ static qbid_status_t scan_number(qb_token_t *token, qbid_error_t *err)
 }
 
 /* A string or a pattern ends at the character that it starts with. */
-static qbid_status_t scan_enclosed(qb_token_t *token, qbid_error_t *err)
+static qbid_status_t scan_enclosed(qb_policy_token_t *token, qbid_error_t *err)
 {
     const char delimiter = *token->start, *end = token->start + 1;
     for (; *end != delimiter; end++) {
@@ -123,7 +123,7 @@ static qbid_status_t scan_enclosed(qb_token_t *token, qbid_error_t *err)
     return QBID_OK;
 }
 
-static qbid_status_t scan_symbol(qb_token_t *token, qbid_error_t *err)
+static qbid_status_t scan_symbol(qb_policy_token_t *token, qbid_error_t *err)
 {
     const char *start = token->start;
     token->kind = QB_TOKEN_SYMBOL;
@@ -146,20 +146,22 @@ static qbid_status_t scan_symbol(qb_token_t *token, qbid_error_t *err)
                       start, advice);
 }
 
-qb_lexer_t qb_lexer_start(const char *text, const char *origin)
+qb_policy_lexer_t qb_policy_lexer_start(const char *text, const char *origin)
 {
     if (starts_with(text, BYTE_ORDER_MARK))
         text += strlen(BYTE_ORDER_MARK);
-    return (qb_lexer_t){.next = text, .place = {origin, 1, 1}};
+    return (qb_policy_lexer_t){.next = text, .place = {origin, 1, 1}};
 }
 
-qbid_status_t qb_lexer_advance(qb_lexer_t *lexer, qbid_error_t *err)
+qbid_status_t qb_policy_lexer_advance(qb_policy_lexer_t *lexer,
+                                      qbid_error_t *err)
 {
-    qb_token_t *token = &lexer->token;
-    bool wants_pattern = qb_token_is(token, "~") || qb_token_is(token, "!~");
+    qb_policy_token_t *token = &lexer->token;
+    bool wants_pattern =
+        qb_policy_token_is(token, "~") || qb_policy_token_is(token, "!~");
     lexer->previous_end = lexer->next;
     skip_blanks(lexer);
-    *token = (qb_token_t){.start = lexer->next, .place = lexer->place};
+    *token = (qb_policy_token_t){.start = lexer->next, .place = lexer->place};
 
     char first = *lexer->next;
     if (!first)
@@ -185,7 +187,7 @@ qbid_status_t qb_lexer_advance(qb_lexer_t *lexer, qbid_error_t *err)
     return QBID_OK;
 }
 
-bool qb_token_is(const qb_token_t *token, const char *spelling)
+bool qb_policy_token_is(const qb_policy_token_t *token, const char *spelling)
 {
     return (token->kind == QB_TOKEN_WORD || token->kind == QB_TOKEN_SYMBOL) &&
            qb_is_word(token->start, token->length, spelling);

@@ -6,27 +6,30 @@
 #include <math.h>
 #include <string.h>
 
-const char *qb_machine_text(const qb_machine_t *machine, qb_text_ref_t text)
+const char *qb_policy_machine_text(const qb_policy_machine_t *machine,
+                                   qb_policy_text_ref_t text)
 {
     return text < QB_JOB_TEXTS
                ? qb_job_text(machine->job, (qbid_job_text_t)text)
                : machine->policy->literals[text - QB_JOB_TEXTS];
 }
 
-static qbid_status_t test_text(const qb_machine_t *machine,
-                               const qb_instruction_t *step, bool *holds)
+static qbid_status_t test_text(const qb_policy_machine_t *machine,
+                               const qb_policy_instruction_t *step, bool *holds)
 {
-    const char *text = qb_machine_text(machine, step->first);
+    const char *text = qb_policy_machine_text(machine, step->first);
     if (step->opcode == QB_OP_MATCHES)
-        return qb_patterns_match(&machine->policy->patterns, step->second, text,
-                                 holds, machine->err);
-    *holds = step->opcode == QB_OP_TEXT_KNOWN
-                 ? *text != '\0'
-                 : strcmp(text, qb_machine_text(machine, step->second)) == 0;
+        return qb_policy_patterns_match(&machine->policy->patterns,
+                                        step->second, text, holds,
+                                        machine->err);
+    *holds =
+        step->opcode == QB_OP_TEXT_KNOWN
+            ? *text != '\0'
+            : strcmp(text, qb_policy_machine_text(machine, step->second)) == 0;
     return QBID_OK;
 }
 
-static qbid_status_t apply_function(qb_opcode_t opcode, double *value,
+static qbid_status_t apply_function(qb_policy_opcode_t opcode, double *value,
                                     qbid_error_t *err)
 {
     if ((opcode == QB_OP_SQRT && *value < 0) ||
@@ -60,7 +63,8 @@ static qbid_status_t apply_function(qb_opcode_t opcode, double *value,
 }
 
 /* One side can settle `and` and `or`; all else is unknown if a side is. */
-static inline double combine(qb_opcode_t opcode, double left, double right)
+static inline double combine(qb_policy_opcode_t opcode, double left,
+                             double right)
 {
     if (isunordered(left, right)) {
         double settling = opcode == QB_OP_OR;
@@ -92,12 +96,12 @@ static inline double combine(qb_opcode_t opcode, double left, double right)
 
 /* The top of the stack stays in `top`, and the rest lies below `free_slot`. */
 /* NOLINTBEGIN(clang-analyzer-core.*): the parser emits only balanced code. */
-qbid_status_t qb_machine_run(const qb_machine_t *machine, uint32_t start,
-                             double *result)
+qbid_status_t qb_policy_machine_run(const qb_policy_machine_t *machine,
+                                    uint32_t start, double *result)
 {
     double stack[QB_POLICY_STACK], *free_slot = stack, top = 0;
-    const qb_instruction_t *code = machine->policy->code;
-    for (const qb_instruction_t *step = code + start;; step++) {
+    const qb_policy_instruction_t *code = machine->policy->code;
+    for (const qb_policy_instruction_t *step = code + start;; step++) {
         switch (step->opcode) {
         case QB_OP_RETURN:
             *result = top;
@@ -108,14 +112,15 @@ qbid_status_t qb_machine_run(const qb_machine_t *machine, uint32_t start,
             break;
         case QB_OP_JOB_NUMBER:
             *free_slot++ = top;
-            top = qb_rule_number(machine->job, (qbid_job_number_t)step->first) /
+            top = qb_policy_rule_number(machine->job,
+                                        (qbid_job_number_t)step->first) /
                   step->number;
             break;
         case QB_OP_VARIABLE:
             *free_slot++ = top;
-            top =
-                qb_variable_value(step->first, machine->job, &machine->facts) /
-                step->number;
+            top = qb_policy_variable_value(step->first, machine->job,
+                                           &machine->facts) /
+                  step->number;
             break;
         case QB_OP_TEXTS_EQUAL:
         case QB_OP_TEXT_KNOWN:

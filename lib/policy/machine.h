@@ -4,17 +4,18 @@
 
 #include "policy/program.h"
 
-typedef struct qb_machine {
+typedef struct qb_policy_machine {
     const qbid_policy_t *policy;
     const qbid_job_t *job;
     qbid_facts_t facts;
     qbid_error_t *err;
-} qb_machine_t;
+} qb_policy_machine_t;
 
-const char *qb_machine_text(const qb_machine_t *machine, qb_text_ref_t text);
+const char *qb_policy_machine_text(const qb_policy_machine_t *machine,
+                                   qb_policy_text_ref_t text);
 
 /* Evaluates the expression whose code begins at `start`. */
-qbid_status_t qb_machine_run(const qb_machine_t *machine, uint32_t start,
-                             double *result);
+qbid_status_t qb_policy_machine_run(const qb_policy_machine_t *machine,
+                                    uint32_t start, double *result);
 
 #endif

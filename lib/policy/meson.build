@@ -4,7 +4,6 @@ library_sources += files(
   'machine.c',
   'names.c',
   'parse_expression.c',
-  'parse_operand.c',
   'parse_rule.c',
   'parser.c',
   'pattern.c',

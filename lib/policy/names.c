@@ -53,24 +53,25 @@ static bool is_time_field(qbid_job_number_t field)
            field == QBID_JOB_BID_VALIDITY || field == QBID_JOB_DEADLINE;
 }
 
-bool qb_name_find(const char *text, size_t length, qb_name_t *name)
+bool qb_policy_name_find(const char *text, size_t length,
+                         qb_policy_name_t *name)
 {
     /* Variables first: some add a default to the job's field of that name. */
     for (uint32_t i = 0; i < QB_COUNT(variables); i++)
         if (qb_is_word(text, length, variables[i].name)) {
-            *name = (qb_name_t){QB_NAME_VARIABLE, i, variables[i].is_time,
-                                i >= PRICE};
+            *name = (qb_policy_name_t){QB_NAME_VARIABLE, i,
+                                       variables[i].is_time, i >= PRICE};
             return true;
         }
     for (qbid_job_number_t field = 0; field < QB_JOB_NUMBERS; field++)
         if (qb_is_word(text, length, qb_job_number_name(field))) {
-            *name = (qb_name_t){QB_NAME_JOB_NUMBER, field, is_time_field(field),
-                                false};
+            *name = (qb_policy_name_t){QB_NAME_JOB_NUMBER, field,
+                                       is_time_field(field), false};
             return true;
         }
     for (qbid_job_text_t field = 0; field < QB_JOB_TEXTS; field++)
         if (qb_is_word(text, length, qb_job_text_name(field))) {
-            *name = (qb_name_t){QB_NAME_TEXT, field, false, false};
+            *name = (qb_policy_name_t){QB_NAME_TEXT, field, false, false};
             return true;
         }
     return false;
@@ -120,16 +121,16 @@ static double lateness(const qbid_job_t *job, const qbid_facts_t *facts)
                     0);
 }
 
-double qb_variable_value(uint32_t index, const qbid_job_t *job,
-                         const qbid_facts_t *facts)
+double qb_policy_variable_value(uint32_t index, const qbid_job_t *job,
+                                const qbid_facts_t *facts)
 {
     switch ((variable_t)index) {
     case DURATION:
         return qb_job_number(job, QBID_JOB_DURATION,
-                             qb_rule_number(job, QBID_JOB_WALL_TIME));
+                             qb_policy_rule_number(job, QBID_JOB_WALL_TIME));
     case MAX_BID:
         return qb_job_number(job, QBID_JOB_MAX_BID,
-                             qb_rule_number(job, QBID_JOB_VALUATION));
+                             qb_policy_rule_number(job, QBID_JOB_VALUATION));
     case TASKS:
         return qb_job_number(job, QBID_JOB_TASKS, 1);
     case NOW:
@@ -143,7 +144,7 @@ double qb_variable_value(uint32_t index, const qbid_job_t *job,
     case PRICE:
         return facts->present & QBID_FACT_PRICE
                    ? facts->price
-                   : qb_rule_number(job, QBID_JOB_VALUATION);
+                   : qb_policy_rule_number(job, QBID_JOB_VALUATION);
     case WAIT:
         return fact(facts, QBID_FACT_WAIT, facts->wait);
     case RUN_TIME:

@@ -1,5 +1,8 @@
-/* Operators, by precedence climbing. */
-#include "policy/parser.h"
+/* Operands, and operators by precedence climbing. */
+#include "policy/parse_expression.h"
+
+#include "core/numeric.h"
+#include "policy/names.h"
 
 typedef enum level {
     LEVEL_OR,
@@ -14,41 +17,182 @@ typedef enum level {
 typedef struct infix {
     const char *spelling;
     level_t level;
-    qb_opcode_t opcode;
-    qbid_status_t (*parse_rest)(qb_parser_t *parser, const struct infix *infix,
-                                qb_expression_t *left);
+    qb_policy_opcode_t opcode;
+    qbid_status_t (*parse_rest)(qb_policy_parser_t *parser,
+                                const struct infix *infix,
+                                qb_policy_expression_t *left);
 } infix_t;
 
-static qbid_status_t parse_level(qb_parser_t *parser, level_t level,
-                                 qb_expression_t *out);
+static qbid_status_t parse_level(qb_policy_parser_t *parser, level_t level,
+                                 qb_policy_expression_t *out);
 
-static qbid_status_t emit(qb_parser_t *parser, qb_opcode_t opcode)
+static qbid_status_t emit(qb_policy_parser_t *parser, qb_policy_opcode_t opcode)
 {
-    return qb_parser_emit(parser, (qb_instruction_t){opcode});
+    return qb_policy_emit(parser, (qb_policy_instruction_t){opcode});
 }
 
-static qbid_status_t parse_typed(qb_parser_t *parser, level_t level,
-                                 qb_value_type_t type, qb_expression_t *out)
+static qbid_status_t parse_typed(qb_policy_parser_t *parser, level_t level,
+                                 qb_policy_value_type_t type,
+                                 qb_policy_expression_t *out)
 {
     QB_TRY(parse_level(parser, level, out));
-    return qb_parser_require_type(parser, out, type);
+    return qb_policy_require_type(parser, out, type);
 }
 
-static qbid_status_t parse_arithmetic(qb_parser_t *parser, const infix_t *infix,
-                                      qb_expression_t *left)
+typedef struct function {
+    const char *name;
+    qb_policy_opcode_t opcode;
+} function_t;
+
+static const function_t functions[] = {
+    {"min", QB_OP_MIN},     {"max", QB_OP_MAX},   {"abs", QB_OP_ABS},
+    {"floor", QB_OP_FLOOR}, {"ceil", QB_OP_CEIL}, {"sqrt", QB_OP_SQRT},
+    {"log", QB_OP_LOG},     {"exp", QB_OP_EXP},   {"known", QB_OP_KNOWN},
+};
+
+static qbid_status_t parse_number(qb_policy_parser_t *parser)
 {
-    qb_expression_t right;
-    QB_TRY(qb_parser_require_type(parser, left, QB_TYPE_NUMBER));
+    qb_policy_expression_t argument;
+    QB_TRY(qb_policy_parse_expression(parser, &argument));
+    return qb_policy_require_type(parser, &argument, QB_TYPE_NUMBER);
+}
+
+static qbid_status_t parse_known(qb_policy_parser_t *parser,
+                                 qb_policy_expression_t *out)
+{
+    qb_policy_expression_t argument;
+    QB_TRY(qb_policy_parse_expression(parser, &argument));
+    out->type = QB_TYPE_TRUTH;
+    qb_policy_opcode_t opcode =
+        argument.type == QB_TYPE_TEXT ? QB_OP_TEXT_KNOWN : QB_OP_KNOWN;
+    return qb_policy_emit(parser,
+                          (qb_policy_instruction_t){opcode, argument.text});
+}
+
+static qbid_status_t parse_arguments(qb_policy_parser_t *parser,
+                                     qb_policy_opcode_t opcode,
+                                     qb_policy_expression_t *out)
+{
+    if (opcode == QB_OP_KNOWN)
+        return parse_known(parser, out);
+    QB_TRY(parse_number(parser));
+    if (opcode != QB_OP_MIN && opcode != QB_OP_MAX)
+        return emit(parser, opcode);
+    do {
+        QB_TRY(qb_policy_expect(parser, ","));
+        QB_TRY(parse_number(parser));
+        QB_TRY(emit(parser, opcode));
+    } while (qb_policy_at(parser, ","));
+    return QBID_OK;
+}
+
+static qbid_status_t parse_call(qb_policy_parser_t *parser,
+                                qb_policy_opcode_t opcode,
+                                qb_policy_expression_t *out)
+{
+    QB_TRY(qb_policy_advance(parser));
+    QB_TRY(qb_policy_expect(parser, "("));
+    QB_TRY(parse_arguments(parser, opcode, out));
+    return qb_policy_expect(parser, ")");
+}
+
+static qbid_status_t emit_name(qb_policy_parser_t *parser,
+                               qb_policy_expression_t *out)
+{
+    const qb_policy_token_t *token = &parser->lexer.token;
+    if (qb_policy_token_is(token, "true") ||
+        qb_policy_token_is(token, "false")) {
+        out->type = QB_TYPE_TRUTH;
+        return qb_policy_emit(
+            parser,
+            (qb_policy_instruction_t){
+                QB_OP_CONSTANT, .number = qb_policy_token_is(token, "true")});
+    }
+    qb_policy_name_t name;
+    if (!qb_policy_name_find(token->start, token->length, &name))
+        return qb_policy_fail(parser, token->place, "unknown name '%.*s'",
+                              qb_policy_quoted_length(token), token->start);
+    if (name.of_outcome && !parser->outcome_name.length)
+        parser->outcome_name = *token;
+    if (name.kind == QB_NAME_TEXT) {
+        out->type = QB_TYPE_TEXT;
+        out->text = name.index;
+        return QBID_OK;
+    }
+    out->is_time = name.is_time;
+    qb_policy_opcode_t opcode =
+        name.kind == QB_NAME_VARIABLE ? QB_OP_VARIABLE : QB_OP_JOB_NUMBER;
+    return qb_policy_emit(
+        parser, (qb_policy_instruction_t){
+                    opcode, name.index,
+                    .number = name.is_time ? QB_SECONDS_PER_HOUR : 1});
+}
+
+/* A backslash protects a quote or another backslash, and otherwise stays. */
+static void unescape(char *text)
+{
+    for (const char *next = text; *next; next++) {
+        next += next[0] == '\\' &&
+                (next[1] == '"' || next[1] == '\'' || next[1] == '\\');
+        *text++ = *next;
+    }
+    *text = '\0';
+}
+
+/* A literal, a name, a call or an expression in parentheses. */
+static qbid_status_t parse_operand(qb_policy_parser_t *parser,
+                                   qb_policy_expression_t *out)
+{
+    const qb_policy_token_t *token = &parser->lexer.token;
+    *out = (qb_policy_expression_t){QB_TYPE_NUMBER, token->place};
+    if (qb_policy_token_is(token, "(")) {
+        QB_TRY(qb_policy_advance(parser));
+        QB_TRY(qb_policy_parse_expression(parser, out));
+        return qb_policy_expect(parser, ")");
+    }
+    for (size_t i = 0; i < QB_COUNT(functions); i++)
+        if (qb_policy_token_is(token, functions[i].name))
+            return parse_call(parser, functions[i].opcode, out);
+
+    switch (token->kind) {
+    case QB_TOKEN_WORD:
+        QB_TRY(emit_name(parser, out));
+        break;
+    case QB_TOKEN_NUMBER:
+        out->is_bare_number = !token->has_unit && token->number != 0;
+        QB_TRY(qb_policy_emit(
+            parser, (qb_policy_instruction_t){QB_OP_CONSTANT,
+                                              .number = token->number}));
+        break;
+    case QB_TOKEN_STRING:
+        out->type = QB_TYPE_TEXT;
+        QB_TRY(qb_policy_keep(parser, token->start + 1, token->length - 2,
+                              &out->text));
+        unescape(parser->policy->literals[out->text - QB_JOB_TEXTS]);
+        break;
+    default:
+        return qb_policy_expected(parser, "a value");
+    }
+    return qb_policy_advance(parser);
+}
+
+static qbid_status_t parse_arithmetic(qb_policy_parser_t *parser,
+                                      const infix_t *infix,
+                                      qb_policy_expression_t *left)
+{
+    qb_policy_expression_t right;
+    QB_TRY(qb_policy_require_type(parser, left, QB_TYPE_NUMBER));
     QB_TRY(parse_typed(parser, infix->level + 1, QB_TYPE_NUMBER, &right));
     return emit(parser, infix->opcode);
 }
 
 /* The right side is skipped when the left decides, so that it can guard it. */
-static qbid_status_t parse_logic(qb_parser_t *parser, const infix_t *infix,
-                                 qb_expression_t *left)
+static qbid_status_t parse_logic(qb_policy_parser_t *parser,
+                                 const infix_t *infix,
+                                 qb_policy_expression_t *left)
 {
-    qb_expression_t right;
-    QB_TRY(qb_parser_require_type(parser, left, QB_TYPE_TRUTH));
+    qb_policy_expression_t right;
+    QB_TRY(qb_policy_require_type(parser, left, QB_TYPE_TRUTH));
     size_t skip = parser->policy->code_count;
     QB_TRY(emit(parser, infix->opcode == QB_OP_AND ? QB_OP_SKIP_IF_FALSE
                                                    : QB_OP_SKIP_IF_TRUE));
@@ -58,70 +202,74 @@ static qbid_status_t parse_logic(qb_parser_t *parser, const infix_t *infix,
     return QBID_OK;
 }
 
-static qbid_status_t emit_texts_equal(qb_parser_t *parser,
-                                      const qb_expression_t *left,
-                                      const qb_expression_t *right)
+static qbid_status_t emit_texts_equal(qb_policy_parser_t *parser,
+                                      const qb_policy_expression_t *left,
+                                      const qb_policy_expression_t *right)
 {
-    return qb_parser_emit(
-        parser, (qb_instruction_t){QB_OP_TEXTS_EQUAL, left->text, right->text});
+    return qb_policy_emit(
+        parser,
+        (qb_policy_instruction_t){QB_OP_TEXTS_EQUAL, left->text, right->text});
 }
 
-static qbid_status_t parse_comparison(qb_parser_t *parser, const infix_t *infix,
-                                      qb_expression_t *left)
+static qbid_status_t parse_comparison(qb_policy_parser_t *parser,
+                                      const infix_t *infix,
+                                      qb_policy_expression_t *left)
 {
     if (infix->opcode != QB_OP_EQUAL && infix->opcode != QB_OP_UNEQUAL)
-        QB_TRY(qb_parser_require_type(parser, left, QB_TYPE_NUMBER));
-    qb_expression_t right;
+        QB_TRY(qb_policy_require_type(parser, left, QB_TYPE_NUMBER));
+    qb_policy_expression_t right;
     QB_TRY(parse_typed(parser, LEVEL_SUM, left->type, &right));
     if ((left->is_time && right.is_bare_number) ||
         (left->is_bare_number && right.is_time))
-        return qb_fail_parse(parser, left->is_time ? right.place : left->place,
-                             "a time needs its unit here: s, min, h or d");
+        return qb_policy_fail(parser, left->is_time ? right.place : left->place,
+                              "a time needs its unit here: s, min, h or d");
     if (left->type != QB_TYPE_TEXT)
         return emit(parser, infix->opcode);
     QB_TRY(emit_texts_equal(parser, left, &right));
     return infix->opcode == QB_OP_UNEQUAL ? emit(parser, QB_OP_NOT) : QBID_OK;
 }
 
-static qbid_status_t parse_list(qb_parser_t *parser, const infix_t *infix,
-                                qb_expression_t *left)
+static qbid_status_t parse_list(qb_policy_parser_t *parser,
+                                const infix_t *infix,
+                                qb_policy_expression_t *left)
 {
-    QB_TRY(qb_parser_require_type(parser, left, QB_TYPE_TEXT));
-    QB_TRY(qb_parser_expect(parser, "("));
+    QB_TRY(qb_policy_require_type(parser, left, QB_TYPE_TEXT));
+    QB_TRY(qb_policy_expect(parser, "("));
     for (bool first = true;; first = false) {
-        qb_expression_t item;
-        QB_TRY(qb_parse_expression(parser, &item));
-        QB_TRY(qb_parser_require_type(parser, &item, QB_TYPE_TEXT));
+        qb_policy_expression_t item;
+        QB_TRY(qb_policy_parse_expression(parser, &item));
+        QB_TRY(qb_policy_require_type(parser, &item, QB_TYPE_TEXT));
         QB_TRY(emit_texts_equal(parser, left, &item));
         if (!first)
             QB_TRY(emit(parser, infix->opcode));
-        if (!qb_parser_at(parser, ","))
-            return qb_parser_expect(parser, ")");
-        QB_TRY(qb_parser_advance(parser));
+        if (!qb_policy_at(parser, ","))
+            return qb_policy_expect(parser, ")");
+        QB_TRY(qb_policy_advance(parser));
     }
 }
 
-static qbid_status_t parse_match(qb_parser_t *parser, const infix_t *infix,
-                                 qb_expression_t *left)
+static qbid_status_t parse_match(qb_policy_parser_t *parser,
+                                 const infix_t *infix,
+                                 qb_policy_expression_t *left)
 {
-    const qb_token_t *token = &parser->lexer.token;
-    qb_patterns_t *patterns = &parser->policy->patterns;
-    QB_TRY(qb_parser_require_type(parser, left, QB_TYPE_TEXT));
+    const qb_policy_token_t *token = &parser->lexer.token;
+    qb_policy_patterns_t *patterns = &parser->policy->patterns;
+    QB_TRY(qb_policy_require_type(parser, left, QB_TYPE_TEXT));
     if (token->kind != QB_TOKEN_PATTERN)
-        return qb_fail_expected(parser, "a /pattern/");
+        return qb_policy_expected(parser, "a /pattern/");
 
     bool any_case = token->start[token->length - 1] != '/';
     qb_place_t place = token->place;
     place.column++;
-    QB_TRY(qb_patterns_add(patterns, token->start + 1,
-                           token->length - 2 - any_case, any_case, place,
-                           parser->err));
-    QB_TRY(qb_parser_emit(parser,
-                          (qb_instruction_t){QB_OP_MATCHES, left->text,
-                                             (uint32_t)patterns->count - 1}));
+    QB_TRY(qb_policy_patterns_add(patterns, token->start + 1,
+                                  token->length - 2 - any_case, any_case, place,
+                                  parser->err));
+    QB_TRY(qb_policy_emit(
+        parser, (qb_policy_instruction_t){QB_OP_MATCHES, left->text,
+                                          (uint32_t)patterns->count - 1}));
     if (infix->opcode == QB_OP_NOT)
         QB_TRY(emit(parser, QB_OP_NOT));
-    return qb_parser_advance(parser);
+    return qb_policy_advance(parser);
 }
 
 static const infix_t infixes[] = {
@@ -142,18 +290,19 @@ static const infix_t infixes[] = {
     {"/", LEVEL_PRODUCT, QB_OP_DIVIDE, parse_arithmetic},
 };
 
-static const infix_t *find_infix(const qb_parser_t *parser, level_t least)
+static const infix_t *find_infix(const qb_policy_parser_t *parser,
+                                 level_t least)
 {
     for (size_t i = 0; i < QB_COUNT(infixes); i++)
         if (infixes[i].level >= least &&
-            qb_parser_at(parser, infixes[i].spelling))
+            qb_policy_at(parser, infixes[i].spelling))
             return &infixes[i];
     return NULL;
 }
 
 /* Every recursion passes through here, which bounds both stacks. */
-static qbid_status_t parse_nested(qb_parser_t *parser, level_t level,
-                                  qb_expression_t *out)
+static qbid_status_t parse_nested(qb_policy_parser_t *parser, level_t level,
+                                  qb_policy_expression_t *out)
 {
     if (parser->nesting > QB_POLICY_MOST_NESTING)
         return qb_fail_at(
@@ -165,35 +314,37 @@ static qbid_status_t parse_nested(qb_parser_t *parser, level_t level,
     return status;
 }
 
-static qbid_status_t parse_prefixed(qb_parser_t *parser, qb_expression_t *out)
+static qbid_status_t parse_prefixed(qb_policy_parser_t *parser,
+                                    qb_policy_expression_t *out)
 {
-    bool is_not = qb_parser_at(parser, "not");
-    if (!is_not && !qb_parser_at(parser, "-"))
-        return qb_parse_operand(parser, out);
+    bool is_not = qb_policy_at(parser, "not");
+    if (!is_not && !qb_policy_at(parser, "-"))
+        return parse_operand(parser, out);
     qb_place_t place = parser->lexer.token.place;
-    QB_TRY(qb_parser_advance(parser));
+    QB_TRY(qb_policy_advance(parser));
     QB_TRY(parse_nested(parser, is_not ? LEVEL_NOT : LEVEL_SIGN, out));
-    QB_TRY(qb_parser_require_type(parser, out,
+    QB_TRY(qb_policy_require_type(parser, out,
                                   is_not ? QB_TYPE_TRUTH : QB_TYPE_NUMBER));
     out->place = place;
     return emit(parser, is_not ? QB_OP_NOT : QB_OP_NEGATE);
 }
 
-static qbid_status_t parse_level(qb_parser_t *parser, level_t level,
-                                 qb_expression_t *out)
+static qbid_status_t parse_level(qb_policy_parser_t *parser, level_t level,
+                                 qb_policy_expression_t *out)
 {
     QB_TRY(parse_prefixed(parser, out));
     for (const infix_t *infix; (infix = find_infix(parser, level));) {
-        QB_TRY(qb_parser_advance(parser));
+        QB_TRY(qb_policy_advance(parser));
         QB_TRY(infix->parse_rest(parser, infix, out));
-        *out = (qb_expression_t){infix->level >= LEVEL_SUM ? QB_TYPE_NUMBER
-                                                           : QB_TYPE_TRUTH,
-                                 out->place};
+        *out = (qb_policy_expression_t){
+            infix->level >= LEVEL_SUM ? QB_TYPE_NUMBER : QB_TYPE_TRUTH,
+            out->place};
     }
     return QBID_OK;
 }
 
-qbid_status_t qb_parse_expression(qb_parser_t *parser, qb_expression_t *out)
+qbid_status_t qb_policy_parse_expression(qb_policy_parser_t *parser,
+                                         qb_policy_expression_t *out)
 {
     return parse_nested(parser, LEVEL_OR, out);
 }

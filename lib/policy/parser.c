@@ -3,31 +3,32 @@
 #include "core/array.h"
 #include "core/text.h"
 
-void qb_parser_complain(const qb_parser_t *parser, const char *expected)
+void qb_policy_describe_expected(const qb_policy_parser_t *parser,
+                                 const char *expected)
 {
-    const qb_token_t *token = &parser->lexer.token;
+    const qb_policy_token_t *token = &parser->lexer.token;
     if (token->length)
         qb_error_set(parser->err, QBID_ERR_FORMAT, token->place,
                      "expected %s, not '%.*s'", expected,
-                     qb_quoted_length(token), token->start);
+                     qb_policy_quoted_length(token), token->start);
     else
         qb_error_set(parser->err, QBID_ERR_FORMAT, token->place,
                      "expected %s before the end of the %s", expected,
                      token->kind == QB_TOKEN_END ? "text" : "line");
 }
 
-qbid_status_t qb_parser_expect(qb_parser_t *parser, const char *symbol)
+qbid_status_t qb_policy_expect(qb_policy_parser_t *parser, const char *symbol)
 {
-    if (qb_parser_at(parser, symbol))
-        return qb_parser_advance(parser);
+    if (qb_policy_at(parser, symbol))
+        return qb_policy_advance(parser);
     char quoted[8];
     qb_format(quoted, sizeof quoted, "'%s'", symbol);
-    return qb_fail_expected(parser, quoted);
+    return qb_policy_expected(parser, quoted);
 }
 
-qbid_status_t qb_parser_require_type(const qb_parser_t *parser,
-                                     const qb_expression_t *expression,
-                                     qb_value_type_t type)
+qbid_status_t qb_policy_require_type(const qb_policy_parser_t *parser,
+                                     const qb_policy_expression_t *expression,
+                                     qb_policy_value_type_t type)
 {
     static const char *const names[] = {
         [QB_TYPE_NUMBER] = "a number",
@@ -36,12 +37,13 @@ qbid_status_t qb_parser_require_type(const qb_parser_t *parser,
     };
     if (expression->type == type)
         return QBID_OK;
-    return qb_fail_parse(parser, expression->place,
-                         "this must be %s, but is %s", names[type],
-                         names[expression->type]);
+    return qb_policy_fail(parser, expression->place,
+                          "this must be %s, but is %s", names[type],
+                          names[expression->type]);
 }
 
-qbid_status_t qb_parser_emit(qb_parser_t *parser, qb_instruction_t instruction)
+qbid_status_t qb_policy_emit(qb_policy_parser_t *parser,
+                             qb_policy_instruction_t instruction)
 {
     qbid_policy_t *policy = parser->policy;
     if (!qb_reserve(policy->code, policy->code_capacity,
@@ -51,8 +53,8 @@ qbid_status_t qb_parser_emit(qb_parser_t *parser, qb_instruction_t instruction)
     return QBID_OK;
 }
 
-qbid_status_t qb_parser_keep(qb_parser_t *parser, const char *text,
-                             size_t length, qb_text_ref_t *kept)
+qbid_status_t qb_policy_keep(qb_policy_parser_t *parser, const char *text,
+                             size_t length, qb_policy_text_ref_t *kept)
 {
     qbid_policy_t *policy = parser->policy;
     if (!qb_reserve(policy->literals, policy->literal_capacity,
@@ -61,7 +63,7 @@ qbid_status_t qb_parser_keep(qb_parser_t *parser, const char *text,
     char *copy = qb_copy_text(text, length);
     if (!copy)
         return qb_fail_memory(parser->err);
-    *kept = (qb_text_ref_t)(QB_JOB_TEXTS + policy->literal_count);
+    *kept = (qb_policy_text_ref_t)(QB_JOB_TEXTS + policy->literal_count);
     policy->literals[policy->literal_count++] = copy;
     return QBID_OK;
 }

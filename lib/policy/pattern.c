@@ -35,9 +35,10 @@ static qbid_status_t explain(int code, qbid_status_t status, qb_place_t place,
     return qb_fail_at(err, status, place, "pattern: %s", (const char *)reason);
 }
 
-qbid_status_t qb_patterns_add(qb_patterns_t *patterns, const char *text,
-                              size_t length, bool any_case, qb_place_t place,
-                              qbid_error_t *err)
+qbid_status_t qb_policy_patterns_add(qb_policy_patterns_t *patterns,
+                                     const char *text, size_t length,
+                                     bool any_case, qb_place_t place,
+                                     qbid_error_t *err)
 {
     if (patterns->count == MOST_PATTERNS)
         return qb_fail_at(err, QBID_ERR_LIMIT, place, "more than %d patterns",
@@ -70,9 +71,9 @@ qbid_status_t qb_patterns_add(qb_patterns_t *patterns, const char *text,
     return QBID_OK;
 }
 
-qbid_status_t qb_patterns_match(const qb_patterns_t *patterns, size_t index,
-                                const char *subject, bool *matches,
-                                qbid_error_t *err)
+qbid_status_t qb_policy_patterns_match(const qb_policy_patterns_t *patterns,
+                                       size_t index, const char *subject,
+                                       bool *matches, qbid_error_t *err)
 {
     size_t length = strlen(subject);
     if (length > LONGEST_SUBJECT)
@@ -99,7 +100,7 @@ qbid_status_t qb_patterns_match(const qb_patterns_t *patterns, size_t index,
     return QBID_OK;
 }
 
-void qb_patterns_release(qb_patterns_t *patterns)
+void qb_policy_patterns_release(qb_policy_patterns_t *patterns)
 {
     for (size_t i = 0; i < patterns->count; i++)
         pcre2_code_free(patterns->compiled[i]);

@@ -8,21 +8,22 @@
 #include <pcre2.h>
 
 /* All zeros is an empty list. */
-typedef struct qb_patterns {
+typedef struct qb_policy_patterns {
     pcre2_general_context *memory;
     pcre2_code **compiled;
     size_t count, capacity;
-} qb_patterns_t;
+} qb_policy_patterns_t;
 
 /* Appends a pattern. `place` is where its first character stands. */
-qbid_status_t qb_patterns_add(qb_patterns_t *patterns, const char *text,
-                              size_t length, bool any_case, qb_place_t place,
-                              qbid_error_t *err);
+qbid_status_t qb_policy_patterns_add(qb_policy_patterns_t *patterns,
+                                     const char *text, size_t length,
+                                     bool any_case, qb_place_t place,
+                                     qbid_error_t *err);
 
-qbid_status_t qb_patterns_match(const qb_patterns_t *patterns, size_t index,
-                                const char *subject, bool *matches,
-                                qbid_error_t *err);
+qbid_status_t qb_policy_patterns_match(const qb_policy_patterns_t *patterns,
+                                       size_t index, const char *subject,
+                                       bool *matches, qbid_error_t *err);
 
-void qb_patterns_release(qb_patterns_t *patterns);
+void qb_policy_patterns_release(qb_policy_patterns_t *patterns);
 
 #endif

@@ -66,7 +66,7 @@ void qbid_policy_free(qbid_policy_t *policy)
         free(policy->outputs[i].rules);
     for (size_t i = 0; i < policy->literal_count; i++)
         free(policy->literals[i]);
-    qb_patterns_release(&policy->patterns);
+    qb_policy_patterns_release(&policy->patterns);
     free(policy->literals);
     free(policy->code);
     free(policy->origin);

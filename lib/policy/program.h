@@ -15,7 +15,7 @@
 /* One level of nesting leaves at most six values waiting for an operator. */
 #define QB_POLICY_STACK (6 * (QB_POLICY_MOST_NESTING + 2))
 
-typedef enum qb_opcode {
+typedef enum qb_policy_opcode {
     QB_OP_RETURN,
     /* These push a value. */
     QB_OP_CONSTANT,
@@ -52,37 +52,38 @@ typedef enum qb_opcode {
     QB_OP_AT_LEAST,
     QB_OP_EQUAL,
     QB_OP_UNEQUAL
-} qb_opcode_t;
+} qb_policy_opcode_t;
 
-typedef struct qb_instruction {
-    qb_opcode_t opcode;
+typedef struct qb_policy_instruction {
+    qb_policy_opcode_t opcode;
     uint32_t first, second;
     double number;
-} qb_instruction_t;
+} qb_policy_instruction_t;
 
 /* A text is a job's field, or from QB_JOB_TEXTS on, one of the literals. */
-typedef uint32_t qb_text_ref_t;
+typedef uint32_t qb_policy_text_ref_t;
 
-typedef struct qb_rule {
+typedef struct qb_policy_rule {
     uint32_t line;
     uint32_t condition, value; /* Where their code starts. */
-    qb_text_ref_t class_text;  /* In place of a value, for a class rule. */
-    qb_text_ref_t source;
-} qb_rule_t;
+    qb_policy_text_ref_t
+        class_text; /* In place of a value, for a class rule. */
+    qb_policy_text_ref_t source;
+} qb_policy_rule_t;
 
-typedef struct qb_rule_list {
-    qb_rule_t *rules;
+typedef struct qb_policy_rule_list {
+    qb_policy_rule_t *rules;
     size_t count, capacity;
-} qb_rule_list_t;
+} qb_policy_rule_list_t;
 
 struct qbid_policy {
     char *text, *origin;
-    qb_rule_list_t outputs[QB_POLICY_OUTPUTS];
-    qb_instruction_t *code;
+    qb_policy_rule_list_t outputs[QB_POLICY_OUTPUTS];
+    qb_policy_instruction_t *code;
     size_t code_count, code_capacity;
     char **literals;
     size_t literal_count, literal_capacity;
-    qb_patterns_t patterns;
+    qb_policy_patterns_t patterns;
 };
 
 /* Fills in everything else from the policy's text and origin. */

@@ -1,7 +1,5 @@
 #include "job/helpers.h"
 
-#include <qbid/random.h>
-
 START_TEST(fields_are_set_cloned_and_reset)
 {
     qbid_job_t *job = new_job(), *copy = NULL;
@@ -87,28 +85,6 @@ START_TEST(bad_details_are_refused)
 }
 END_TEST
 
-START_TEST(a_range_is_the_union_of_its_intervals)
-{
-    qbid_job_t *job = job_from(JOB(
-        RESOURCES("<TotalCPUCount><UpperBoundedRange>2</UpperBoundedRange>"
-                  "<LowerBoundedRange exclusiveBound='1'>7</LowerBoundedRange>"
-                  "<Exact>4</Exact></TotalCPUCount>")));
-    ck_assert_str_eq(range_text(job, QBID_RANGE_CPUS), "<=2|>7|=4");
-    for (int cpus = 1; cpus <= 9; cpus++)
-        ck_assert_int_eq(qbid_job_accepts(job, QBID_RANGE_CPUS, cpus),
-                         cpus <= 2 || cpus == 4 || cpus >= 8);
-    ck_assert(qbid_job_accepts(job, QBID_RANGE_DISK, 1e12));
-
-    char cut[5];
-    ck_assert_uint_eq(
-        qbid_intervals_format(qbid_job_range(job, QBID_RANGE_CPUS, NULL), 3,
-                              cut, sizeof cut),
-        9);
-    ck_assert_str_eq(cut, "<=2|");
-    qbid_job_free(job);
-}
-END_TEST
-
 START_TEST(the_last_word_on_a_quantity_holds)
 {
     qbid_job_t *job = new_job();
@@ -127,55 +103,10 @@ START_TEST(the_last_word_on_a_quantity_holds)
 }
 END_TEST
 
-START_TEST(random_jobs_read_back_the_same)
-{
-    static const char *const pieces[] = {" ",     "\r\n", "\t",   "<b>",
-                                         "&amp;", "]]>",  "=1+1", "\"'",
-                                         "é",     "%",    ":",    "linux"};
-    static const qbid_job_text_t texts[] = {
-        QBID_JOB_ID,    QBID_JOB_NAME,         QBID_JOB_USER,
-        QBID_JOB_GROUP, QBID_JOB_QUEUE,        QBID_JOB_EXECUTABLE,
-        QBID_JOB_OS,    QBID_JOB_ARCHITECTURE, QBID_JOB_PARALLELISM};
-    qbid_random_t random;
-    qbid_random_seed(&random, (uint64_t)_i, 0);
-    qbid_job_t *job = new_job();
-    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
-        char text[40] = "", *end = text;
-        while (end < text + 30 && qbid_random_uniform(&random) < 0.6)
-            end = stpcpy(end, pieces[qbid_random_below(
-                                  &random, sizeof pieces / sizeof *pieces)]);
-        assert_ok(qbid_job_set_text(job, texts[i], text, &error));
-    }
-    for (qbid_job_number_t field = 0; field < QBID_JOB_TASKS; field++)
-        if (qbid_random_uniform(&random) < 0.7)
-            assert_ok(qbid_job_set_number(
-                job, field, 1e4 * qbid_random_uniform(&random), &error));
-    if (_i % 4 == 0)
-        assert_ok(qbid_job_set_unlimited(
-            job, _i % 8 ? QBID_JOB_WALL_TIME : QBID_JOB_CPU_TIME, &error));
-
-    char *document = NULL;
-    assert_ok(qbid_job_to_jsdl(job, &document, &error));
-    qbid_job_t *copy = job_from(document);
-    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
-        assert_text(copy, texts[i], qbid_job_text(job, texts[i]));
-    for (qbid_job_number_t field = 0; field <= QBID_JOB_TASKS; field++) {
-        assert_number(copy, field, qbid_job_number(job, field, -1));
-        ck_assert(qbid_job_is_unlimited(copy, field) ==
-                  qbid_job_is_unlimited(job, field));
-    }
-    qbid_free(document);
-    qbid_job_free(copy);
-    qbid_job_free(job);
-}
-END_TEST
-
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, fields_are_set_cloned_and_reset);
     add_cases(tests, a_bad_number_is_refused, bad_numbers);
     tcase_add_test(tests, bad_details_are_refused);
-    tcase_add_test(tests, a_range_is_the_union_of_its_intervals);
     tcase_add_test(tests, the_last_word_on_a_quantity_holds);
-    tcase_add_loop_test(tests, random_jobs_read_back_the_same, 0, 60);
 }

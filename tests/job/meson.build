@@ -1,2 +1,2 @@
-suites += {'job': ['fields', 'matching', 'reading', 'sweeps', 'guest', 'internal_outcome', 'allocation']}
+suites += {'job': ['fields', 'internal_outcome', 'allocation']}
 suite_helpers += {'job': files('helpers.c')}

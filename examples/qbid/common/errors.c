@@ -1,6 +1,5 @@
 #include "common/errors.h"
 
-#include "common/output_file.h"
 #include "common/progress.h"
 
 #include <jansson.h>
@@ -30,10 +29,18 @@ G_GNUC_PRINTF(1, 0) static void say(const char *pattern, va_list args)
     g_free(message);
 }
 
+static void (*clean_up)(void);
+
+void at_failure(void (*function)(void))
+{
+    clean_up = function;
+}
+
 /* Other threads may be at work, so no exit handler runs under them. */
 static _Noreturn void leave(int status)
 {
-    output_discard();
+    if (clean_up)
+        clean_up();
     fflush(NULL);
     _Exit(status);
 }

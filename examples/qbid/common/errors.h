@@ -17,6 +17,9 @@ void remark(const char *pattern, ...) G_GNUC_PRINTF(1, 2);
 _Noreturn void die_input(const char *pattern, ...) G_GNUC_PRINTF(1, 2);
 _Noreturn void die_usage(const char *pattern, ...) G_GNUC_PRINTF(1, 2);
 
+/* Sets the one function that runs before those two leave. */
+void at_failure(void (*function)(void));
+
 /* Says that an option has no effect, and why, unless its value is NULL. */
 void remark_if_given(const void *value, const char *option, const char *why);
 

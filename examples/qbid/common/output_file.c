@@ -125,10 +125,17 @@ static void catch_signals(void)
             sigaction(numbers[i], &once, NULL);
 }
 
+static void discard_drafts(void)
+{
+    for (int i = 0; i < draft_count; i++)
+        unlink(drafts[i].temporary);
+}
+
 static FILE *open_draft(const char *path, const struct stat *old)
 {
     g_assert(draft_count < MOST_DRAFTS);
     catch_signals();
+    at_failure(discard_drafts);
     draft_t *draft = &drafts[draft_count];
     draft->path = g_strdup(path);
     draft->temporary = g_strconcat(path, ".new-XXXXXX", NULL);
@@ -175,10 +182,4 @@ void output_commit(void)
         if (rename(drafts[i].temporary, drafts[i].path) != 0)
             die_writing(drafts[i].path);
     draft_count = 0;
-}
-
-void output_discard(void)
-{
-    for (int i = 0; i < draft_count; i++)
-        unlink(drafts[i].temporary);
 }

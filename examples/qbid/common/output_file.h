@@ -27,8 +27,7 @@ bool output_takes_stdout(outputs_t outputs);
 FILE *output_open(const char *path);
 void output_close(FILE *file, const char *path);
 
-/* One of these ends every run. */
+/* Ends a run that has succeeded. */
 void output_commit(void);
-void output_discard(void);
 
 #endif

@@ -1,7 +1,7 @@
-#include "jsdl/sweep.h"
+#include "jsdl/sweep/sweep.h"
 
 #include "core/array.h"
-#include "jsdl/sweep_values.h"
+#include "jsdl/sweep/values.h"
 
 #include <qbid/jsdl.h>
 #include <stdlib.h>
@@ -20,18 +20,18 @@ typedef struct level {
 
 typedef struct assignment {
     size_t level;
-    qb_values_t values;
+    qb_jsdl_values_t values;
 } assignment_t;
 
 /* Those of one node are kept together, in the order of their text. */
 typedef struct parameter {
-    qb_target_t target;
+    qb_jsdl_target_t target;
     size_t assignment;
     bool applied;
     xmlNode *children, *last; /* The node's own, while applied. */
 } parameter_t;
 
-struct qb_sweep {
+struct qb_jsdl_sweep {
     xmlNode *elements; /* Out of the tree, and linked by `next`. */
     level_t *levels;
     assignment_t *assignments;
@@ -43,9 +43,9 @@ struct qb_sweep {
 };
 
 typedef struct compiling {
-    qb_sweep_t *sweep;
+    qb_jsdl_sweep_t *sweep;
     qb_jsdl_source_t *source;
-    qb_finder_t *finder;
+    qb_jsdl_finder_t *finder;
     xmlNode *definition;
     size_t weight, parameters_seen;
     qbid_error_t *err;
@@ -53,11 +53,12 @@ typedef struct compiling {
 
 static bool is_sweep(const xmlNode *node)
 {
-    return qb_node_is_in(node, QB_SPACE_SWEEP, "Sweep");
+    return qb_xml_is_in(node, QB_XML_SWEEP, "Sweep");
 }
 
 /* Levels that are still being compiled enclose the current one. */
-static bool is_unfinished(const qb_sweep_t *sweep, const parameter_t *parameter)
+static bool is_unfinished(const qb_jsdl_sweep_t *sweep,
+                          const parameter_t *parameter)
 {
     return !sweep->levels[sweep->assignments[parameter->assignment].level]
                 .after;
@@ -65,11 +66,11 @@ static bool is_unfinished(const qb_sweep_t *sweep, const parameter_t *parameter)
 
 static qbid_status_t add_parameter(compiling_t *compiling, xmlNode *node)
 {
-    qb_sweep_t *sweep = compiling->sweep;
+    qb_jsdl_sweep_t *sweep = compiling->sweep;
     parameter_t added = {.assignment = sweep->assignment_count - 1};
-    QB_TRY(qb_target_find(compiling->finder, compiling->source,
-                          compiling->definition, compiling->weight, node,
-                          &added.target, compiling->err));
+    QB_TRY(qb_jsdl_target_find(compiling->finder, compiling->source,
+                               compiling->definition, compiling->weight, node,
+                               &added.target, compiling->err));
     if (!added.target.node)
         return QBID_OK;
 
@@ -78,10 +79,10 @@ static qbid_status_t add_parameter(compiling_t *compiling, xmlNode *node)
     for (size_t i = 0; i < sweep->parameter_count; i++) {
         const parameter_t *other = &sweep->parameters[i];
         if (is_unfinished(sweep, other) &&
-            qb_targets_overlap(&other->target, &added.target))
-            return qb_fail_node(compiling->err, compiling->source, node,
+            qb_jsdl_targets_overlap(&other->target, &added.target))
+            return qb_jsdl_fail(compiling->err, compiling->source, node,
                                 "two parameters sweep the same part of %.80s",
-                                qb_node_name(added.target.node));
+                                qb_xml_name(added.target.node));
         if (other->target.node != added.target.node)
             continue;
         if (other->target.start <= added.target.start)
@@ -106,12 +107,12 @@ static qbid_status_t read_parameter(compiling_t *compiling, xmlNode *node)
                           qb_jsdl_place(compiling->source, node),
                           "more than %d parameters in a job's sweeps",
                           MOST_PARAMETERS);
-    if (qb_node_is(node, "DocumentNode") || qb_node_is(node, "Parameter"))
+    if (qb_xml_is(node, "DocumentNode") || qb_xml_is(node, "Parameter"))
         return add_parameter(compiling, node);
-    if (!qb_node_is(node, "FileSweep"))
-        return qb_fail_node(compiling->err, compiling->source, node,
+    if (!qb_xml_is(node, "FileSweep"))
+        return qb_jsdl_fail(compiling->err, compiling->source, node,
                             "%.80s is no parameter or function of a sweep",
-                            qb_node_name(node));
+                            qb_xml_name(node));
     qb_jsdl_note(compiling->source, node,
                  "FileSweep makes its jobs, but the files that it names are "
                  "not read or changed");
@@ -121,7 +122,7 @@ static qbid_status_t read_parameter(compiling_t *compiling, xmlNode *node)
 static qbid_status_t read_assignment(compiling_t *compiling, xmlNode *node,
                                      size_t level)
 {
-    qb_sweep_t *sweep = compiling->sweep;
+    qb_jsdl_sweep_t *sweep = compiling->sweep;
     if (!qb_reserve(sweep->assignments, sweep->assignment_capacity,
                     sweep->assignment_count + 1))
         return qb_fail_memory(compiling->err);
@@ -130,18 +131,18 @@ static qbid_status_t read_assignment(compiling_t *compiling, xmlNode *node,
 
     size_t parameters_before = compiling->parameters_seen;
     QB_EACH_ELEMENT (child, node)
-        QB_TRY(qb_values_are_in(child) && !assignment->values.count
-                   ? qb_values_read(&assignment->values, compiling->source,
-                                    child, compiling->err)
+        QB_TRY(qb_jsdl_values_are_in(child) && !assignment->values.count
+                   ? qb_jsdl_values_read(&assignment->values, compiling->source,
+                                         child, compiling->err)
                    : read_parameter(compiling, child));
 
     size_t count = assignment->values.count;
     size_t *steps = &sweep->levels[level].steps;
     if (!count || compiling->parameters_seen == parameters_before)
-        return qb_fail_node(compiling->err, compiling->source, node,
+        return qb_jsdl_fail(compiling->err, compiling->source, node,
                             "an Assignment needs a parameter and its values");
     if (*steps && *steps != count)
-        return qb_fail_node(compiling->err, compiling->source, node,
+        return qb_jsdl_fail(compiling->err, compiling->source, node,
                             "the Assignments of one Sweep step together, but "
                             "have %zu and %zu values",
                             *steps, count);
@@ -153,7 +154,7 @@ static qbid_status_t read_assignment(compiling_t *compiling, xmlNode *node,
 static qbid_status_t read_level(compiling_t *compiling, xmlNode *node,
                                 size_t *jobs)
 {
-    qb_sweep_t *sweep = compiling->sweep;
+    qb_jsdl_sweep_t *sweep = compiling->sweep;
     if (!qb_reserve(sweep->levels, sweep->level_capacity,
                     sweep->level_count + 1))
         return qb_fail_memory(compiling->err);
@@ -162,7 +163,7 @@ static qbid_status_t read_level(compiling_t *compiling, xmlNode *node,
 
     size_t inner_jobs = 0;
     QB_EACH_ELEMENT (child, node) {
-        if (qb_node_is_in(child, QB_SPACE_SWEEP, "Assignment"))
+        if (qb_xml_is_in(child, QB_XML_SWEEP, "Assignment"))
             QB_TRY(read_assignment(compiling, child, index));
     }
     QB_EACH_ELEMENT (child, node) {
@@ -173,7 +174,7 @@ static qbid_status_t read_level(compiling_t *compiling, xmlNode *node,
     level_t *level = &sweep->levels[index];
     uint64_t own = (uint64_t)level->steps * (inner_jobs ? inner_jobs : 1);
     if (!own)
-        return qb_fail_node(compiling->err, compiling->source, node,
+        return qb_jsdl_fail(compiling->err, compiling->source, node,
                             "a Sweep needs an Assignment");
     if (own + *jobs > QBID_JSDL_MAX_JOBS)
         return qb_fail_at(compiling->err, QBID_ERR_LIMIT,
@@ -202,17 +203,17 @@ static xmlNode **take_sweeps(xmlNode *parent, xmlNode **end)
     return end;
 }
 
-qbid_status_t qb_sweep_new(qb_jsdl_source_t *source, qb_finder_t *finder,
-                           xmlNode *definition, qb_sweep_t **out,
-                           qbid_error_t *err)
+qbid_status_t qb_jsdl_sweep_new(qb_jsdl_source_t *source,
+                                qb_jsdl_finder_t *finder, xmlNode *definition,
+                                qb_jsdl_sweep_t **out, qbid_error_t *err)
 {
     /* The schema has them in the first, but lets them into the second too. */
     xmlNode *elements = NULL;
-    take_sweeps(qb_node_child(definition, QB_SPACE_CORE, "JobDescription"),
+    take_sweeps(qb_xml_child(definition, QB_XML_CORE, "JobDescription"),
                 take_sweeps(definition, &elements));
     if (!elements)
         return QBID_OK;
-    qb_sweep_t *sweep = calloc(1, sizeof *sweep);
+    qb_jsdl_sweep_t *sweep = calloc(1, sizeof *sweep);
     if (!sweep) {
         xmlFreeNodeList(elements);
         return qb_fail_memory(err);
@@ -221,31 +222,32 @@ qbid_status_t qb_sweep_new(qb_jsdl_source_t *source, qb_finder_t *finder,
     *out = sweep;
 
     compiling_t compiling = {
-        sweep, source, finder, definition, qb_tree_weight(definition), 0, err};
+        sweep, source, finder, definition, qb_jsdl_tree_weight(definition),
+        0,     err};
     for (xmlNode *element = elements; element; element = element->next)
         QB_TRY(read_level(&compiling, element, &sweep->jobs));
     return QBID_OK;
 }
 
-void qb_sweep_free(qb_sweep_t *sweep)
+void qb_jsdl_sweep_free(qb_jsdl_sweep_t *sweep)
 {
     if (!sweep)
         return;
     xmlFreeNodeList(sweep->elements);
     for (size_t i = 0; i < sweep->assignment_count; i++)
-        qb_values_release(&sweep->assignments[i].values);
+        qb_jsdl_values_release(&sweep->assignments[i].values);
     free(sweep->levels);
     free(sweep->assignments);
     free(sweep->parameters);
     free(sweep);
 }
 
-size_t qb_sweep_count(const qb_sweep_t *sweep)
+size_t qb_jsdl_sweep_count(const qb_jsdl_sweep_t *sweep)
 {
     return sweep->jobs;
 }
 
-static void choose_steps(qb_sweep_t *sweep, size_t index)
+static void choose_steps(qb_jsdl_sweep_t *sweep, size_t index)
 {
     for (size_t i = 0; i < sweep->level_count; i++)
         sweep->levels[i].step = IDLE;
@@ -269,7 +271,8 @@ static void choose_steps(qb_sweep_t *sweep, size_t index)
  * The new contents of the node that these parameters share: NULL if none of
  * them is stepping, or if memory runs out, which sets `text->failed`.
  */
-static xmlNode *make_contents(const qb_sweep_t *sweep, qb_jsdl_source_t *source,
+static xmlNode *make_contents(const qb_jsdl_sweep_t *sweep,
+                              qb_jsdl_source_t *source,
                               const parameter_t *first, const parameter_t *end,
                               qb_writer_t *text)
 {
@@ -278,7 +281,7 @@ static xmlNode *make_contents(const qb_sweep_t *sweep, qb_jsdl_source_t *source,
     text->size = 0;
     for (const parameter_t *each = first; each < end; each++) {
         const assignment_t *assignment = &sweep->assignments[each->assignment];
-        const qb_values_t *values = &assignment->values;
+        const qb_jsdl_values_t *values = &assignment->values;
         size_t step = sweep->levels[assignment->level].step;
         if (step == IDLE)
             continue;
@@ -295,8 +298,9 @@ static xmlNode *make_contents(const qb_sweep_t *sweep, qb_jsdl_source_t *source,
             rest = own;
         qb_put_bytes(text, rest, (size_t)(own + each->target.start - rest));
         char digits[QB_NUMBER_SIZE];
-        qb_xml_append(text, listed ? qb_node_text(listed, &source->scratch)
-                                   : qb_values_number(values, step, digits));
+        qb_xml_append(text, listed
+                                ? qb_xml_text(listed, &source->scratch)
+                                : qb_jsdl_values_number(values, step, digits));
         rest = own + each->target.end;
     }
     if (!rest)
@@ -321,8 +325,9 @@ static void replace_contents(parameter_t *parameter, xmlNode *contents)
     }
 }
 
-qbid_status_t qb_sweep_apply(qb_sweep_t *sweep, qb_jsdl_source_t *source,
-                             size_t index, qbid_error_t *err)
+qbid_status_t qb_jsdl_sweep_apply(qb_jsdl_sweep_t *sweep,
+                                  qb_jsdl_source_t *source, size_t index,
+                                  qbid_error_t *err)
 {
     choose_steps(sweep, index);
     qb_writer_t text = {0};
@@ -341,7 +346,7 @@ qbid_status_t qb_sweep_apply(qb_sweep_t *sweep, qb_jsdl_source_t *source,
     return text.failed ? qb_fail_memory(err) : QBID_OK;
 }
 
-void qb_sweep_restore(qb_sweep_t *sweep)
+void qb_jsdl_sweep_restore(qb_jsdl_sweep_t *sweep)
 {
     for (size_t i = 0; i < sweep->parameter_count; i++) {
         parameter_t *parameter = &sweep->parameters[i];

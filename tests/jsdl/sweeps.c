@@ -1,4 +1,4 @@
-#include "job/helpers.h"
+#include "jsdl/helpers.h"
 
 #define SWEPT(name, sweeps)                                                \
     "<w xmlns:j='" JSDL                                                    \

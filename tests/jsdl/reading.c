@@ -1,4 +1,4 @@
-#include "job/helpers.h"
+#include "jsdl/helpers.h"
 
 #include <stdio.h>
 
@@ -114,6 +114,28 @@ START_TEST(what_is_not_understood_is_moved_and_reported_once)
                      "\">red</qbid:Unknown>"));
     qbid_free(text);
     qbid_jsdl_free(document);
+    qbid_job_free(job);
+}
+END_TEST
+
+START_TEST(a_range_is_the_union_of_its_intervals)
+{
+    qbid_job_t *job = job_from(JOB(
+        RESOURCES("<TotalCPUCount><UpperBoundedRange>2</UpperBoundedRange>"
+                  "<LowerBoundedRange exclusiveBound='1'>7</LowerBoundedRange>"
+                  "<Exact>4</Exact></TotalCPUCount>")));
+    ck_assert_str_eq(range_text(job, QBID_RANGE_CPUS), "<=2|>7|=4");
+    for (int cpus = 1; cpus <= 9; cpus++)
+        ck_assert_int_eq(qbid_job_accepts(job, QBID_RANGE_CPUS, cpus),
+                         cpus <= 2 || cpus == 4 || cpus >= 8);
+    ck_assert(qbid_job_accepts(job, QBID_RANGE_DISK, 1e12));
+
+    char cut[5];
+    ck_assert_uint_eq(
+        qbid_intervals_format(qbid_job_range(job, QBID_RANGE_CPUS, NULL), 3,
+                              cut, sizeof cut),
+        9);
+    ck_assert_str_eq(cut, "<=2|");
     qbid_job_free(job);
 }
 END_TEST
@@ -248,6 +270,7 @@ void add_tests(TCase *tests)
     add_cases(tests, dialects_give_plain_numbers_that_the_host_can_replace,
               dialects);
     tcase_add_test(tests, what_is_not_understood_is_moved_and_reported_once);
+    tcase_add_test(tests, a_range_is_the_union_of_its_intervals);
     tcase_add_test(tests, several_jobs_are_never_taken_for_one);
     tcase_add_test(tests, a_bid_reads_back_the_same);
     tcase_add_test(tests, the_declared_encoding_is_used);

@@ -1,4 +1,4 @@
-#include "jsdl/sweep_values.h"
+#include "jsdl/sweep/values.h"
 
 #include <math.h>
 #include <qbid/jsdl.h>
@@ -12,42 +12,43 @@
 #define STEP_TOLERANCE 1e-9
 #define LOOP_DIGITS 15
 
-size_t qb_tree_weight(const xmlNode *node)
+size_t qb_jsdl_tree_weight(const xmlNode *node)
 {
     size_t weight = NODE_WEIGHT;
     if (node->type == XML_TEXT_NODE)
         return weight + (size_t)xmlStrlen(node->content);
     if (node->type == XML_ELEMENT_NODE) {
         for (const xmlAttr *each = node->properties; each; each = each->next)
-            weight += qb_tree_weight((const xmlNode *)each);
+            weight += qb_jsdl_tree_weight((const xmlNode *)each);
         for (const xmlNs *ns = node->nsDef; ns; ns = ns->next)
             weight += NODE_WEIGHT + (size_t)xmlStrlen(ns->href);
     }
     for (const xmlNode *child = node->children; child; child = child->next)
-        weight += qb_tree_weight(child);
+        weight += qb_jsdl_tree_weight(child);
     return weight;
 }
 
-bool qb_values_are_in(const xmlNode *node)
+bool qb_jsdl_values_are_in(const xmlNode *node)
 {
     /* "Loop" is the draft's. */
-    return qb_node_is(node, "Values") || qb_node_is(node, "LoopInteger") ||
-           qb_node_is(node, "LoopDouble") || qb_node_is(node, "Loop");
+    return qb_xml_is(node, "Values") || qb_xml_is(node, "LoopInteger") ||
+           qb_xml_is(node, "LoopDouble") || qb_xml_is(node, "Loop");
 }
 
-static qbid_status_t read_list(qb_values_t *values, qb_jsdl_source_t *source,
-                               xmlNode *function, qbid_error_t *err)
+static qbid_status_t read_list(qb_jsdl_values_t *values,
+                               qb_jsdl_source_t *source, xmlNode *function,
+                               qbid_error_t *err)
 {
     values->listed =
         calloc(xmlChildElementCount(function) + 1, sizeof(xmlNode *));
     if (!values->listed)
         return qb_fail_memory(err);
     QB_EACH_ELEMENT (child, function) {
-        if (!qb_node_is(child, "Value"))
-            return qb_fail_node(err, source, child,
+        if (!qb_xml_is(child, "Value"))
+            return qb_jsdl_fail(err, source, child,
                                 "Values holds %.80s, which is not a Value",
-                                qb_node_name(child));
-        if (qb_tree_weight(child) > QBID_MAX_TEXT)
+                                qb_xml_name(child));
+        if (qb_jsdl_tree_weight(child) > QBID_MAX_TEXT)
             return qb_fail_at(err, QBID_ERR_LIMIT, qb_jsdl_place(source, child),
                               "a sweep's Value is larger than %d bytes",
                               QBID_MAX_TEXT);
@@ -56,22 +57,21 @@ static qbid_status_t read_list(qb_values_t *values, qb_jsdl_source_t *source,
     return QBID_OK;
 }
 
-static qbid_status_t read_term(const qb_values_t *values,
+static qbid_status_t read_term(const qb_jsdl_values_t *values,
                                qb_jsdl_source_t *source,
                                const xmlNode *function, const char *name,
                                double *term, qbid_error_t *err)
 {
     double fallback = *term;
-    QB_TRY(
-        qb_jsdl_number(source, qb_node_attribute(function, name), term, err));
+    QB_TRY(qb_jsdl_number(source, qb_xml_attribute(function, name), term, err));
     if (isnan(*term))
         *term = fallback;
     if (values->whole
             ? *term == floor(*term) && fabs(*term) <= MOST_LOOP_INTEGER
             : isfinite(*term))
         return QBID_OK;
-    return qb_fail_node(err, source, function, "%s needs a %s '%s'",
-                        qb_node_name(function),
+    return qb_jsdl_fail(err, source, function, "%s needs a %s '%s'",
+                        qb_xml_name(function),
                         values->whole ? "whole number up to 1e15 as its"
                                       : "finite number as its",
                         name);
@@ -84,7 +84,7 @@ static int compare_steps(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static qbid_status_t read_exceptions(qb_values_t *values,
+static qbid_status_t read_exceptions(qb_jsdl_values_t *values,
                                      qb_jsdl_source_t *source,
                                      xmlNode *function, qbid_error_t *err)
 {
@@ -96,7 +96,7 @@ static qbid_status_t read_exceptions(qb_values_t *values,
     size_t found = 0;
     QB_EACH_ELEMENT (child, function) {
         double value = NAN;
-        if (qb_node_is(child, "Exception"))
+        if (qb_xml_is(child, "Exception"))
             QB_TRY(qb_jsdl_number(source, child, &value, err));
         double steps = (value - values->start) / values->step;
         double nearest = round(steps);
@@ -112,11 +112,12 @@ static qbid_status_t read_exceptions(qb_values_t *values,
     return QBID_OK;
 }
 
-static qbid_status_t read_loop(qb_values_t *values, qb_jsdl_source_t *source,
-                               xmlNode *function, qbid_error_t *err)
+static qbid_status_t read_loop(qb_jsdl_values_t *values,
+                               qb_jsdl_source_t *source, xmlNode *function,
+                               qbid_error_t *err)
 {
     double end = NAN;
-    values->whole = !qb_node_is(function, "LoopDouble");
+    values->whole = !qb_xml_is(function, "LoopDouble");
     values->start = NAN;
     values->step = values->whole ? 1 : NAN;
     QB_TRY(read_term(values, source, function, "start", &values->start, err));
@@ -126,7 +127,7 @@ static qbid_status_t read_loop(qb_values_t *values, qb_jsdl_source_t *source,
     double steps = floor((end - values->start) / values->step +
                          (values->whole ? 0 : STEP_TOLERANCE));
     if (values->step == 0 || steps < 0)
-        return qb_fail_node(err, source, function,
+        return qb_jsdl_fail(err, source, function,
                             "steps of %.15g never lead from %.15g to %.15g",
                             values->step, values->start, end);
     if (steps >= QBID_JSDL_MAX_JOBS)
@@ -137,20 +138,21 @@ static qbid_status_t read_loop(qb_values_t *values, qb_jsdl_source_t *source,
     return read_exceptions(values, source, function, err);
 }
 
-qbid_status_t qb_values_read(qb_values_t *values, qb_jsdl_source_t *source,
-                             xmlNode *function, qbid_error_t *err)
+qbid_status_t qb_jsdl_values_read(qb_jsdl_values_t *values,
+                                  qb_jsdl_source_t *source, xmlNode *function,
+                                  qbid_error_t *err)
 {
-    QB_TRY(qb_node_is(function, "Values")
+    QB_TRY(qb_xml_is(function, "Values")
                ? read_list(values, source, function, err)
                : read_loop(values, source, function, err));
     if (!values->count)
-        return qb_fail_node(err, source, function, "%s gives no value",
-                            qb_node_name(function));
+        return qb_jsdl_fail(err, source, function, "%s gives no value",
+                            qb_xml_name(function));
     return QBID_OK;
 }
 
 /* How many skipped steps come before the value at `index`. */
-static size_t skipped_before(const qb_values_t *values, size_t index)
+static size_t skipped_before(const qb_jsdl_values_t *values, size_t index)
 {
     size_t low = 0;
     size_t high = values->skipped_count;
@@ -164,8 +166,8 @@ static size_t skipped_before(const qb_values_t *values, size_t index)
     return low;
 }
 
-const char *qb_values_number(const qb_values_t *values, size_t index,
-                             char buffer[QB_NUMBER_SIZE])
+const char *qb_jsdl_values_number(const qb_jsdl_values_t *values, size_t index,
+                                  char buffer[QB_NUMBER_SIZE])
 {
     double distance =
         (double)(index + skipped_before(values, index)) * values->step;
@@ -189,7 +191,7 @@ const char *qb_values_number(const qb_values_t *values, size_t index,
     return buffer;
 }
 
-void qb_values_release(qb_values_t *values)
+void qb_jsdl_values_release(qb_jsdl_values_t *values)
 {
     free(values->listed);
     free(values->skipped);

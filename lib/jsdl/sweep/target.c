@@ -1,8 +1,8 @@
-#include "jsdl/sweep_target.h"
+#include "jsdl/sweep/target.h"
 
 #include "core/text.h"
-#include "jsdl/parse.h"
 #include "job/words.h"
+#include "jsdl/parse.h"
 
 #include <libxml/xpathInternals.h>
 #include <math.h>
@@ -16,7 +16,7 @@
 /* Stands in for an outer substring(): notes which part, and keeps the node. */
 static void note_part(xmlXPathParserContext *parser, int argument_count)
 {
-    qb_finder_t *finder = parser->context->userData;
+    qb_jsdl_finder_t *finder = parser->context->userData;
     if (argument_count != 2 && argument_count != 3) {
         xmlXPathErr(parser, XPATH_INVALID_ARITY);
         return;
@@ -45,7 +45,7 @@ static xmlXPathFunction find_function(void *data, const xmlChar *name,
     return xmlStrEqual(name, BAD_CAST PART_FUNCTION) ? note_part : NULL;
 }
 
-static qbid_status_t prepare(qb_finder_t *finder, xmlDoc *tree,
+static qbid_status_t prepare(qb_jsdl_finder_t *finder, xmlDoc *tree,
                              qbid_error_t *err)
 {
     if (finder->xpath)
@@ -72,20 +72,20 @@ static void bind_declared(xmlXPathContext *xpath, const xmlNode *node)
 static void bind_prefixes(xmlXPathContext *xpath, qb_jsdl_source_t *source,
                           xmlNode *parameter)
 {
-    if (!qb_node_child(parameter, QB_SPACE_SWEEP, "NamespaceBinding"))
+    if (!qb_xml_child(parameter, QB_XML_SWEEP, "NamespaceBinding"))
         bind_declared(xpath, parameter);
     QB_EACH_ELEMENT (child, parameter) {
         char prefix[LONGEST_PATH];
-        if (!qb_node_is(child, "NamespaceBinding"))
+        if (!qb_xml_is(child, "NamespaceBinding"))
             continue;
         const char *word =
-            qb_node_word(qb_node_attribute(child, "prefix"), &source->scratch);
+            qb_xml_word(qb_xml_attribute(child, "prefix"), &source->scratch);
         if (strlen(word) >= sizeof prefix)
             continue; /* No path is long enough to use it. */
         memcpy(prefix, word, strlen(word) + 1);
         xmlXPathRegisterNs(xpath, BAD_CAST prefix,
-                           BAD_CAST qb_node_word(qb_node_attribute(child, "ns"),
-                                                 &source->scratch));
+                           BAD_CAST qb_xml_word(qb_xml_attribute(child, "ns"),
+                                                &source->scratch));
     }
 }
 
@@ -134,16 +134,16 @@ static size_t byte_at(const char *text, double position)
     return offset;
 }
 
-static qbid_status_t narrow(const qb_finder_t *finder, qb_jsdl_source_t *source,
-                            const xmlNode *match, qb_target_t *target,
-                            qbid_error_t *err)
+static qbid_status_t narrow(const qb_jsdl_finder_t *finder,
+                            qb_jsdl_source_t *source, const xmlNode *match,
+                            qb_jsdl_target_t *target, qbid_error_t *err)
 {
     const xmlNode *only = target->node->children;
     if (only && (only->type != XML_TEXT_NODE || only->next))
-        return qb_fail_node(err, source, match,
+        return qb_jsdl_fail(err, source, match,
                             "substring() needs a plain text, and %.80s holds "
                             "elements",
-                            qb_node_name(target->node));
+                            qb_xml_name(target->node));
     const char *text = only ? qb_or_empty((const char *)only->content) : "";
     double first = floor(finder->first + 0.5);
     target->start = byte_at(text, first);
@@ -152,7 +152,7 @@ static qbid_status_t narrow(const qb_finder_t *finder, qb_jsdl_source_t *source,
         qb_jsdl_note(source, match,
                      "the sweep's substring() selects nothing of %.80s "
                      "'%.80s', which is left as it is",
-                     qb_node_name(target->node), text);
+                     qb_xml_name(target->node), text);
         target->node = NULL;
     }
     return QBID_OK;
@@ -160,10 +160,10 @@ static qbid_status_t narrow(const qb_finder_t *finder, qb_jsdl_source_t *source,
 
 static qbid_status_t choose_node(qb_jsdl_source_t *source, const xmlNode *match,
                                  const char *path, xmlXPathObject *result,
-                                 qb_target_t *target, qbid_error_t *err)
+                                 qb_jsdl_target_t *target, qbid_error_t *err)
 {
     if (!result)
-        return qb_fail_node(err, source, match,
+        return qb_jsdl_fail(err, source, match,
                             "the sweep's path '%.200s' is not valid, or uses "
                             "an unknown prefix or function",
                             path);
@@ -174,7 +174,7 @@ static qbid_status_t choose_node(qb_jsdl_source_t *source, const xmlNode *match,
         node = node->parent;
     if (!node ||
         (node->type != XML_ELEMENT_NODE && node->type != XML_ATTRIBUTE_NODE))
-        return qb_fail_node(err, source, match,
+        return qb_jsdl_fail(err, source, match,
                             "the sweep's path '%.200s' selects no element or "
                             "attribute",
                             path);
@@ -187,10 +187,10 @@ static qbid_status_t choose_node(qb_jsdl_source_t *source, const xmlNode *match,
     return QBID_OK;
 }
 
-qbid_status_t qb_target_find(qb_finder_t *finder, qb_jsdl_source_t *source,
-                             xmlNode *definition, size_t weight,
-                             xmlNode *parameter, qb_target_t *target,
-                             qbid_error_t *err)
+qbid_status_t qb_jsdl_target_find(qb_jsdl_finder_t *finder,
+                                  qb_jsdl_source_t *source, xmlNode *definition,
+                                  size_t weight, xmlNode *parameter,
+                                  qb_jsdl_target_t *target, qbid_error_t *err)
 {
     if (xmlChildElementCount(parameter) > QB_XML_MOST_NAMESPACES + 1)
         return qb_fail_at(err, QBID_ERR_LIMIT, qb_jsdl_place(source, parameter),
@@ -199,10 +199,10 @@ qbid_status_t qb_target_find(qb_finder_t *finder, qb_jsdl_source_t *source,
     QB_TRY(prepare(finder, definition->doc, err));
     xmlXPathContext *xpath = finder->xpath;
     bind_prefixes(xpath, source, parameter);
-    const xmlNode *match = qb_node_child(parameter, QB_SPACE_SWEEP, "Match");
+    const xmlNode *match = qb_xml_child(parameter, QB_XML_SWEEP, "Match");
     if (!match)
         match = parameter;
-    const char *path = qb_node_word(match, &source->scratch);
+    const char *path = qb_xml_word(match, &source->scratch);
     if (strlen(path) > LONGEST_PATH)
         return qb_fail_at(err, QBID_ERR_LIMIT, qb_jsdl_place(source, match),
                           "a sweep's path is longer than %d bytes",
@@ -220,7 +220,7 @@ qbid_status_t qb_target_find(qb_finder_t *finder, qb_jsdl_source_t *source,
     finder->work += (double)xpath->opCount * (double)weight;
     xmlXPathRegisteredNsCleanup(xpath);
 
-    *target = (qb_target_t){.whole = !arguments};
+    *target = (qb_jsdl_target_t){.whole = !arguments};
     qbid_status_t status =
         xpath->opCount >= xpath->opLimit
             ? qb_fail_at(err, QBID_ERR_LIMIT, qb_jsdl_place(source, match),
@@ -243,14 +243,15 @@ static bool is_inside(const xmlNode *node, const xmlNode *ancestor)
     return false;
 }
 
-bool qb_targets_overlap(const qb_target_t *a, const qb_target_t *b)
+bool qb_jsdl_targets_overlap(const qb_jsdl_target_t *a,
+                             const qb_jsdl_target_t *b)
 {
     if (a->node == b->node)
         return a->whole || b->whole || (a->start < b->end && b->start < a->end);
     return is_inside(a->node, b->node) || is_inside(b->node, a->node);
 }
 
-void qb_finder_release(qb_finder_t *finder)
+void qb_jsdl_finder_release(qb_jsdl_finder_t *finder)
 {
     xmlXPathFreeContext(finder->xpath);
 }

@@ -1,5 +1,5 @@
 /* Living beside a host that uses libxml2 and threads itself. */
-#include "job/helpers.h"
+#include "jsdl/helpers.h"
 
 #include <libxml/parser.h>
 #include <pthread.h>

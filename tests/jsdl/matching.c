@@ -1,4 +1,4 @@
-#include "job/helpers.h"
+#include "jsdl/helpers.h"
 
 #define AT_LEAST(element, value)                                               \
     "<" element "><LowerBoundedRange>" #value "</LowerBoundedRange></" element \

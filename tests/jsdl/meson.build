@@ -1,0 +1,2 @@
+suites += {'jsdl': ['reading', 'writing', 'matching', 'sweeps', 'guest', 'allocation']}
+suite_helpers += {'jsdl': files('helpers.c', '../job/helpers.c')}
