@@ -2,7 +2,6 @@
 
 #include "core/numeric.h"
 #include "core/random.h"
-#include "evolve/network.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -32,10 +31,10 @@ const qb_option_t qb_evolve_schema[] = {
 
 struct qb_evolver {
     qb_evolve_settings_t settings;
-    qb_shape_t shape;
-    qb_judge_fn judge;
+    qb_evolve_shape_t shape;
+    qb_evolve_fitness_fn fitness;
     size_t sample_size, pool_size; /* In floats; the pool is all genomes. */
-    size_t rivals;                 /* In one tournament. */
+    size_t entrants;               /* In one tournament. */
     float scratch[];               /* A pool of children, then the errors. */
 };
 
@@ -53,7 +52,8 @@ static size_t scratch_bytes(size_t pool_size, size_t population)
 qb_evolver_t *qb_evolver_new(const qb_evolve_settings_t *settings,
                              size_t inputs, size_t outputs, qb_kernel_t kernel)
 {
-    qb_shape_t shape = {inputs, outputs, QB_GENES(inputs, outputs)};
+    qb_evolve_shape_t shape = {inputs, outputs,
+                               QB_EVOLVE_GENES(inputs, outputs)};
     size_t pool_size = settings->population * shape.genes;
     qb_evolver_t *evolver = malloc(
         sizeof *evolver + scratch_bytes(pool_size, settings->population));
@@ -61,10 +61,10 @@ qb_evolver_t *qb_evolver_new(const qb_evolve_settings_t *settings,
         return NULL;
     evolver->settings = *settings;
     evolver->shape = shape;
-    evolver->judge = qb_network_judge(kernel);
+    evolver->fitness = qb_evolve_fitness(kernel);
     evolver->sample_size = inputs + outputs;
     evolver->pool_size = pool_size;
-    evolver->rivals =
+    evolver->entrants =
         (size_t)qb_max(2, round(settings->tournament * settings->population));
     return evolver;
 }
@@ -116,7 +116,7 @@ static size_t hold_tournament(const qb_evolver_t *evolver, const float *errors,
                               qbid_random_t *random)
 {
     size_t winner = draw_index(random, evolver->settings.population);
-    for (size_t i = 1; i < evolver->rivals; i++) {
+    for (size_t i = 1; i < evolver->entrants; i++) {
         size_t rival = draw_index(random, evolver->settings.population);
         winner = errors[rival] < errors[winner] ? rival : winner;
     }
@@ -165,7 +165,7 @@ static void clamp_all(float *to, const float *from, size_t count, double low,
         to[i] = (float)qb_clamp(from[i], low, high);
 }
 
-static void store_sample(const qb_shape_t *shape, float *sample,
+static void store_sample(const qb_evolve_shape_t *shape, float *sample,
                          const float *inputs, const float *targets)
 {
     clamp_all(sample, inputs, shape->inputs, -1, 1);
@@ -189,17 +189,18 @@ void qb_population_learn(qb_evolver_t *evolver, qb_population_t *population,
     population->next_sample = (population->next_sample + 1) % settings->memory;
     population->samples += population->samples < settings->memory;
 
-    const qb_trial_t trial = {.shape = evolver->shape,
-                              .genomes = pool,
-                              .samples = samples,
-                              .genome_count = settings->population,
-                              .sample_count = population->samples,
-                              .under_weight = (float)settings->under_weight};
-    evolver->judge(&trial, errors);
+    const qb_evolve_batch_t batch = {.shape = evolver->shape,
+                                     .genomes = pool,
+                                     .samples = samples,
+                                     .genome_count = settings->population,
+                                     .sample_count = population->samples,
+                                     .under_weight =
+                                         (float)settings->under_weight};
+    evolver->fitness(&batch, errors);
     for (uint32_t i = 0; i < settings->generations; i++) {
         breed(evolver, pool, errors, random, children);
         memcpy(pool, children, evolver->pool_size * sizeof(float));
-        evolver->judge(&trial, errors);
+        evolver->fitness(&batch, errors);
     }
     population->fittest = (uint32_t)find_fittest(errors, settings->population);
 }
@@ -208,18 +209,12 @@ void qb_population_predict(const qb_evolver_t *evolver,
                            const qb_population_t *population,
                            const float *inputs, float *outputs)
 {
-    const qb_shape_t *shape = &evolver->shape;
+    const qb_evolve_shape_t *shape = &evolver->shape;
     float clamped[QB_EVOLVE_MAX_INPUTS];
     clamp_all(clamped, inputs, shape->inputs, -1, 1);
-    qb_network_run(shape,
-                   population->values + population->fittest * shape->genes,
-                   clamped, outputs);
-}
-
-static size_t values_in_use(const qb_evolver_t *evolver,
-                            const qb_population_t *population)
-{
-    return evolver->pool_size + population->samples * evolver->sample_size;
+    qb_evolve_run(shape,
+                  population->values + population->fittest * shape->genes,
+                  clamped, outputs);
 }
 
 void qb_put_population(qb_writer_t *writer, const qb_evolver_t *evolver,
@@ -229,8 +224,25 @@ void qb_put_population(qb_writer_t *writer, const qb_evolver_t *evolver,
     if (!population->samples)
         return;
     qb_put_u32(writer, population->next_sample);
-    qb_put_u32(writer, population->fittest);
-    qb_put_f32s(writer, population->values, values_in_use(evolver, population));
+    qb_put_u16(writer, (uint16_t)population->fittest);
+    /* In state of 1.0, these two bytes are 0. */
+    qb_put_u8(writer, (uint8_t)evolver->shape.inputs);
+    qb_put_u8(writer, (uint8_t)evolver->shape.outputs);
+    qb_put_f32s(writer, population->values,
+                evolver->pool_size +
+                    population->samples * evolver->sample_size);
+}
+
+/* Reads `count` values within `limit` of 0, and adds `missing` zeros. */
+static float *read_values(qb_reader_t *reader, float *values, size_t count,
+                          size_t missing, double limit)
+{
+    qb_get_f32s(reader, values, count);
+    for (size_t i = 0; i < count; i++)
+        qb_require(reader, fabsf(values[i]) <= (float)limit,
+                   "a population of networks is impossible");
+    memset(values + count, 0, missing * sizeof *values);
+    return values + count + missing;
 }
 
 void qb_get_population(qb_reader_t *reader, const qb_evolver_t *evolver,
@@ -242,15 +254,32 @@ void qb_get_population(qb_reader_t *reader, const qb_evolver_t *evolver,
     if (!population->samples)
         return;
     population->next_sample = qb_get_u32(reader);
-    population->fittest = qb_get_u32(reader);
-    size_t count = values_in_use(evolver, population);
-    qb_get_f32s(reader, population->values, count);
+    population->fittest = qb_get_u16(reader);
+    qb_require(reader,
+               population->next_sample < settings->memory &&
+                   population->fittest < settings->population,
+               "a population of networks is impossible");
+    const qb_evolve_shape_t *shape = &evolver->shape;
+    size_t inputs = qb_get_u8(reader), outputs = qb_get_u8(reader);
+    if (!inputs)
+        inputs = settings->inputs_1_0 ? settings->inputs_1_0 : shape->inputs;
+    if (!qb_require_known(reader,
+                          inputs <= shape->inputs &&
+                              (!outputs || outputs == shape->outputs),
+                          "its networks are larger"))
+        return;
 
-    bool sound = population->next_sample < settings->memory &&
-                 population->fittest < settings->population;
-    for (size_t i = 0; i < count; i++) {
-        float limit = i < evolver->pool_size ? (float)settings->gene_range : 1;
-        sound &= fabsf(population->values[i]) <= limit;
+    size_t missing = shape->inputs - inputs;
+    size_t later_genes = shape->genes - QB_EVOLVE_HIDDEN * (1 + shape->inputs);
+    float *next = population->values;
+    for (size_t i = 0; i < settings->population; i++) {
+        for (size_t unit = 0; unit < QB_EVOLVE_HIDDEN; unit++)
+            next = read_values(reader, next, 1 + inputs, missing,
+                               settings->gene_range);
+        next = read_values(reader, next, later_genes, 0, settings->gene_range);
     }
-    qb_require(reader, sound, "a population of networks is impossible");
+    for (size_t i = 0; i < population->samples; i++) {
+        next = read_values(reader, next, inputs, missing, 1);
+        next = read_values(reader, next, shape->outputs, 0, 1);
+    }
 }

@@ -8,11 +8,7 @@
 #ifndef QB_EVOLVE_H
 #define QB_EVOLVE_H
 
-#include "core/kernel.h"
-
-#define QB_EVOLVE_MAX_INPUTS 8
-#define QB_EVOLVE_MAX_OUTPUTS 2
-#define QB_EVOLVE_HIDDEN 3
+#include "evolve/network.h"
 
 typedef struct qb_evolve_settings {
     uint32_t population;  /* Networks, at least 2. */
@@ -23,6 +19,8 @@ typedef struct qb_evolve_settings {
     double mutation;      /* The share of genes that are drawn again. */
     double gene_range;    /* Genes lie within this of 0; at most 8. */
     double under_weight;  /* Of an underestimate's squared error. */
+    /* For a model that has gained inputs: the number that it had in 1.0. */
+    uint32_t inputs_1_0;
 } qb_evolve_settings_t;
 
 /* Options for all of the above, with the defaults of the evolved profiler. */
@@ -61,6 +59,7 @@ void qb_population_predict(const qb_evolver_t *evolver,
                            const qb_population_t *population,
                            const float *inputs, float *outputs);
 
+/* Inputs that the saved networks lack start with weights of 0. */
 void qb_put_population(qb_writer_t *writer, const qb_evolver_t *evolver,
                        const qb_population_t *population);
 void qb_get_population(qb_reader_t *reader, const qb_evolver_t *evolver,

@@ -41,7 +41,7 @@ INLINE VECTOR NAME(inner_unit)(const VECTOR *genes, const VECTOR *below)
  * Runs `count` samples layer by layer. One sample is a long chain of dependent
  * operations, and this lets the processor overlap several.
  */
-INLINE void NAME(forward)(const qb_shape_t *shape, const VECTOR *genes,
+INLINE void NAME(forward)(const qb_evolve_shape_t *shape, const VECTOR *genes,
                           const float *samples, size_t count,
                           VECTOR outputs[][QB_EVOLVE_MAX_OUTPUTS])
 {
@@ -80,43 +80,43 @@ INLINE VECTOR NAME(negative_part)(VECTOR x)
 #endif
 }
 
-INLINE VECTOR NAME(error)(const qb_trial_t *trial, const VECTOR *genes)
+INLINE VECTOR NAME(error)(const qb_evolve_batch_t *batch, const VECTOR *genes)
 {
-    const qb_shape_t *shape = &trial->shape;
+    const qb_evolve_shape_t *shape = &batch->shape;
     size_t stride = shape->inputs + shape->outputs;
     VECTOR sum = {0}, outputs[BATCH][QB_EVOLVE_MAX_OUTPUTS];
-    for (size_t done = 0; done < trial->sample_count; done += BATCH) {
-        const float *samples = trial->samples + done * stride;
-        size_t count = least(BATCH, trial->sample_count - done);
+    for (size_t done = 0; done < batch->sample_count; done += BATCH) {
+        const float *samples = batch->samples + done * stride;
+        size_t count = least(BATCH, batch->sample_count - done);
         NAME(forward)(shape, genes, samples, count, outputs);
         for (size_t s = 0; s < count; s++) {
             const float *targets = samples + s * stride + shape->inputs;
             for (size_t unit = 0; unit < shape->outputs; unit++) {
                 VECTOR miss = outputs[s][unit] - targets[unit];
                 sum += miss * (miss + NAME(negative_part)(miss) *
-                                          (trial->under_weight - 1.0F));
+                                          (batch->under_weight - 1.0F));
             }
         }
     }
     return sum;
 }
 
-TARGET static void NAME(judge)(const qb_trial_t *trial, float *errors)
+TARGET static void NAME(fitness)(const qb_evolve_batch_t *batch, float *errors)
 {
-    size_t gene_count = trial->shape.genes;
+    size_t gene_count = batch->shape.genes;
     union {
-        VECTOR vectors[QB_MAX_GENES];
-        float lanes[QB_MAX_GENES][LANES];
+        VECTOR vectors[QB_EVOLVE_MAX_GENES];
+        float lanes[QB_EVOLVE_MAX_GENES][LANES];
     } genes = {0};
-    for (size_t done = 0; done < trial->genome_count; done += LANES) {
-        size_t count = least(LANES, trial->genome_count - done);
-        const float *genomes = trial->genomes + done * gene_count;
+    for (size_t done = 0; done < batch->genome_count; done += LANES) {
+        size_t count = least(LANES, batch->genome_count - done);
+        const float *genomes = batch->genomes + done * gene_count;
         for (size_t lane = 0; lane < count; lane++) {
 #pragma GCC unroll 8
             for (size_t gene = 0; gene < gene_count; gene++)
                 genes.lanes[gene][lane] = genomes[lane * gene_count + gene];
         }
-        VECTOR sums = NAME(error)(trial, genes.vectors);
+        VECTOR sums = NAME(error)(batch, genes.vectors);
         memcpy(errors + done, &sums, count * sizeof(float));
     }
 }

@@ -33,19 +33,19 @@ static size_t least(size_t a, size_t b)
 #include "evolve/lanes.h"
 #endif
 
-qb_judge_fn qb_network_judge(qb_kernel_t kernel)
+qb_evolve_fitness_fn qb_evolve_fitness(qb_kernel_t kernel)
 {
 #ifdef QB_X86_KERNELS
     if (kernel == QB_KERNEL_AVX512)
-        return judge_avx512;
+        return fitness_avx512;
     if (kernel == QB_KERNEL_AVX2)
-        return judge_avx2;
+        return fitness_avx2;
 #endif
-    return kernel == QB_KERNEL_SCALAR ? judge_scalar : judge_portable;
+    return kernel == QB_KERNEL_SCALAR ? fitness_scalar : fitness_portable;
 }
 
-void qb_network_run(const qb_shape_t *shape, const float *genome,
-                    const float *inputs, float *outputs)
+void qb_evolve_run(const qb_evolve_shape_t *shape, const float *genome,
+                   const float *inputs, float *outputs)
 {
     float results[1][QB_EVOLVE_MAX_OUTPUTS];
     forward_scalar(shape, genome, inputs, 1, results);

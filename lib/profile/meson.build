@@ -1,18 +1,22 @@
 library_sources += files(
-  'evolved.c',
-  'flight.c',
-  'last2.c',
-  'ledger.c',
-  'models.c',
-  'persist.c',
-  'point.c',
+  'jobs/lifecycle.c',
+  'jobs/report.c',
+  'jobs/seen.c',
+  'jobs/table.c',
+  'models/evolved.c',
+  'models/last2.c',
+  'models/models.c',
+  'models/point.c',
+  'models/request.c',
   'profiler.c',
   'query.c',
   'records.c',
-  'report.c',
-  'request.c',
-  'roster.c',
-  'tally.c',
+  'state.c',
+  'stats.c',
   'tickets.c',
 )
-subdir('neural')
+foreach part : ['neural', 'tracking', 'wait']
+  if import('fs').exists(part / 'meson.build')
+    subdir(part)
+  endif
+endforeach

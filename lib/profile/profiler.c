@@ -3,6 +3,7 @@
 
 #include "core/error.h"
 #include "core/numeric.h"
+#include "core/record.h"
 #include "core/ticket.h"
 
 #include <stdlib.h>
@@ -15,8 +16,7 @@ const qb_option_t qb_profiler_schema[] = {
     {"max-users", QB_OPTION_COUNT, SETTING(max_users), 20000, 1, 1e7,
      "Users to remember. The longest idle goes first.", NULL},
     {"max-jobs", QB_OPTION_COUNT, SETTING(max_jobs), 100000, 1, 1e8,
-     "Tickets in flight. The user who has most loses the longest idle one.",
-     NULL},
+     "Open tickets. The user who has most loses the longest idle one.", NULL},
     {"ticket-lifetime", QB_OPTION_NUMBER, SETTING(ticket_lifetime),
      90 * QB_SECONDS_PER_DAY, 1, 1e12,
      "Seconds without news after which a ticket expires.", NULL},
@@ -28,8 +28,8 @@ const qb_option_t qb_profiler_schema[] = {
 qbid_status_t qbid_profiler_option(const char *model, size_t index,
                                    qbid_option_info_t *info, qbid_error_t *err)
 {
-    const qb_model_t *found = NULL;
-    QB_TRY(qb_model_find(model, &found, err));
+    const qb_profile_model_t *found = NULL;
+    QB_TRY(qb_profile_model_find(model, &found, err));
     const qb_option_t *const schemas[] = {qb_profiler_schema, qb_kernel_schema,
                                           found->schema};
     return qb_options_describe(schemas, QB_COUNT(schemas), index, info, err);
@@ -41,7 +41,7 @@ static void *allocate_block(size_t size)
     return calloc(1, size ? size : 1);
 }
 
-qbid_profiler_t *qb_profiler_allocate(const qb_model_t *model)
+qbid_profiler_t *qb_profiler_allocate(const qb_profile_model_t *model)
 {
     qbid_profiler_t *profiler = calloc(1, sizeof *profiler);
     if (!profiler)
@@ -56,15 +56,15 @@ qbid_profiler_t *qb_profiler_allocate(const qb_model_t *model)
 
 qbid_status_t qb_profiler_prepare(qbid_profiler_t *profiler, qbid_error_t *err)
 {
-    qb_model_setup_t setup = {profiler->model_settings, profiler->settings.seed,
-                              profiler->kernel};
+    qb_profile_model_setup_t setup = {
+        profiler->model_settings, profiler->settings.seed, profiler->kernel};
     QB_TRY(profiler->model->create(&setup, &profiler->shared, &profiler->sizes,
                                    err));
-    qb_roster_init(&profiler->roster, profiler->sizes.user,
-                   profiler->sizes.ticket);
-    profiler->stranger = allocate_block(profiler->sizes.user);
-    if (!profiler->stranger ||
-        !qb_ledger_init(&profiler->ledger, profiler->settings.window))
+    qb_profile_table_init(&profiler->table, profiler->sizes.user,
+                          profiler->sizes.ticket);
+    profiler->new_user = allocate_block(profiler->sizes.user);
+    if (!profiler->new_user ||
+        !qb_profile_seen_init(&profiler->seen, profiler->settings.window))
         return qb_fail_memory(err);
     return QBID_OK;
 }
@@ -88,8 +88,8 @@ qbid_status_t qbid_profiler_new(const char *model,
 {
     if (!out)
         return qb_fail_null(err);
-    const qb_model_t *found = NULL;
-    QB_TRY(qb_model_find(model, &found, err));
+    const qb_profile_model_t *found = NULL;
+    QB_TRY(qb_profile_model_find(model, &found, err));
     qbid_profiler_t *profiler = qb_profiler_allocate(found);
     if (!profiler)
         return qb_fail_memory(err);
@@ -107,9 +107,9 @@ void qbid_profiler_free(qbid_profiler_t *profiler)
         return;
     if (profiler->shared)
         profiler->model->release(profiler->shared);
-    qb_roster_release(&profiler->roster);
-    qb_ledger_release(&profiler->ledger);
-    free(profiler->stranger);
+    qb_profile_table_release(&profiler->table);
+    qb_profile_seen_release(&profiler->seen);
+    free(profiler->new_user);
     free(profiler->model_settings);
     free(profiler);
 }
@@ -150,4 +150,45 @@ qbid_status_t qbid_profiler_set_epoch(qbid_profiler_t *profiler, uint32_t epoch,
     if (!profiler)
         return qb_fail_null(err);
     return qb_ticket_set_epoch(&profiler->last_ticket, epoch, err);
+}
+
+static double mean(double sum, uint64_t count)
+{
+    return count ? sum / (double)count : 0;
+}
+
+qbid_status_t qbid_profiler_info(const qbid_profiler_t *profiler,
+                                 qbid_profiler_info_t *info, qbid_error_t *err)
+{
+    if (!profiler)
+        return qb_fail_null(err);
+    QB_TRY(qb_record_check(info, QB_PROFILER_INFO_SIZE_1_0, "info", err));
+    const qb_profile_stats_t *stats = &profiler->stats;
+    const qb_profile_table_t *table = &profiler->table;
+    qbid_profiler_info_t ours = {
+        .users = (uint32_t)table->users.count,
+        .in_flight = table->open,
+        .submitted =
+            table->open + stats->learned + stats->never_ran + stats->forgotten,
+        .learned = stats->learned,
+        .requested = stats->requested,
+        .never_ran = stats->never_ran,
+        .forgotten = stats->forgotten,
+        .forgotten_users = stats->forgotten_users,
+        .shared_bytes = sizeof *profiler + profiler->sizes.shared +
+                        profiler->sizes.user +
+                        qb_profile_seen_bytes(&profiler->seen),
+        .user_bytes =
+            table->user_size + table->users.stride + sizeof(qb_heap_entry_t),
+        .ticket_bytes = table->job_size + table->jobs.stride +
+                        table->named.stride + sizeof(qb_heap_entry_t),
+        .accuracy = mean(stats->accuracy, stats->learned),
+        .mean_error = mean(stats->error, stats->learned),
+        .coverage = mean((double)stats->covered, stats->learned),
+        .request_accuracy = mean(stats->request_accuracy, stats->requested),
+        .tightness = mean(stats->tightness, stats->requested),
+        .last_end = stats->last_end,
+        .horizon = profiler->seen.horizon};
+    qb_record_write(info, &ours, sizeof ours);
+    return QBID_OK;
 }

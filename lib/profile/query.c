@@ -1,37 +1,38 @@
-/* Asking about a job, which changes nothing. */
+#include "profile/query.h"
+
 #include "core/error.h"
 #include "core/hash.h"
 #include "core/record.h"
 #include "job/job.h"
-#include "profile/profiler.h"
 
-qb_query_t qb_query_make(const qbid_profiler_t *profiler, const qbid_job_t *job,
-                         double now)
+qb_profile_query_t qb_profile_query_make(const qbid_profiler_t *profiler,
+                                         const qbid_job_t *job, double now)
 {
-    return (qb_query_t){.job = job,
-                        .now = now,
-                        .local = qb_zone_local(&profiler->zone, now),
-                        .request = qb_job_number(job, QBID_JOB_WALL_TIME, 0),
-                        .cpus = qb_job_number(job, QBID_JOB_CPUS, 1),
-                        .tasks =
-                            (uint32_t)qb_job_number(job, QBID_JOB_TASKS, 1)};
+    return (qb_profile_query_t){
+        .job = job,
+        .now = now,
+        .local = qb_zone_local(&profiler->zone, now),
+        .request = qb_job_number(job, QBID_JOB_WALL_TIME, 0),
+        .cpus = qb_job_number(job, QBID_JOB_CPUS, 1),
+        .tasks = (uint32_t)qb_job_number(job, QBID_JOB_TASKS, 1)};
 }
 
-uint64_t qb_user_key(const qbid_job_t *job)
+uint64_t qb_profile_user_key(const qbid_job_t *job)
 {
     return qb_hash_text(qb_job_text(job, QBID_JOB_USER));
 }
 
 /* Makes the query, and finds the model's block for the job's user. */
 static qbid_status_t ask(const qbid_profiler_t *profiler, const qbid_job_t *job,
-                         double now, qb_query_t *query, const void **block,
-                         qbid_error_t *err)
+                         double now, qb_profile_query_t *query,
+                         const void **block, qbid_error_t *err)
 {
     QB_TRY(qb_check_time(now, "now", err));
-    *query = qb_query_make(profiler, job, now);
-    const qb_user_t *user = qb_roster_user(&profiler->roster, qb_user_key(job));
+    *query = qb_profile_query_make(profiler, job, now);
+    const qb_profile_user_t *user =
+        qb_profile_find_user(&profiler->table, qb_profile_user_key(job));
     query->in_flight = user ? user->open : 0;
-    *block = user ? (const void *)user->model : profiler->stranger;
+    *block = user ? (const void *)user->model : profiler->new_user;
     return QBID_OK;
 }
 
@@ -42,7 +43,7 @@ qbid_status_t qbid_profiler_predict(const qbid_profiler_t *profiler,
 {
     if (!profiler || !job || !forecast)
         return qb_fail_null(err);
-    qb_query_t query;
+    qb_profile_query_t query;
     const void *user = NULL;
     QB_TRY(ask(profiler, job, now, &query, &user, err));
     profiler->model->predict(profiler->shared, user, &query, forecast);
@@ -73,7 +74,7 @@ qbid_status_t qbid_profiler_evidence(const qbid_profiler_t *profiler,
         return qb_fail(err, QBID_ERR_INVALID,
                        "evidence: a stride of %zu is below the record's %zu",
                        stride, QB_EVIDENCE_SIZE_1_0);
-    qb_query_t query;
+    qb_profile_query_t query;
     const void *user = NULL;
     QB_TRY(ask(profiler, job, now, &query, &user, err));
 

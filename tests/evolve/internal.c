@@ -1,4 +1,4 @@
-#include "evolve/network.h"
+#include "evolve/evolve.h"
 #include "support/support.h"
 
 #include <math.h>
@@ -7,7 +7,7 @@
 #define GENOMES 37
 #define SAMPLES 23
 
-static const qb_shape_t shapes[] = {
+static const qb_evolve_shape_t shapes[] = {
     {4, 2, 35}, {1, 1, 22}, {5, 1, 34}, {8, 2, 47}};
 
 static void fill(float *values, size_t count, double range, uint64_t seed)
@@ -19,7 +19,7 @@ static void fill(float *values, size_t count, double range, uint64_t seed)
 }
 
 /* The network as a textbook has it, in double precision. */
-static void reference_run(const qb_shape_t *shape, const float *genes,
+static void reference_run(const qb_evolve_shape_t *shape, const float *genes,
                           const float *inputs, double *outputs)
 {
     const size_t widths[] = {shape->inputs, 3, 3, shape->outputs};
@@ -37,18 +37,18 @@ static void reference_run(const qb_shape_t *shape, const float *genes,
         outputs[i] = values[3][i];
 }
 
-static double reference_error(const qb_trial_t *trial, size_t genome)
+static double reference_error(const qb_evolve_batch_t *batch, size_t genome)
 {
-    const qb_shape_t *shape = &trial->shape;
+    const qb_evolve_shape_t *shape = &batch->shape;
     double sum = 0, outputs[QB_EVOLVE_MAX_OUTPUTS];
-    for (size_t s = 0; s < trial->sample_count; s++) {
+    for (size_t s = 0; s < batch->sample_count; s++) {
         const float *sample =
-            trial->samples + s * (shape->inputs + shape->outputs);
-        reference_run(shape, trial->genomes + genome * shape->genes, sample,
+            batch->samples + s * (shape->inputs + shape->outputs);
+        reference_run(shape, batch->genomes + genome * shape->genes, sample,
                       outputs);
         for (size_t i = 0; i < shape->outputs; i++) {
             double miss = outputs[i] - sample[shape->inputs + i];
-            sum += miss * miss * (miss < 0 ? trial->under_weight : 1);
+            sum += miss * miss * (miss < 0 ? batch->under_weight : 1);
         }
     }
     return sum;
@@ -56,34 +56,34 @@ static double reference_error(const qb_trial_t *trial, size_t genome)
 
 START_TEST(every_kernel_gives_the_textbook_error_in_the_same_bits)
 {
-    float genomes[GENOMES * QB_MAX_GENES], samples[SAMPLES * 10];
+    float genomes[GENOMES * QB_EVOLVE_MAX_GENES], samples[SAMPLES * 10];
     fill(genomes, sizeof genomes / sizeof(float), 5, 1);
     fill(samples, sizeof samples / sizeof(float), 1, 2);
-    const qb_trial_t trial = {shapes[_i], genomes, samples,
-                              GENOMES,    SAMPLES, 3};
-    ck_assert_uint_eq(QB_GENES(trial.shape.inputs, trial.shape.outputs),
-                      trial.shape.genes);
+    const qb_evolve_batch_t batch = {shapes[_i], genomes, samples,
+                                     GENOMES,    SAMPLES, 3};
+    ck_assert_uint_eq(QB_EVOLVE_GENES(batch.shape.inputs, batch.shape.outputs),
+                      batch.shape.genes);
 
     float scalar[GENOMES], vector[GENOMES];
-    qb_network_judge(QB_KERNEL_SCALAR)(&trial, scalar);
+    qb_evolve_fitness(QB_KERNEL_SCALAR)(&batch, scalar);
     for (size_t i = 0; i < GENOMES; i++)
-        ck_assert_double_eq_tol(scalar[i] / reference_error(&trial, i), 1,
+        ck_assert_double_eq_tol(scalar[i] / reference_error(&batch, i), 1,
                                 0.01);
     for (int kernel = QB_KERNEL_PORTABLE; kernel <= (int)qb_kernel_best();
          kernel++) {
-        qb_network_judge((qb_kernel_t)kernel)(&trial, vector);
+        qb_evolve_fitness((qb_kernel_t)kernel)(&batch, vector);
         ck_assert_mem_eq(scalar, vector, sizeof scalar);
     }
 }
 
 START_TEST(the_largest_genes_saturate_without_overflow)
 {
-    float genome[QB_MAX_GENES], inputs[8] = {1, 1, 1, 1, 1, 1, 1, 1},
-                                outputs[2];
+    float genome[QB_EVOLVE_MAX_GENES], inputs[8] = {1, 1, 1, 1, 1, 1, 1, 1},
+                                       outputs[2];
     for (int sign = -1; sign <= 1; sign += 2) {
-        for (size_t i = 0; i < QB_MAX_GENES; i++)
+        for (size_t i = 0; i < QB_EVOLVE_MAX_GENES; i++)
             genome[i] = 8.0F * (float)sign;
-        qb_network_run(&shapes[3], genome, inputs, outputs);
+        qb_evolve_run(&shapes[3], genome, inputs, outputs);
         ck_assert_double_eq_tol(outputs[1], sign > 0, 0.001);
     }
 }
@@ -98,7 +98,7 @@ static double train_on_step(const qb_evolve_settings_t *settings, float low,
     qbid_random_t random;
     qbid_random_seed(&random, 1, 0);
     for (int i = 0; i < 200; i++) {
-        /* The first half teaches the opposite, which must be forgotten. */
+        /* The first half shows the opposite, which must be forgotten. */
         float input = i % 2 ? 1 : -1;
         float target = (i % 2 == 1) == (i >= 100) ? high : low;
         qb_population_learn(evolver, population, &random, &input, &target);
@@ -139,8 +139,41 @@ START_TEST(with_an_elite_the_best_never_gets_worse)
     qb_evolver_free(evolver);
 }
 
+START_TEST(networks_that_gain_an_input_answer_as_before)
+{
+    qb_evolver_t *narrow = qb_evolver_new(&usual, 1, 1, qb_kernel_best());
+    qb_evolver_t *wide = qb_evolver_new(&usual, 2, 1, qb_kernel_best());
+    qb_population_t *saved = calloc(1, qb_population_size(narrow));
+    qb_population_t *loaded = calloc(1, qb_population_size(wide));
+    qbid_random_t random;
+    qbid_random_seed(&random, 1, 0);
+    float inputs[2] = {0.5F, -0.9F}, target = 0.3F, before = 0, after = 1;
+    for (int i = 0; i < 5; i++)
+        qb_population_learn(narrow, saved, &random, inputs, &target);
+    qb_writer_t writer = {0};
+    qb_put_population(&writer, narrow, saved);
+    qb_reader_t reader = {writer.bytes, writer.bytes + writer.size};
+    qb_get_population(&reader, wide, loaded);
+    ck_assert(!reader.problem && reader.next == reader.end);
+    qb_population_predict(narrow, saved, inputs, &before);
+    qb_population_predict(wide, loaded, inputs, &after);
+    ck_assert_float_eq(before, after);
+
+    writer.size = 0;
+    qb_put_population(&writer, wide, loaded);
+    reader = (qb_reader_t){writer.bytes, writer.bytes + writer.size};
+    qb_get_population(&reader, narrow, saved);
+    ck_assert(reader.from_later_release);
+    free(writer.bytes);
+    free(saved);
+    free(loaded);
+    qb_evolver_free(narrow);
+    qb_evolver_free(wide);
+}
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, networks_that_gain_an_input_answer_as_before);
     add_cases(tests, every_kernel_gives_the_textbook_error_in_the_same_bits,
               shapes);
     tcase_add_test(tests, the_largest_genes_saturate_without_overflow);

@@ -31,14 +31,14 @@ static bool is_multiple(double request, uint64_t seconds)
     return request >= 1 && (uint64_t)request % seconds == 0;
 }
 
-static void request_features(const qb_query_t *query, const qb_traits_t *job,
-                             float *feature)
+static void request_features(const qb_profile_query_t *query,
+                             const qb_neural_attrs_t *job, float *feature)
 {
     double sine;
     double cosine;
-    *feature++ = (qb_trait_value(job->of[QB_REQUEST]) - 8) / 2;
-    *feature++ = qb_trait_value(job->of[QB_CPUS]) / 2 - 1;
-    *feature++ = flag(job->of[QB_CPUS] == 0);
+    *feature++ = (qb_attr_value(job->of[QB_ATTR_REQUEST]) - 8) / 2;
+    *feature++ = qb_attr_value(job->of[QB_ATTR_CPUS]) / 2 - 1;
+    *feature++ = flag(job->of[QB_ATTR_CPUS] == 0);
     *feature++ = flag(is_multiple(query->request, 3600));
     *feature++ = flag(is_multiple(query->request, 300));
     *feature++ = flag(query->request == 0);
@@ -50,43 +50,45 @@ static void request_features(const qb_query_t *query, const qb_traits_t *job,
     *feature = (float)cosine;
 }
 
-static float change(const qb_traits_t *job, int16_t before, qb_trait_t trait)
+static float change(const qb_neural_attrs_t *job, int16_t before,
+                    qb_neural_attr_t attr)
 {
-    return qb_trait_value(job->of[trait]) - qb_trait_value(before);
+    return qb_attr_value(job->of[attr]) - qb_attr_value(before);
 }
 
-static void submit_features(const qb_history_t *history, const qb_traits_t *job,
-                            float *feature)
+static void submit_features(const qb_neural_history_t *history,
+                            const qb_neural_attrs_t *job, float *feature)
 {
     const int16_t *previous =
         history->submitted ? history->previous.of : job->of;
-    float gap = qb_trait_value(job->of[QB_GAP]);
+    float gap = qb_attr_value(job->of[QB_ATTR_GAP]);
     *feature++ = gap / 4 - 1.5F;
     *feature++ = flag(gap < 2.4F);
-    *feature++ = qb_rough_log1p(job->of[QB_BURST]) / 2;
-    *feature++ = flag(previous[QB_SIGNATURE] == job->of[QB_SIGNATURE]);
-    *feature++ = flag(previous[QB_REQUEST] == job->of[QB_REQUEST]);
-    *feature++ = change(job, previous[QB_REQUEST], QB_REQUEST) / 2;
-    *feature = change(job, previous[QB_CPUS], QB_CPUS) / 2;
+    *feature++ = qb_rough_log1p(job->of[QB_ATTR_BURST]) / 2;
+    *feature++ =
+        flag(previous[QB_ATTR_SIGNATURE] == job->of[QB_ATTR_SIGNATURE]);
+    *feature++ = flag(previous[QB_ATTR_REQUEST] == job->of[QB_ATTR_REQUEST]);
+    *feature++ = change(job, previous[QB_ATTR_REQUEST], QB_ATTR_REQUEST) / 2;
+    *feature = change(job, previous[QB_ATTR_CPUS], QB_ATTR_CPUS) / 2;
 }
 
 /* Siblings are the running jobs that have this job's signature. */
-static void running_features(const qb_history_t *history,
-                             const qb_query_t *query, const qb_traits_t *job,
-                             float *feature)
+static void running_features(const qb_neural_history_t *history,
+                             const qb_profile_query_t *query,
+                             const qb_neural_attrs_t *job, float *feature)
 {
     uint32_t siblings = 0;
     double oldest = 0;
     double youngest = 0;
     for (uint32_t i = 0; i < history->running_count; i++) {
-        if (history->running[i].signature != job->of[QB_SIGNATURE])
+        if (history->running[i].signature != job->of[QB_ATTR_SIGNATURE])
             continue;
         youngest = query->now - history->running[i].start;
         if (siblings++ == 0)
             oldest = youngest;
     }
-    float request = qb_trait_value(job->of[QB_REQUEST]);
-    *feature++ = qb_trait_value(job->of[QB_LOAD]) / 2;
+    float request = qb_attr_value(job->of[QB_ATTR_REQUEST]);
+    *feature++ = qb_attr_value(job->of[QB_ATTR_LOAD]) / 2;
     *feature++ = qb_rough_log1p(history->running_count) / 2;
     if (history->running_count > 0)
         *feature = qb_rough_log1p(query->now - history->running[0].start) / 5;
@@ -96,36 +98,40 @@ static void running_features(const qb_history_t *history,
     *feature++ = qb_rough_log1p(siblings) / 2;
     *feature++ = (request - qb_rough_log1p(oldest)) / 3;
     *feature++ = (request - qb_rough_log1p(youngest)) / 3;
-    *feature = (float)qb_clamp(oldest / qb_horizon(query->request), 0, 1);
+    *feature =
+        (float)qb_clamp(oldest / qb_neural_horizon(query->request), 0, 1);
 }
 
-static void history_features(const qb_history_t *history,
-                             const qb_traits_t *job, float *feature)
+static void history_features(const qb_neural_history_t *history,
+                             const qb_neural_attrs_t *job, float *feature)
 {
     *feature++ = qb_rough_log1p((double)history->finished) / 3 - 1;
     if (history->finished == 0)
         return;
     uint32_t last = qb_history_newest(history);
-    uint16_t submits_since =
-        (uint16_t)(job->of[QB_SEQUENCE] - history->traits[QB_SEQUENCE][last]);
-    *feature++ = qb_trait_value(job->of[QB_THINK]) / 4 - 1.5F;
-    *feature++ = (qb_trait_value(job->of[QB_PREVIOUS_RUN]) - 6) / 3;
+    uint16_t submits_since = (uint16_t)(job->of[QB_ATTR_SEQUENCE] -
+                                        history->attrs[QB_ATTR_SEQUENCE][last]);
+    *feature++ = qb_attr_value(job->of[QB_ATTR_THINK]) / 4 - 1.5F;
+    *feature++ = (qb_attr_value(job->of[QB_ATTR_PREVIOUS_RUN]) - 6) / 3;
+    *feature++ = flag(history->attrs[QB_ATTR_SIGNATURE][last] ==
+                      job->of[QB_ATTR_SIGNATURE]);
     *feature++ =
-        flag(history->traits[QB_SIGNATURE][last] == job->of[QB_SIGNATURE]);
-    *feature++ = change(job, history->traits[QB_REQUEST][last], QB_REQUEST) / 2;
+        change(job, history->attrs[QB_ATTR_REQUEST][last], QB_ATTR_REQUEST) / 2;
     *feature++ = 1 / (float)qb_max(submits_since, 1);
-    *feature++ = flag(history->traits[QB_ENDING][last] == QBID_FAILED);
-    *feature++ = qb_trait_value(history->traits[QB_SURPRISE][last]) / 2;
-    *feature++ = 4 * history->habits[QB_HABIT_ACCURACY] - 2.5F;
-    *feature++ = history->habits[QB_HABIT_SURPRISE];
-    *feature++ = (history->habits[QB_HABIT_RUN] - 6) / 3;
-    *feature++ = history->habits[QB_HABIT_SLACK] / 2 - 1;
-    *feature++ = 2 * history->habits[QB_HABIT_LIMIT];
-    *feature = 2 * history->habits[QB_HABIT_FAILURE];
+    *feature++ = flag(history->attrs[QB_ATTR_ENDING][last] == QBID_FAILED);
+    *feature++ = qb_attr_value(history->attrs[QB_ATTR_ERROR][last]) / 2;
+    *feature++ = 4 * history->averages[QB_AVERAGE_ACCURACY] - 2.5F;
+    *feature++ = history->averages[QB_AVERAGE_ERROR];
+    *feature++ = (history->averages[QB_AVERAGE_RUN] - 6) / 3;
+    *feature++ = history->averages[QB_AVERAGE_SLACK] / 2 - 1;
+    *feature++ = 2 * history->averages[QB_AVERAGE_LIMIT];
+    *feature = 2 * history->averages[QB_AVERAGE_FAILURE];
 }
 
-void qb_sample_context(const qb_history_t *history, const qb_query_t *query,
-                       const qb_traits_t *job, qb_sample_t *sample)
+void qb_neural_sample_context(const qb_neural_history_t *history,
+                              const qb_profile_query_t *query,
+                              const qb_neural_attrs_t *job,
+                              qb_neural_sample_t *sample)
 {
     float features[QB_CONTEXT] = {0};
     float *group = features;
@@ -143,7 +149,7 @@ void qb_sample_context(const qb_history_t *history, const qb_query_t *query,
         sample->context[i] = (int8_t)((int32_t)(units + 128.5) - 128);
     }
     sample->cells =
-        (uint16_t)(qb_trait_value(job->of[QB_REQUEST]) * QB_CELLS_PER_LOG +
+        (uint16_t)(qb_attr_value(job->of[QB_ATTR_REQUEST]) * QB_CELLS_PER_LOG +
                    1.5F);
     sample->open_ended = query->request == 0;
 }

@@ -12,12 +12,12 @@
 #define LONGEST_HORIZON (10 * 365 * QB_SECONDS_PER_DAY)
 #define BURST_SECONDS 60
 #define RECENT_JOBS 48
-#define ENOUGH_TWINS 16
-#define MOST_TWINS 216
-#define HABIT_RATE 0.1F
+#define ENOUGH_REPEATS 16
+#define MOST_REPEATS 216
+#define AVERAGE_RATE 0.1F
 #define AT_LIMIT 0.98
 
-double qb_horizon(double request)
+double qb_neural_horizon(double request)
 {
     return request > 0 ? qb_clamp(request, 1, LONGEST_HORIZON) : OPEN_HORIZON;
 }
@@ -33,9 +33,9 @@ float qb_rough_log1p(double x)
            rest * (0.986F + rest * (-0.4027F + rest * 0.1098F));
 }
 
-static int16_t to_trait(double value)
+static int16_t to_attr(double value)
 {
-    double units = qb_clamp(value / QB_TRAIT_UNIT, -INT16_MAX, INT16_MAX);
+    double units = qb_clamp(value / QB_ATTR_UNIT, -INT16_MAX, INT16_MAX);
     return (int16_t)(units < 0 ? units - 0.5 : units + 0.5);
 }
 
@@ -57,7 +57,7 @@ static uint64_t hash_byte(uint64_t hash, char byte)
 }
 
 /* "run_007.sh" and "run_8.sh" share a stem, and a first word with "run-b". */
-static void describe_name(const qbid_job_t *job, qb_traits_t *traits)
+static void describe_name(const qbid_job_t *job, qb_neural_attrs_t *attrs)
 {
     uint64_t program = qb_hash_text(qb_job_text(job, QBID_JOB_EXECUTABLE));
     const char *name = qb_job_text(job, QBID_JOB_NAME);
@@ -78,13 +78,14 @@ static void describe_name(const qbid_job_t *job, qb_traits_t *traits)
             stem = hash_byte(stem, *c);
         in_number = qb_is_digit(*c);
     }
-    traits->of[QB_NAME] = low_bits(qb_hash_mix(whole));
-    traits->of[QB_STEM] = low_bits(qb_hash_mix(stem));
-    traits->of[QB_FIRST_WORD] = low_bits(qb_hash_mix(word));
-    traits->of[QB_COUNTER] = low_bits(counter);
+    attrs->of[QB_ATTR_NAME] = low_bits(qb_hash_mix(whole));
+    attrs->of[QB_ATTR_STEM] = low_bits(qb_hash_mix(stem));
+    attrs->of[QB_ATTR_FIRST_WORD] = low_bits(qb_hash_mix(word));
+    attrs->of[QB_ATTR_COUNTER] = low_bits(counter);
 }
 
-static void describe_request(const qb_query_t *query, qb_traits_t *job)
+static void describe_request(const qb_profile_query_t *query,
+                             qb_neural_attrs_t *job)
 {
     uint64_t place =
         qb_hash_number(qb_hash_text(qb_job_text(query->job, QBID_JOB_QUEUE)),
@@ -92,57 +93,62 @@ static void describe_request(const qb_query_t *query, qb_traits_t *job)
     uint64_t size = qb_hash_number(
         qb_hash_number(place, qb_job_number(query->job, QBID_JOB_GPUS, 0)),
         query->cpus);
-    job->of[QB_PLACE] = low_bits(place);
-    job->of[QB_SIGNATURE] = low_bits(qb_hash_number(size, query->request));
-    job->of[QB_REQUEST] = to_trait(qb_log(qb_horizon(query->request)));
-    job->of[QB_CPUS] = to_trait(qb_rough_log1p(query->cpus - 1));
+    job->of[QB_ATTR_PLACE] = low_bits(place);
+    job->of[QB_ATTR_SIGNATURE] = low_bits(qb_hash_number(size, query->request));
+    job->of[QB_ATTR_REQUEST] =
+        to_attr(qb_log(qb_neural_horizon(query->request)));
+    job->of[QB_ATTR_CPUS] = to_attr(qb_rough_log1p(query->cpus - 1));
 }
 
-static void describe_submits(const qb_history_t *history,
-                             const qb_query_t *query, qb_traits_t *job)
+static void describe_submits(const qb_neural_history_t *history,
+                             const qb_profile_query_t *query,
+                             qb_neural_attrs_t *job)
 {
     uint64_t recent = 0;
     for (size_t i = 0; i < QB_COUNT(history->signatures); i++)
         recent = recent << 16 | (uint16_t)history->signatures[i];
-    job->of[QB_AFTER_ONE] = history->signatures[0];
-    job->of[QB_AFTER_THREE] = low_bits(qb_hash_mix(recent));
-    job->of[QB_SEQUENCE] = low_bits(history->submitted);
+    job->of[QB_ATTR_AFTER_ONE] = history->signatures[0];
+    job->of[QB_ATTR_AFTER_THREE] = low_bits(qb_hash_mix(recent));
+    job->of[QB_ATTR_SEQUENCE] = low_bits(history->submitted);
 
     double gap = query->now - history->last_submit;
     bool in_burst = history->submitted > 0 && gap < BURST_SECONDS;
-    int16_t burst = history->previous.of[QB_BURST];
-    job->of[QB_BURST] = (int16_t)(in_burst ? burst + (burst < INT16_MAX) : 0);
-    job->of[QB_GAP] =
-        to_trait(history->submitted > 0 ? qb_rough_log1p(gap) : QB_LOG_FOREVER);
+    int16_t burst = history->previous.of[QB_ATTR_BURST];
+    job->of[QB_ATTR_BURST] =
+        (int16_t)(in_burst ? burst + (burst < INT16_MAX) : 0);
+    job->of[QB_ATTR_GAP] =
+        to_attr(history->submitted > 0 ? qb_rough_log1p(gap) : QB_LOG_FOREVER);
 }
 
-void qb_history_describe(const qb_history_t *history, const qb_query_t *query,
-                         qb_traits_t *job)
+void qb_history_describe(const qb_neural_history_t *history,
+                         const qb_profile_query_t *query,
+                         qb_neural_attrs_t *job)
 {
     describe_name(query->job, job);
     describe_request(query, job);
     describe_submits(history, query, job);
 
     uint32_t newest = qb_history_newest(history);
-    job->of[QB_THINK] = to_trait(
+    job->of[QB_ATTR_THINK] = to_attr(
         history->finished ? qb_rough_log1p(query->now - history->ends[newest])
                           : QB_LOG_FOREVER);
-    job->of[QB_PREVIOUS_RUN] = history->traits[QB_RUN][newest];
-    job->of[QB_LOAD] = to_trait(qb_rough_log1p((double)query->in_flight));
+    job->of[QB_ATTR_PREVIOUS_RUN] = history->attrs[QB_ATTR_RUN][newest];
+    job->of[QB_ATTR_LOAD] = to_attr(qb_rough_log1p((double)query->in_flight));
 
     double days = query->local / QB_SECONDS_PER_DAY;
-    job->of[QB_DAY_TIME] = low_bits((uint64_t)((days - floor(days)) * 0x1p16));
+    job->of[QB_ATTR_DAY_TIME] =
+        low_bits((uint64_t)((days - floor(days)) * 0x1p16));
 }
 
-void qb_history_submit(qb_history_t *history, const qb_traits_t *job,
-                       double now)
+void qb_history_submit(qb_neural_history_t *history,
+                       const qb_neural_attrs_t *job, double now)
 {
     history->submitted++;
     history->last_submit = now;
     history->previous = *job;
     history->signatures[2] = history->signatures[1];
     history->signatures[1] = history->signatures[0];
-    history->signatures[0] = job->of[QB_SIGNATURE];
+    history->signatures[0] = job->of[QB_ATTR_SIGNATURE];
 }
 
 static uint32_t task_key(qbid_ticket_t ticket, uint32_t task)
@@ -150,18 +156,20 @@ static uint32_t task_key(qbid_ticket_t ticket, uint32_t task)
     return (uint32_t)qb_hash_add(ticket, task);
 }
 
-void qb_history_start(qb_history_t *history, const qb_traits_t *job,
-                      qbid_ticket_t ticket, uint32_t task, double now)
+void qb_history_start(qb_neural_history_t *history,
+                      const qb_neural_attrs_t *job, qbid_ticket_t ticket,
+                      uint32_t task, double now)
 {
     if (history->running_count < QB_RUNNING)
-        history->running[history->running_count++] = (qb_running_t){
+        history->running[history->running_count++] = (qb_neural_running_t){
             .start = now,
             .key = task_key(ticket, task),
-            .signature = job->of[QB_SIGNATURE],
+            .signature = job->of[QB_ATTR_SIGNATURE],
         };
 }
 
-void qb_history_stop(qb_history_t *history, qbid_ticket_t ticket, uint32_t task)
+void qb_history_stop(qb_neural_history_t *history, qbid_ticket_t ticket,
+                     uint32_t task)
 {
     uint32_t key = task_key(ticket, task);
     for (uint32_t i = 0; i < history->running_count; i++) {
@@ -174,71 +182,75 @@ void qb_history_stop(qb_history_t *history, qbid_ticket_t ticket, uint32_t task)
     }
 }
 
-static void update_habits(qb_history_t *history, uint32_t slot,
-                          const qb_result_t *result)
+static void update_averages(qb_neural_history_t *history, uint32_t slot,
+                            const qb_profile_result_t *result)
 {
-    float run = qb_trait_value(history->traits[QB_RUN][slot]);
-    const float latest[QB_HABITS] = {
-        [QB_HABIT_ACCURACY] = (float)(qb_min(result->actual, result->estimate) /
-                                      qb_max(result->actual, result->estimate)),
-        [QB_HABIT_SURPRISE] =
-            qb_trait_value(history->traits[QB_SURPRISE][slot]),
-        [QB_HABIT_RUN] = run,
-        [QB_HABIT_SLACK] =
-            qb_trait_value(history->traits[QB_REQUEST][slot]) - run,
-        [QB_HABIT_LIMIT] =
-            (float)(result->actual >= AT_LIMIT * qb_horizon(result->request)),
-        [QB_HABIT_FAILURE] = (float)(result->ending == QBID_FAILED),
+    float run = qb_attr_value(history->attrs[QB_ATTR_RUN][slot]);
+    const float latest[QB_AVERAGES] = {
+        [QB_AVERAGE_ACCURACY] =
+            (float)qb_profile_accuracy(result->estimate, result->actual),
+        [QB_AVERAGE_ERROR] = qb_attr_value(history->attrs[QB_ATTR_ERROR][slot]),
+        [QB_AVERAGE_RUN] = run,
+        [QB_AVERAGE_SLACK] =
+            qb_attr_value(history->attrs[QB_ATTR_REQUEST][slot]) - run,
+        [QB_AVERAGE_LIMIT] =
+            (float)(result->actual >=
+                    AT_LIMIT * qb_neural_horizon(result->request)),
+        [QB_AVERAGE_FAILURE] = (float)(result->ending == QBID_FAILED),
     };
-    float rate = (float)qb_max(HABIT_RATE, 1 / ((double)history->finished + 1));
+    float rate =
+        (float)qb_max(AVERAGE_RATE, 1 / ((double)history->finished + 1));
     /* The tiny term keeps a fading mean out of the slow subnormal range. */
-    for (size_t i = 0; i < QB_HABITS; i++)
-        history->habits[i] += rate * (latest[i] - history->habits[i] + 1e-20F);
+    for (size_t i = 0; i < QB_AVERAGES; i++)
+        history->averages[i] +=
+            rate * (latest[i] - history->averages[i] + 1e-20F);
 }
 
 /* Against what a forecast knows: the request's processors and its limit. */
-static int16_t efficiency(const qb_traits_t *job, const qb_result_t *result)
+static int16_t efficiency(const qb_neural_attrs_t *job,
+                          const qb_profile_result_t *result)
 {
     if (result->cpu_time < 0)
         return QB_NO_EFFICIENCY;
     double busy = qb_max(result->cpu_time / qb_max(result->actual, 1), 1e-6);
-    return to_trait(qb_log(busy) - qb_trait_value(job->of[QB_CPUS]));
+    return to_attr(qb_log(busy) - qb_attr_value(job->of[QB_ATTR_CPUS]));
 }
 
-static bool are_twins(const qb_history_t *history, size_t a, size_t b)
+static bool are_repeats(const qb_neural_history_t *history, size_t a, size_t b)
 {
-    const int16_t *signatures = history->traits[QB_SIGNATURE];
-    const int16_t *stems = history->traits[QB_STEM];
+    const int16_t *signatures = history->attrs[QB_ATTR_SIGNATURE];
+    const int16_t *stems = history->attrs[QB_ATTR_STEM];
     return ((signatures[a] ^ signatures[b]) | (stems[a] ^ stems[b])) == 0;
 }
 
-static uint32_t count_twins(const qb_history_t *history, size_t slot)
+static uint32_t count_repeats(const qb_neural_history_t *history, size_t slot)
 {
-    uint16_t twins = 0;
+    uint16_t repeats = 0;
     for (size_t other = 0; other < QB_HISTORY; other++)
-        twins += are_twins(history, other, slot);
-    return twins;
+        repeats += are_repeats(history, other, slot);
+    return repeats;
 }
 
 /*
  * The job that has just ceased to be recent may be forgotten at once, the more
- * likely the more twins it has. Otherwise the oldest job goes, or the oldest
- * twin if they crowd the history. So a thousand tasks do not wipe out the rest.
+ * likely the more repeats it has. Otherwise the oldest job goes, or the oldest
+ * repeat if they crowd the history. So a thousand tasks do not wipe out the
+ * rest.
  */
-static uint32_t position_to_forget(const qb_history_t *history)
+static uint32_t position_to_forget(const qb_neural_history_t *history)
 {
     uint32_t slot = history->order[RECENT_JOBS];
-    uint32_t twins = count_twins(history, slot);
-    if (qb_hash_mix(history->finished) % twins >= ENOUGH_TWINS)
+    uint32_t repeats = count_repeats(history, slot);
+    if (qb_hash_mix(history->finished) % repeats >= ENOUGH_REPEATS)
         return RECENT_JOBS;
     uint32_t position = QB_HISTORY - 1;
-    if (twins > MOST_TWINS)
-        while (!are_twins(history, history->order[position], slot))
+    if (repeats > MOST_REPEATS)
+        while (!are_repeats(history, history->order[position], slot))
             position--;
     return position;
 }
 
-static uint32_t take_slot(qb_history_t *history)
+static uint32_t take_slot(qb_neural_history_t *history)
 {
     uint32_t position = qb_history_count(history);
     uint8_t slot = (uint8_t)position;
@@ -251,29 +263,30 @@ static uint32_t take_slot(qb_history_t *history)
     return slot;
 }
 
-void qb_history_finish(qb_history_t *history, const qb_traits_t *job,
-                       const qb_result_t *result)
+void qb_history_finish(qb_neural_history_t *history,
+                       const qb_neural_attrs_t *job,
+                       const qb_profile_result_t *result)
 {
     uint32_t slot = take_slot(history);
-    for (size_t trait = 0; trait < QB_SUBMIT_TRAITS; trait++)
-        history->traits[trait][slot] = job->of[trait];
+    for (size_t attr = 0; attr < QB_SUBMIT_ATTRS; attr++)
+        history->attrs[attr][slot] = job->of[attr];
     double run =
-        qb_log(qb_clamp(result->actual, 1, qb_horizon(result->request)));
-    history->traits[QB_RUN][slot] = to_trait(run);
-    history->traits[QB_ENDING][slot] = (int16_t)result->ending;
-    history->traits[QB_EFFICIENCY][slot] = efficiency(job, result);
-    history->traits[QB_SURPRISE][slot] =
-        to_trait(run - qb_rough_log1p(result->estimate - 1));
+        qb_log(qb_clamp(result->actual, 1, qb_neural_horizon(result->request)));
+    history->attrs[QB_ATTR_RUN][slot] = to_attr(run);
+    history->attrs[QB_ATTR_ENDING][slot] = (int16_t)result->ending;
+    history->attrs[QB_ATTR_EFFICIENCY][slot] = efficiency(job, result);
+    history->attrs[QB_ATTR_ERROR][slot] =
+        to_attr(run - qb_rough_log1p(result->estimate - 1));
     history->ends[slot] = result->end;
 
-    qb_receipt_t *receipt = &history->receipts[slot];
-    *receipt = (qb_receipt_t){
+    qb_neural_summary_t *summary = &history->summaries[slot];
+    *summary = (qb_neural_summary_t){
         .run_time = (float)result->actual,
         .request = (float)result->request,
         .cpus = (float)result->cpus,
     };
-    memcpy(receipt->id, result->id, strnlen(result->id, QB_ID_SIZE - 1));
+    memcpy(summary->id, result->id, strnlen(result->id, QB_NEURAL_ID_SIZE - 1));
 
-    update_habits(history, slot, result);
+    update_averages(history, slot, result);
     history->finished++;
 }

@@ -8,8 +8,8 @@
 #include <string.h>
 
 #define SMALL_BURST 10
-#define LESSONS_OF_AN_ARRAY 16
-#define REPLAYED_LESSONS 12
+#define EXAMPLES_OF_AN_ARRAY 16
+#define REPLAYED_EXAMPLES 12
 #define EVICTION_DRAWS 2
 
 #define LASTING_RATE 0.0005F
@@ -31,15 +31,15 @@ static void randomise(void *weights, size_t inputs, size_t outputs, double gain,
 }
 
 /* Wires one unit to favour recent, similar jobs until training knows better. */
-static void add_instinct(qb_weights_t *weights)
+static void add_prior(qb_neural_weights_t *weights)
 {
-    static const float heed[QB_NAMED_FEATURES] = {
+    static const float prior[QB_NAMED_FEATURES] = {
         [QB_FEATURE_POSITION] = -0.8F, [QB_FEATURE_SAME_SIGNATURE] = 1.5F,
         [QB_FEATURE_SAME_NAME] = 1,    [QB_FEATURE_SAME_STEM] = 1.5F,
         [QB_FEATURE_CANCELLED] = -2,   [QB_FEATURE_AGREEMENT] = 0.3F,
     };
     for (size_t i = 0; i < QB_FEATURES; i++)
-        weights->candidate[i][0] = i < QB_NAMED_FEATURES ? heed[i] : 0;
+        weights->candidate[i][0] = i < QB_NAMED_FEATURES ? prior[i] : 0;
     for (size_t i = 0; i < QB_UNITS; i++)
         weights->guide[i][0] = 0;
     /* Both are raised, so that the unit stays active for unlike jobs too. */
@@ -50,51 +50,52 @@ static void add_instinct(qb_weights_t *weights)
         weights->bumps[bump][0] = bump == QB_SHARE ? 0.75F : 1;
 }
 
-void qb_learner_init(qb_learner_t *learner, uint64_t seed)
+void qb_learner_init(qb_neural_learner_t *learner, uint64_t seed)
 {
-    memset(learner, 0, offsetof(qb_learner_t, lessons));
+    memset(learner, 0, offsetof(qb_neural_learner_t, examples));
     qbid_random_t *random = &learner->random;
     qbid_random_seed(random, seed, 0);
-    qb_weights_t *weights = &learner->network.trained;
+    qb_neural_weights_t *weights = &learner->network.trained;
     randomise(weights->context, QB_CONTEXT, QB_UNITS, 1, random);
     randomise(weights->deep, QB_UNITS, QB_UNITS, 1, random);
     randomise(weights->bins, QB_UNITS, QB_BINS, 0.1, random);
     randomise(weights->guide, QB_UNITS, QB_CANDIDATE_UNITS, 0.5, random);
     randomise(weights->candidate, QB_FEATURES, QB_CANDIDATE_UNITS, 1, random);
     randomise(weights->bumps, QB_CANDIDATE_UNITS, QB_BUMPS, 0.1, random);
-    add_instinct(weights);
+    add_prior(weights);
     learner->network.averaged = *weights;
 }
 
-float qb_lesson_chance(const qb_traits_t *job, uint32_t tasks)
+float qb_neural_example_chance(const qb_neural_attrs_t *job, uint32_t tasks)
 {
-    return (float)(sqrt(SMALL_BURST / qb_max(job->of[QB_BURST], SMALL_BURST)) *
-                   qb_min((double)LESSONS_OF_AN_ARRAY / tasks, 1));
+    return (
+        float)(sqrt(SMALL_BURST / qb_max(job->of[QB_ATTR_BURST], SMALL_BURST)) *
+               qb_min((double)EXAMPLES_OF_AN_ARRAY / tasks, 1));
 }
 
-bool qb_learner_wants(qb_learner_t *learner, float chance)
+bool qb_learner_wants(qb_neural_learner_t *learner, float chance)
 {
     return qb_random_uniform(&learner->random) < chance;
 }
 
-static uint32_t draw_lesson(qb_learner_t *learner)
+static uint32_t draw_example(qb_neural_learner_t *learner)
 {
     return (uint32_t)((qb_random_bits(&learner->random) >> 32) *
-                          learner->lesson_count >>
+                          learner->example_count >>
                       32);
 }
 
 /*
- * Of a few lessons drawn at random, the one whose owner has the most makes
+ * Of a few examples drawn at random, the one whose owner has the most makes
  * way. So a flood of jobs from one user mostly displaces that user's own.
  */
-static uint32_t make_room(qb_learner_t *learner)
+static uint32_t make_room(qb_neural_learner_t *learner)
 {
-    if (learner->lesson_count < QB_LESSONS)
-        return learner->lesson_count++;
-    uint32_t slot = draw_lesson(learner);
+    if (learner->example_count < QB_EXAMPLES)
+        return learner->example_count++;
+    uint32_t slot = draw_example(learner);
     for (int draw = 1; draw < EVICTION_DRAWS; draw++) {
-        uint32_t other = draw_lesson(learner);
+        uint32_t other = draw_example(learner);
         if (learner->owned[learner->owners[other]] >
             learner->owned[learner->owners[slot]])
             slot = other;
@@ -104,10 +105,10 @@ static uint32_t make_room(qb_learner_t *learner)
 }
 
 /* Rates that start high make the running means unbiased from the first step. */
-static qb_step_t plan_step(uint64_t number)
+static qb_neural_step_t plan_step(uint64_t number)
 {
     double steps = (double)number;
-    return (qb_step_t){
+    return (qb_neural_step_t){
         .rate =
             (float)(LASTING_RATE + EARLY_RATE / sqrt(1 + steps / EARLY_STEPS)),
         .decay = WEIGHT_DECAY,
@@ -117,24 +118,25 @@ static qb_step_t plan_step(uint64_t number)
     };
 }
 
-void qb_learner_teach(qb_learner_t *learner, const qb_neural_kernel_t *kernel,
-                      const qb_lesson_t *lesson, uint16_t owner)
+void qb_learner_add(qb_neural_learner_t *learner,
+                    const qb_neural_kernel_t *kernel,
+                    const qb_neural_example_t *example, uint16_t owner)
 {
     uint32_t slot = make_room(learner);
-    learner->lessons[slot] = *lesson;
+    learner->examples[slot] = *example;
     learner->owners[slot] = owner;
     learner->owned[owner]++;
     learner->fresh[learner->fresh_count++] = (uint16_t)slot;
-    if (learner->fresh_count < QB_FRESH_LESSONS)
+    if (learner->fresh_count < QB_FRESH_EXAMPLES)
         return;
 
-    const qb_lesson_t *batch[QB_FRESH_LESSONS + REPLAYED_LESSONS];
+    const qb_neural_example_t *batch[QB_FRESH_EXAMPLES + REPLAYED_EXAMPLES];
     size_t count = 0;
     for (; count < learner->fresh_count; count++)
-        batch[count] = &learner->lessons[learner->fresh[count]];
+        batch[count] = &learner->examples[learner->fresh[count]];
     while (count < QB_COUNT(batch))
-        batch[count++] = &learner->lessons[draw_lesson(learner)];
+        batch[count++] = &learner->examples[draw_example(learner)];
     learner->fresh_count = 0;
-    qb_step_t step = plan_step(learner->steps++);
+    qb_neural_step_t step = plan_step(learner->steps++);
     kernel->train(&learner->network, batch, count, &step);
 }

@@ -29,13 +29,13 @@
 #define QB_RELATIVE_CELLS 180 /* What they cover. */
 #define QB_BINS 48            /* Those, and spans of seconds. */
 
-typedef enum qb_bump {
+typedef enum qb_neural_bump {
     QB_NARROW,
     QB_MEDIUM,
     QB_WIDE,
     QB_SHARE, /* As QB_MEDIUM, but at the same share of the request. */
     QB_BUMPS
-} qb_bump_t;
+} qb_neural_bump_t;
 
 /* The cells in which a bump falls by a factor of e, and its fall per cell. */
 #define QB_BUMP_SCALES \
@@ -49,7 +49,7 @@ typedef enum qb_bump {
 
 #define QB_COMPONENTS (QB_BINS + QB_BUMPS * QB_CANDIDATES)
 
-/* The features that the untrained network already heeds. */
+/* The features that the untrained network already uses. */
 enum {
     QB_FEATURE_POSITION,
     QB_FEATURE_SAME_SIGNATURE,
@@ -61,7 +61,7 @@ enum {
 };
 
 /* The network's input, kept from a job's submit to learn from its end. */
-typedef struct qb_sample {
+typedef struct qb_neural_sample {
     /* Each word packs four features, as bytes offset by 128. */
     uint32_t features[QB_FEATURES / 4][QB_CANDIDATES];
     int16_t run_cells[QB_CANDIDATES], share_cells[QB_CANDIDATES];
@@ -69,17 +69,17 @@ typedef struct qb_sample {
     uint16_t cells; /* From 1 to QB_CELLS; the last is one second. */
     uint8_t candidates;
     bool open_ended; /* There is no request. */
-} qb_sample_t;
+} qb_neural_sample_t;
 
 /* A sample and what became of its job. */
-typedef struct qb_lesson {
-    qb_sample_t sample;
+typedef struct qb_neural_example {
+    qb_neural_sample_t sample;
     uint16_t cell;
     bool censored; /* The job needed at least this long. */
-} qb_lesson_t;
+} qb_neural_example_t;
 
 /* Nothing but floats, in whole vectors. */
-typedef struct qb_weights {
+typedef struct qb_neural_weights {
     alignas(QB_VECTOR_BYTES) float context[QB_CONTEXT][QB_UNITS];
     float context_bias[QB_UNITS];
     float deep[QB_UNITS][QB_UNITS];
@@ -91,41 +91,42 @@ typedef struct qb_weights {
     float candidate[QB_FEATURES][QB_CANDIDATE_UNITS];
     float candidate_bias[QB_CANDIDATE_UNITS];
     float bumps[QB_BUMPS][QB_CANDIDATE_UNITS];
-} qb_weights_t;
+} qb_neural_weights_t;
 
-#define QB_WEIGHTS (sizeof(qb_weights_t) / sizeof(float))
+#define QB_WEIGHTS (sizeof(qb_neural_weights_t) / sizeof(float))
 
-typedef struct qb_network {
-    qb_weights_t trained;
-    qb_weights_t averaged; /* Follows `trained` smoothly, and predicts. */
-    qb_weights_t momentum, variance;
-} qb_network_t;
+typedef struct qb_neural_network {
+    qb_neural_weights_t trained;
+    qb_neural_weights_t
+        averaged; /* Follows `trained` smoothly, and predicts. */
+    qb_neural_weights_t momentum, variance;
+} qb_neural_network_t;
 
 /* The settings of one step of AdamW. */
-typedef struct qb_step {
+typedef struct qb_neural_step {
     float rate, decay, averaging;
     float momentum_rate, variance_rate;
-} qb_step_t;
+} qb_neural_step_t;
 
 /* The weights of the components, which sum to 1. */
-typedef union qb_mixture {
+typedef union qb_neural_mixture {
     struct {
         float bins[QB_BINS];
         float bumps[QB_BUMPS][QB_CANDIDATES];
     };
     alignas(QB_VECTOR_BYTES) float all[QB_COMPONENTS];
-} qb_mixture_t;
+} qb_neural_mixture_t;
 
 /* Each cell's time as a share of the request, and the inverse. */
-typedef struct qb_grid {
+typedef struct qb_neural_grid {
     alignas(QB_VECTOR_BYTES) float share[QB_CELLS], inverse[QB_CELLS];
-} qb_grid_t;
+} qb_neural_grid_t;
 
 /* Quantiles are read so many at a time. */
 #define QB_QUANTILES QB_FORECAST_KNOTS
 
 /* What is asked of a mixture, and the answers. Times are seconds. */
-typedef struct qb_reading {
+typedef struct qb_neural_readout {
     float horizon;   /* The time of cell 0. */
     float tolerance; /* The error that costs as much as all accuracy. */
     float chances[QB_QUANTILES];
@@ -133,7 +134,7 @@ typedef struct qb_reading {
     float times[QB_QUANTILES]; /* That a job exceeds with those chances. */
     float mean, mean_inverse;
     uint32_t estimate; /* The cell that serves best as a single figure. */
-} qb_reading_t;
+} qb_neural_readout_t;
 
 /* The vector code, built once for each instruction set. */
 typedef struct qb_neural_kernel {
@@ -141,15 +142,19 @@ typedef struct qb_neural_kernel {
      * Chooses the candidates, gives their slots in the history, and fills in
      * their part of a sample whose `cells` is set.
      */
-    void (*compare)(const qb_history_t *history, const qb_traits_t *job,
-                    double now, qb_sample_t *sample,
-                    uint8_t slots[QB_CANDIDATES]);
-    void (*weigh)(const qb_weights_t *weights, const qb_sample_t *sample,
-                  qb_mixture_t *mixture);
-    void (*spread)(const qb_grid_t *grid, const qb_sample_t *sample,
-                   const qb_mixture_t *mixture, qb_reading_t *reading);
-    void (*train)(qb_network_t *network, const qb_lesson_t *const *lessons,
-                  size_t count, const qb_step_t *step);
+    void (*compare)(const qb_neural_history_t *history,
+                    const qb_neural_attrs_t *job, double now,
+                    qb_neural_sample_t *sample, uint8_t slots[QB_CANDIDATES]);
+    void (*weigh)(const qb_neural_weights_t *weights,
+                  const qb_neural_sample_t *sample,
+                  qb_neural_mixture_t *mixture);
+    void (*spread)(const qb_neural_grid_t *grid,
+                   const qb_neural_sample_t *sample,
+                   const qb_neural_mixture_t *mixture,
+                   qb_neural_readout_t *readout);
+    void (*train)(qb_neural_network_t *network,
+                  const qb_neural_example_t *const *examples, size_t count,
+                  const qb_neural_step_t *step);
 } qb_neural_kernel_t;
 
 extern const qb_neural_kernel_t qb_neural_portable;
@@ -157,7 +162,9 @@ extern const qb_neural_kernel_t qb_neural_avx2;
 extern const qb_neural_kernel_t qb_neural_avx512;
 
 /* Fills in all of a sample but its candidates. */
-void qb_sample_context(const qb_history_t *history, const qb_query_t *query,
-                       const qb_traits_t *job, qb_sample_t *sample);
+void qb_neural_sample_context(const qb_neural_history_t *history,
+                              const qb_profile_query_t *query,
+                              const qb_neural_attrs_t *job,
+                              qb_neural_sample_t *sample);
 
 #endif

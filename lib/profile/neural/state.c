@@ -1,5 +1,5 @@
-/* Saving and loading the neural model. Only slots in use are written. */
-#include "profile/neural/neural.h"
+/* Only slots in use are written. Arrays that may grow carry their sizes. */
+#include "profile/neural/state.h"
 
 #include "core/error.h"
 #include "core/numeric.h"
@@ -11,7 +11,42 @@
 /* Far above what training reaches, and low enough that no sum overflows. */
 #define LARGEST_WEIGHT 1e4F
 #define LARGEST_VARIANCE 1e30F
-#define LARGEST_HABIT 100.0F
+#define LARGEST_AVERAGE 100.0F
+
+/* The sizes that 1.0 did not write down. Later inputs are added at the end. */
+#define CONTEXT_1_0 40
+#define FEATURES_1_0 40
+
+typedef struct {
+    size_t offset, rows, width, rows_1_0;
+} qb_neural_layer_t;
+
+#define LAYER(name, rows, width, rows_1_0)                                \
+    {                                                                     \
+        offsetof(qb_neural_weights_t, name) / sizeof(float), rows, width, \
+            rows_1_0                                                      \
+    }
+
+static const qb_neural_layer_t layers[] = {
+    LAYER(context, QB_CONTEXT, QB_UNITS, CONTEXT_1_0),
+    LAYER(context_bias, 1, QB_UNITS, 1),
+    LAYER(deep, QB_UNITS, QB_UNITS, QB_UNITS),
+    LAYER(deep_bias, 1, QB_UNITS, 1),
+    LAYER(bins, QB_BINS, QB_UNITS, QB_BINS),
+    LAYER(bin_bias, 1, QB_BINS, 1),
+    LAYER(guide, QB_UNITS, QB_CANDIDATE_UNITS, QB_UNITS),
+    LAYER(candidate, QB_FEATURES, QB_CANDIDATE_UNITS, FEATURES_1_0),
+    LAYER(candidate_bias, 1, QB_CANDIDATE_UNITS, 1),
+    LAYER(bumps, QB_BUMPS, QB_CANDIDATE_UNITS, QB_BUMPS),
+};
+
+static size_t read_size(qb_reader_t *reader, size_t in_1_0, size_t most)
+{
+    size_t size = reader->version < 2 ? in_1_0 : qb_get_u8(reader);
+    return qb_require_known(reader, size <= most, "its network is larger")
+               ? size
+               : 0;
+}
 
 static void write_shorts(qb_writer_t *writer, const int16_t *values,
                          size_t count)
@@ -40,11 +75,13 @@ static double read_time(qb_reader_t *reader)
     return qb_get_within(reader, -4 * QB_MAX_MAGNITUDE, 4 * QB_MAX_MAGNITUDE);
 }
 
-static void write_sample(qb_writer_t *writer, const qb_sample_t *sample)
+static void write_sample(qb_writer_t *writer, const qb_neural_sample_t *sample)
 {
     qb_put_u16(writer, sample->cells);
     qb_put_u8(writer, sample->candidates);
     qb_put_u8(writer, sample->open_ended);
+    qb_put_u8(writer, QB_CONTEXT);
+    qb_put_u8(writer, QB_FEATURES);
     qb_put_bytes(writer, sample->context, sizeof sample->context);
     write_shorts(writer, sample->run_cells, sample->candidates);
     write_shorts(writer, sample->share_cells, sample->candidates);
@@ -53,10 +90,11 @@ static void write_sample(qb_writer_t *writer, const qb_sample_t *sample)
             qb_put_u32(writer, sample->features[word][i]);
 }
 
-/* The lanes past the last candidate have no weight, so zeros serve. */
-static void read_sample(qb_reader_t *reader, qb_sample_t *sample)
+/* A feature that the sample lacks is 0, which is packed as 128. */
+static void read_sample(qb_reader_t *reader, qb_neural_sample_t *sample)
 {
     memset(sample, 0, sizeof *sample);
+    memset(sample->features, 128, sizeof sample->features);
     sample->cells = qb_get_u16(reader);
     sample->candidates = qb_get_u8(reader);
     sample->open_ended = qb_get_u8(reader) != 0;
@@ -65,10 +103,12 @@ static void read_sample(qb_reader_t *reader, qb_sample_t *sample)
                         sample->candidates <= QB_CANDIDATES,
                     "a sample has an impossible size"))
         return;
-    qb_get_bytes(reader, sample->context, sizeof sample->context);
+    size_t context = read_size(reader, CONTEXT_1_0, QB_CONTEXT);
+    size_t features = read_size(reader, FEATURES_1_0, QB_FEATURES);
+    qb_get_bytes(reader, sample->context, context);
     read_shorts(reader, sample->run_cells, sample->candidates);
     read_shorts(reader, sample->share_cells, sample->candidates);
-    for (size_t word = 0; word < QB_FEATURES / 4; word++)
+    for (size_t word = 0; word < features / 4; word++)
         for (size_t i = 0; i < sample->candidates; i++)
             sample->features[word][i] = qb_get_u32(reader);
 }
@@ -81,37 +121,52 @@ static uint16_t read_index(qb_reader_t *reader, size_t count)
 }
 
 /* Only forged weights can train past their range. What is saved must load. */
-static void write_weights(qb_writer_t *writer, const qb_weights_t *weights,
-                          float low, float high)
+static void write_weights(qb_writer_t *writer,
+                          const qb_neural_weights_t *weights, float low,
+                          float high)
 {
-    const float *values = (const float *)weights;
-    for (size_t i = 0; i < QB_WEIGHTS; i++)
-        qb_put_f32(writer, (float)qb_clamp(values[i], low, high));
+    for (size_t layer = 0; layer < QB_COUNT(layers); layer++) {
+        const float *values = (const float *)weights + layers[layer].offset;
+        qb_put_u8(writer, (uint8_t)layers[layer].rows);
+        qb_put_u8(writer, (uint8_t)layers[layer].width);
+        for (size_t i = 0; i < layers[layer].rows * layers[layer].width; i++)
+            qb_put_f32(writer, (float)qb_clamp(values[i], low, high));
+    }
 }
 
-static void read_weights(qb_reader_t *reader, qb_weights_t *weights, float low,
-                         float high)
+/* A weight that the file lacks is 0, so a new input starts with no effect. */
+static void read_weights(qb_reader_t *reader, qb_neural_weights_t *weights,
+                         float low, float high)
 {
-    read_floats(reader, (float *)weights, QB_WEIGHTS, low, high);
+    memset(weights, 0, sizeof *weights);
+    for (size_t i = 0; i < QB_COUNT(layers); i++) {
+        const qb_neural_layer_t *layer = &layers[i];
+        size_t rows = read_size(reader, layer->rows_1_0, layer->rows);
+        size_t width = read_size(reader, layer->width, layer->width);
+        for (size_t row = 0; row < rows; row++)
+            read_floats(reader,
+                        (float *)weights + layer->offset + row * layer->width,
+                        width, low, high);
+    }
 }
 
 void qb_neural_write_shared(const void *shared, qb_writer_t *writer)
 {
     const qb_neural_t *neural = shared;
-    const qb_learner_t *learner = &neural->learner;
+    const qb_neural_learner_t *learner = &neural->learner;
     qb_put_f32(writer, neural->tolerance);
-    const qb_network_t *network = &learner->network;
+    const qb_neural_network_t *network = &learner->network;
     write_weights(writer, &network->trained, -LARGEST_WEIGHT, LARGEST_WEIGHT);
     write_weights(writer, &network->averaged, -LARGEST_WEIGHT, LARGEST_WEIGHT);
     write_weights(writer, &network->momentum, -LARGEST_WEIGHT, LARGEST_WEIGHT);
     write_weights(writer, &network->variance, 0, LARGEST_VARIANCE);
     qb_put_u64(writer, learner->steps);
     qb_put_random(writer, &learner->random);
-    qb_put_u32(writer, learner->lesson_count);
-    for (size_t i = 0; i < learner->lesson_count; i++) {
-        write_sample(writer, &learner->lessons[i].sample);
-        qb_put_u16(writer, learner->lessons[i].cell);
-        qb_put_u8(writer, learner->lessons[i].censored);
+    qb_put_u32(writer, learner->example_count);
+    for (size_t i = 0; i < learner->example_count; i++) {
+        write_sample(writer, &learner->examples[i].sample);
+        qb_put_u16(writer, learner->examples[i].cell);
+        qb_put_u8(writer, learner->examples[i].censored);
         qb_put_u16(writer, learner->owners[i]);
     }
     qb_put_u32(writer, learner->fresh_count);
@@ -122,66 +177,66 @@ void qb_neural_write_shared(const void *shared, qb_writer_t *writer)
 void qb_neural_read_shared(void *shared, qb_reader_t *reader)
 {
     qb_neural_t *neural = shared;
-    qb_learner_t *learner = &neural->learner;
+    qb_neural_learner_t *learner = &neural->learner;
     read_floats(reader, &neural->tolerance, 1, QB_LEAST_TOLERANCE,
                 QB_MOST_TOLERANCE);
-    qb_network_t *network = &learner->network;
+    qb_neural_network_t *network = &learner->network;
     read_weights(reader, &network->trained, -LARGEST_WEIGHT, LARGEST_WEIGHT);
     read_weights(reader, &network->averaged, -LARGEST_WEIGHT, LARGEST_WEIGHT);
     read_weights(reader, &network->momentum, -LARGEST_WEIGHT, LARGEST_WEIGHT);
     read_weights(reader, &network->variance, 0, LARGEST_VARIANCE);
     learner->steps = qb_get_u64(reader);
     qb_get_random(reader, &learner->random);
-    learner->lesson_count = (uint32_t)qb_get_count(reader, 1, QB_LESSONS);
-    for (size_t i = 0; i < learner->lesson_count; i++) {
-        qb_lesson_t *lesson = &learner->lessons[i];
-        read_sample(reader, &lesson->sample);
-        lesson->cell = read_index(reader, lesson->sample.cells);
-        lesson->censored = qb_get_u8(reader) != 0;
+    learner->example_count = (uint32_t)qb_get_count(reader, 1, QB_EXAMPLES);
+    for (size_t i = 0; i < learner->example_count; i++) {
+        qb_neural_example_t *example = &learner->examples[i];
+        read_sample(reader, &example->sample);
+        example->cell = read_index(reader, example->sample.cells);
+        example->censored = qb_get_u8(reader) != 0;
         learner->owners[i] = read_index(reader, QB_OWNERS);
         learner->owned[learner->owners[i]]++;
     }
     learner->fresh_count =
-        (uint32_t)qb_get_count(reader, 2, QB_FRESH_LESSONS - 1);
+        (uint32_t)qb_get_count(reader, 2, QB_FRESH_EXAMPLES - 1);
     for (size_t i = 0; i < learner->fresh_count; i++)
-        learner->fresh[i] = read_index(reader, learner->lesson_count);
+        learner->fresh[i] = read_index(reader, learner->example_count);
 }
 
-static void write_finished(qb_writer_t *writer, const qb_history_t *history,
-                           size_t slot)
+static void write_finished(qb_writer_t *writer,
+                           const qb_neural_history_t *history, size_t slot)
 {
-    for (size_t trait = 0; trait < QB_TRAITS; trait++)
-        write_shorts(writer, &history->traits[trait][slot], 1);
-    const qb_receipt_t *receipt = &history->receipts[slot];
+    for (size_t attr = 0; attr < QB_ATTRS; attr++)
+        write_shorts(writer, &history->attrs[attr][slot], 1);
+    const qb_neural_summary_t *summary = &history->summaries[slot];
     qb_put_f64(writer, history->ends[slot]);
-    qb_put_f32(writer, receipt->run_time);
-    qb_put_f32(writer, receipt->request);
-    qb_put_f32(writer, receipt->cpus);
-    qb_put_bytes(writer, receipt->id, QB_ID_SIZE - 1);
+    qb_put_f32(writer, summary->run_time);
+    qb_put_f32(writer, summary->request);
+    qb_put_f32(writer, summary->cpus);
+    qb_put_bytes(writer, summary->id, QB_NEURAL_ID_SIZE - 1);
 }
 
-static void read_finished(qb_reader_t *reader, qb_history_t *history,
+static void read_finished(qb_reader_t *reader, qb_neural_history_t *history,
                           size_t slot)
 {
-    for (size_t trait = 0; trait < QB_TRAITS; trait++)
-        read_shorts(reader, &history->traits[trait][slot], 1);
+    for (size_t attr = 0; attr < QB_ATTRS; attr++)
+        read_shorts(reader, &history->attrs[attr][slot], 1);
     qb_require(
         reader,
-        qbid_ending_name((qbid_ending_t)history->traits[QB_ENDING][slot]),
+        qbid_ending_name((qbid_ending_t)history->attrs[QB_ATTR_ENDING][slot]),
         "a job has an unknown ending");
-    qb_receipt_t *receipt = &history->receipts[slot];
+    qb_neural_summary_t *summary = &history->summaries[slot];
     history->ends[slot] = read_time(reader);
-    read_floats(reader, &receipt->run_time, 1, 0, INFINITY);
-    read_floats(reader, &receipt->request, 1, 0, INFINITY);
-    read_floats(reader, &receipt->cpus, 1, 0, INFINITY);
-    qb_get_bytes(reader, receipt->id, QB_ID_SIZE - 1);
+    read_floats(reader, &summary->run_time, 1, 0, INFINITY);
+    read_floats(reader, &summary->request, 1, 0, INFINITY);
+    read_floats(reader, &summary->cpus, 1, 0, INFINITY);
+    qb_get_bytes(reader, summary->id, QB_NEURAL_ID_SIZE - 1);
 }
 
 void qb_neural_write_user(const void *shared, const void *user,
                           qb_writer_t *writer)
 {
     (void)shared;
-    const qb_history_t *history = user;
+    const qb_neural_history_t *history = user;
     qb_put_u64(writer, history->finished);
     for (size_t i = 0; i < qb_history_count(history); i++)
         write_finished(writer, history, history->order[i]);
@@ -193,16 +248,16 @@ void qb_neural_write_user(const void *shared, const void *user,
     }
     qb_put_u64(writer, history->submitted);
     qb_put_f64(writer, history->last_submit);
-    write_shorts(writer, history->previous.of, QB_SUBMIT_TRAITS);
+    write_shorts(writer, history->previous.of, QB_SUBMIT_ATTRS);
     write_shorts(writer, history->signatures, QB_COUNT(history->signatures));
-    qb_put_f32s(writer, history->habits, QB_HABITS);
+    qb_put_f32s(writer, history->averages, QB_AVERAGES);
     qb_put_f32(writer, history->caution);
 }
 
 void qb_neural_read_user(const void *shared, void *user, qb_reader_t *reader)
 {
     (void)shared;
-    qb_history_t *history = user;
+    qb_neural_history_t *history = user;
     history->finished = qb_get_u64(reader);
     qb_require(reader, history->finished <= INT64_MAX, "a count is too large");
     for (size_t slot = 0; slot < qb_history_count(history); slot++) {
@@ -217,10 +272,10 @@ void qb_neural_read_user(const void *shared, void *user, qb_reader_t *reader)
     }
     history->submitted = qb_get_u64(reader);
     history->last_submit = read_time(reader);
-    read_shorts(reader, history->previous.of, QB_SUBMIT_TRAITS);
+    read_shorts(reader, history->previous.of, QB_SUBMIT_ATTRS);
     read_shorts(reader, history->signatures, QB_COUNT(history->signatures));
-    read_floats(reader, history->habits, QB_HABITS, -LARGEST_HABIT,
-                LARGEST_HABIT);
+    read_floats(reader, history->averages, QB_AVERAGES, -LARGEST_AVERAGE,
+                LARGEST_AVERAGE);
     read_floats(reader, &history->caution, 1, QB_LEAST_CAUTION,
                 QB_MOST_CAUTION);
 }
@@ -229,8 +284,8 @@ void qb_neural_write_ticket(const void *ticket, qb_writer_t *writer)
 {
     const qb_neural_ticket_t *notes = ticket;
     write_sample(writer, &notes->sample);
-    write_shorts(writer, notes->traits.of, QB_SUBMIT_TRAITS);
-    qb_put_f32(writer, notes->lesson_chance);
+    write_shorts(writer, notes->attrs.of, QB_SUBMIT_ATTRS);
+    qb_put_f32(writer, notes->example_chance);
     qb_put_u16(writer, notes->owner);
 }
 
@@ -238,7 +293,7 @@ void qb_neural_read_ticket(void *ticket, qb_reader_t *reader)
 {
     qb_neural_ticket_t *notes = ticket;
     read_sample(reader, &notes->sample);
-    read_shorts(reader, notes->traits.of, QB_SUBMIT_TRAITS);
-    read_floats(reader, &notes->lesson_chance, 1, 0, 1);
+    read_shorts(reader, notes->attrs.of, QB_SUBMIT_ATTRS);
+    read_floats(reader, &notes->example_chance, 1, 0, 1);
     notes->owner = read_index(reader, QB_OWNERS);
 }

@@ -8,35 +8,36 @@ enum likeness {
     UNLIKE,
     RELATED,
     SIBLING,
-    TWIN,
-    NAMESAKE,
+    REPEAT,
+    SAME_NAME,
     LIKENESSES
 };
 
-static ints_t same(const qb_history_t *history, size_t slot,
-                   const qb_traits_t *job, qb_trait_t trait)
+static ints_t same(const qb_neural_history_t *history, size_t slot,
+                   const qb_neural_attrs_t *job, qb_neural_attr_t attr)
 {
-    return load_shorts(&history->traits[trait][slot]) == job->of[trait];
+    return load_shorts(&history->attrs[attr][slot]) == job->of[attr];
 }
 
 /* Rates every slot, and counts the jobs that reach each likeness. */
-static void rate(const qb_history_t *history, const qb_traits_t *job,
-                 int16_t likeness[QB_HISTORY], uint32_t reaching[LIKENESSES])
+static void rate(const qb_neural_history_t *history,
+                 const qb_neural_attrs_t *job, int16_t likeness[QB_HISTORY],
+                 uint32_t reaching[LIKENESSES])
 {
     uint32_t count = qb_history_count(history);
     ints_t tallies = {0}; /* One byte for each likeness above UNLIKE. */
     for (size_t slot = 0; slot < count; slot += LANES) {
         ints_t used = count_from(slot) < (float)count;
-        ints_t stem = same(history, slot, job, QB_STEM);
-        ints_t sibling = same(history, slot, job, QB_SIGNATURE) & used;
+        ints_t stem = same(history, slot, job, QB_ATTR_STEM);
+        ints_t sibling = same(history, slot, job, QB_ATTR_SIGNATURE) & used;
         ints_t related =
-            (same(history, slot, job, QB_REQUEST) |
-             (stem & same(history, slot, job, QB_CPUS)) | sibling) &
+            (same(history, slot, job, QB_ATTR_REQUEST) |
+             (stem & same(history, slot, job, QB_ATTR_CPUS)) | sibling) &
             used;
-        ints_t twin = sibling & stem;
-        ints_t namesake = twin & same(history, slot, job, QB_NAME);
-        store_shorts(likeness + slot, -(related + sibling + twin + namesake));
-        tallies += (related & 1) + (sibling & 1 << 8) + (twin & 1 << 16) +
+        ints_t repeat = sibling & stem;
+        ints_t namesake = repeat & same(history, slot, job, QB_ATTR_NAME);
+        store_shorts(likeness + slot, -(related + sibling + repeat + namesake));
+        tallies += (related & 1) + (sibling & 1 << 8) + (repeat & 1 << 16) +
                    (namesake & 1 << 24);
     }
     uint32_t tally = 0;
@@ -52,11 +53,12 @@ static void rate(const qb_history_t *history, const qb_traits_t *job,
  * left from those on it: first the newest, then evenly back in time, since the
  * last jobs of a batch to finish are not typical of it.
  */
-static void choose_older(const qb_history_t *history, const int16_t *likeness,
-                         const uint32_t *reaching, qb_choice_t *choice)
+static void choose_older(const qb_neural_history_t *history,
+                         const int16_t *likeness, const uint32_t *reaching,
+                         qb_neural_choice_t *choice)
 {
     uint32_t room = QB_CANDIDATES - ALWAYS_CHOSEN;
-    int threshold = NAMESAKE;
+    int threshold = SAME_NAME;
     while (reaching[threshold] < room)
         threshold--;
 
@@ -96,16 +98,16 @@ static void choose_older(const qb_history_t *history, const int16_t *likeness,
     }
 }
 
-void qb_neural_choose(const qb_history_t *history, const qb_traits_t *job,
-                      qb_choice_t *choice)
+void qb_neural_choose(const qb_neural_history_t *history,
+                      const qb_neural_attrs_t *job, qb_neural_choice_t *choice)
 {
     int16_t likeness[QB_HISTORY];
     uint32_t reaching[LIKENESSES + 1] = {0};
     rate(history, job, likeness, reaching);
     uint32_t count = reaching[UNLIKE];
-    *choice = (qb_choice_t){
+    *choice = (qb_neural_choice_t){
         .count = count < QB_CANDIDATES ? count : QB_CANDIDATES,
-        .twins = reaching[TWIN],
+        .repeats = reaching[REPEAT],
         .siblings = reaching[SIBLING],
     };
     for (uint32_t i = 0; i < choice->count; i++)

@@ -5,7 +5,7 @@
 /* The score of a component that does not exist. */
 #define ABSENT (-1e30F)
 
-static void unpack(const qb_sample_t *sample, qb_pass_t *pass)
+static void unpack(const qb_neural_sample_t *sample, qb_neural_pass_t *pass)
 {
     for (size_t i = 0; i < QB_CONTEXT; i++)
         pass->context[i] = (float)sample->context[i] * QB_FEATURE_UNIT;
@@ -30,8 +30,8 @@ INLINE void rectify(void *units, size_t count)
         store(values + i, positive(load(values + i)));
 }
 
-static void score_bins(const qb_weights_t *weights, const qb_sample_t *sample,
-                       qb_pass_t *pass)
+static void score_bins(const qb_neural_weights_t *weights,
+                       const qb_neural_sample_t *sample, qb_neural_pass_t *pass)
 {
     memcpy(pass->deep, weights->deep_bias, sizeof pass->deep);
     combine_one(pass->deep, pass->shallow, MATRIX(weights->deep));
@@ -40,14 +40,15 @@ static void score_bins(const qb_weights_t *weights, const qb_sample_t *sample,
     memcpy(scores, weights->bin_bias, sizeof weights->bin_bias);
     project(scores, MATRIX(weights->bins), pass->deep);
     for (size_t bin = 0; bin < QB_BINS; bin += LANES) {
-        spans_t spans = bin_spans(sample, bin);
+        qb_neural_spans_t spans = bin_spans(sample, bin);
         store(scores + bin, choose(spans.first < spans.end, load(scores + bin),
                                    splat(ABSENT)));
     }
 }
 
-static void score_bumps(const qb_weights_t *weights, const qb_sample_t *sample,
-                        qb_pass_t *pass)
+static void score_bumps(const qb_neural_weights_t *weights,
+                        const qb_neural_sample_t *sample,
+                        qb_neural_pass_t *pass)
 {
     ALIGNED float guidance[QB_CANDIDATE_UNITS];
     memcpy(guidance, weights->candidate_bias, sizeof guidance);
@@ -56,9 +57,10 @@ static void score_bumps(const qb_weights_t *weights, const qb_sample_t *sample,
     size_t rows = whole_blocks(sample->candidates);
     for (size_t i = 0; i < rows; i++)
         memcpy(pass->hidden[i], guidance, sizeof guidance);
-    combine(pass->hidden, rows,
-            (factors_t){(const float *)pass->features, 1, QB_CANDIDATES},
-            MATRIX(weights->candidate));
+    combine(
+        pass->hidden, rows,
+        (qb_neural_factors_t){(const float *)pass->features, 1, QB_CANDIDATES},
+        MATRIX(weights->candidate));
     rectify(pass->hidden, rows * QB_CANDIDATE_UNITS);
 
     for (size_t bump = 0; bump < QB_BUMPS; bump++) {
@@ -85,8 +87,8 @@ static void softmax(float scores[QB_COMPONENTS])
         store(scores + i, load(scores + i) * scale);
 }
 
-void qb_neural_forward(const qb_weights_t *weights, const qb_sample_t *sample,
-                       qb_pass_t *pass)
+void qb_neural_forward(const qb_neural_weights_t *weights,
+                       const qb_neural_sample_t *sample, qb_neural_pass_t *pass)
 {
     unpack(sample, pass);
     memcpy(pass->shallow, weights->context_bias, sizeof pass->shallow);
@@ -96,18 +98,3 @@ void qb_neural_forward(const qb_weights_t *weights, const qb_sample_t *sample,
     score_bumps(weights, sample, pass);
     softmax(pass->mixture.all);
 }
-
-static void weigh(const qb_weights_t *weights, const qb_sample_t *sample,
-                  qb_mixture_t *mixture)
-{
-    qb_pass_t pass;
-    qb_neural_forward(weights, sample, &pass);
-    *mixture = pass.mixture;
-}
-
-const qb_neural_kernel_t KERNEL(qb_neural) = {
-    .compare = qb_neural_compare,
-    .weigh = weigh,
-    .spread = qb_neural_spread,
-    .train = qb_neural_train,
-};

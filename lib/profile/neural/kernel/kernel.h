@@ -11,30 +11,30 @@
 #define qb_neural_train KERNEL(qb_neural_train)
 
 /* The finished jobs that a job is compared with, newest first. */
-typedef struct qb_choice {
+typedef struct qb_neural_choice {
     uint32_t count;
     uint8_t positions[QB_CANDIDATES]; /* In the history; 0 is the newest. */
-    uint32_t twins;    /* All that share its signature and its name's stem. */
+    uint32_t repeats;  /* All that share its signature and its name's stem. */
     uint32_t siblings; /* All that share its signature. */
-} qb_choice_t;
+} qb_neural_choice_t;
 
 /* One pass through the network, with all that the way back needs. */
-typedef struct qb_pass {
+typedef struct qb_neural_pass {
     ALIGNED float features[QB_FEATURES][QB_CANDIDATES];
     ALIGNED float shallow[QB_UNITS];
     ALIGNED float deep[QB_UNITS];
     ALIGNED float hidden[QB_CANDIDATES][QB_CANDIDATE_UNITS];
-    qb_mixture_t mixture;
+    qb_neural_mixture_t mixture;
     float context[QB_CONTEXT];
-} qb_pass_t;
+} qb_neural_pass_t;
 
 /* Bins' cells, from `first` up to but not including `end`; perhaps none. */
-typedef struct spans {
+typedef struct {
     floats_t first, end;
-} spans_t;
+} qb_neural_spans_t;
 
 /* Of the bins from `bin` on. The last absolute bin takes all longer times. */
-INLINE spans_t bin_spans(const qb_sample_t *sample, size_t bin)
+INLINE qb_neural_spans_t bin_spans(const qb_neural_sample_t *sample, size_t bin)
 {
     static const float edges[QB_BINS + 1] = {
         0,  1,  2,  4,   6,   9,   12,
@@ -46,25 +46,30 @@ INLINE spans_t bin_spans(const qb_sample_t *sample, size_t bin)
     floats_t number = count_from(bin);
     ints_t relative = number < QB_RELATIVE_BINS;
     floats_t end = cells - width * (number - QB_RELATIVE_BINS);
-    return (spans_t){
+    return (qb_neural_spans_t){
         choose(relative, load(edges + bin),
                where(number < QB_BINS - 1, positive(end - width))),
         choose(relative, clamp(load(edges + bin + 1), 0, relative_cells), end),
     };
 }
 
-void qb_neural_choose(const qb_history_t *history, const qb_traits_t *job,
-                      qb_choice_t *choice);
-void qb_neural_forward(const qb_weights_t *weights, const qb_sample_t *sample,
-                       qb_pass_t *pass);
+void qb_neural_choose(const qb_neural_history_t *history,
+                      const qb_neural_attrs_t *job, qb_neural_choice_t *choice);
+void qb_neural_forward(const qb_neural_weights_t *weights,
+                       const qb_neural_sample_t *sample,
+                       qb_neural_pass_t *pass);
 
 /* See qb_neural_kernel_t. */
-void qb_neural_compare(const qb_history_t *history, const qb_traits_t *job,
-                       double now, qb_sample_t *sample,
+void qb_neural_compare(const qb_neural_history_t *history,
+                       const qb_neural_attrs_t *job, double now,
+                       qb_neural_sample_t *sample,
                        uint8_t slots[QB_CANDIDATES]);
-void qb_neural_spread(const qb_grid_t *grid, const qb_sample_t *sample,
-                      const qb_mixture_t *mixture, qb_reading_t *reading);
-void qb_neural_train(qb_network_t *network, const qb_lesson_t *const *lessons,
-                     size_t count, const qb_step_t *step);
+void qb_neural_spread(const qb_neural_grid_t *grid,
+                      const qb_neural_sample_t *sample,
+                      const qb_neural_mixture_t *mixture,
+                      qb_neural_readout_t *readout);
+void qb_neural_train(qb_neural_network_t *network,
+                     const qb_neural_example_t *const *examples, size_t count,
+                     const qb_neural_step_t *step);
 
 #endif

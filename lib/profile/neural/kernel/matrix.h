@@ -7,23 +7,24 @@
 /* Enough independent sums to keep the adders busy, and to fit the registers. */
 #define SUMS_AT_ONCE 8
 
-typedef struct matrix {
+typedef struct {
     const float *at;
     size_t rows, width;
-} matrix_t;
+} qb_neural_matrix_t;
 
-#define ROWS(array, count) \
-    ((matrix_t){(const float *)(array), count, sizeof *(array) / sizeof(float)})
+#define ROWS(array, count)                               \
+    ((qb_neural_matrix_t){(const float *)(array), count, \
+                          sizeof *(array) / sizeof(float)})
 #define MATRIX(array) ROWS(array, sizeof(array) / sizeof *(array))
 
 /* The number for output r and term t is at[r * row_step + t * term_step]. */
-typedef struct factors {
+typedef struct {
     const float *at;
     size_t row_step, term_step;
-} factors_t;
+} qb_neural_factors_t;
 
-INLINE void combine_rows(float *out, size_t rows, factors_t factors,
-                         matrix_t terms)
+INLINE void combine_rows(float *out, size_t rows, qb_neural_factors_t factors,
+                         qb_neural_matrix_t terms)
 {
     size_t vectors = terms.width / LANES;
     floats_t sums[SUMS_AT_ONCE];
@@ -48,7 +49,8 @@ INLINE void combine_rows(float *out, size_t rows, factors_t factors,
  * Adds a weighted sum of the terms to each row of `out`. The rows are as wide
  * as the terms, and their number is a multiple of SUMS_AT_ONCE.
  */
-INLINE void combine(void *out, size_t rows, factors_t factors, matrix_t terms)
+INLINE void combine(void *out, size_t rows, qb_neural_factors_t factors,
+                    qb_neural_matrix_t terms)
 {
     size_t at_once = (size_t)SUMS_AT_ONCE * LANES / terms.width;
     for (size_t row = 0; row < rows; row += at_once) {
@@ -58,13 +60,14 @@ INLINE void combine(void *out, size_t rows, factors_t factors, matrix_t terms)
 }
 
 /* Adds a weighted sum of the terms to a single row. */
-INLINE void combine_one(float *out, const float *factors, matrix_t terms)
+INLINE void combine_one(float *out, const float *factors,
+                        qb_neural_matrix_t terms)
 {
-    combine_rows(out, 1, (factors_t){factors, 0, 1}, terms);
+    combine_rows(out, 1, (qb_neural_factors_t){factors, 0, 1}, terms);
 }
 
 /* Adds each row's dot product with `vector` to `out`, for whole blocks. */
-INLINE void project(float *out, matrix_t matrix, const float *vector)
+INLINE void project(float *out, qb_neural_matrix_t matrix, const float *vector)
 {
     for (size_t first = 0; first < matrix.rows; first += LANES) {
         floats_t parts[BLOCK];

@@ -24,14 +24,14 @@ static void lay_bin(float *cells, float first, float end, float level)
 }
 
 /* The bins of one kind lie end to end, so each overwrites the last's spill. */
-static void lay_bins(const qb_sample_t *sample, const qb_mixture_t *mixture,
-                     float *mass)
+static void lay_bins(const qb_neural_sample_t *sample,
+                     const qb_neural_mixture_t *mixture, float *mass)
 {
     ALIGNED float firsts[QB_BINS];
     ALIGNED float ends[QB_BINS];
     ALIGNED float levels[QB_BINS];
     for (size_t bin = 0; bin < QB_BINS; bin += LANES) {
-        spans_t spans = bin_spans(sample, bin);
+        qb_neural_spans_t spans = bin_spans(sample, bin);
         store(firsts + bin, spans.first);
         store(ends + bin, spans.end);
         store(levels + bin, load(mixture->bins + bin) /
@@ -67,8 +67,8 @@ static void add_bumps(float *mass, size_t cells, const float *centres,
     mass[cells - 1] += tail * shorter[cells - 1];
 }
 
-static void find_mass(const qb_sample_t *sample, const qb_mixture_t *mixture,
-                      float *mass)
+static void find_mass(const qb_neural_sample_t *sample,
+                      const qb_neural_mixture_t *mixture, float *mass)
 {
     static const float ratios[] = QB_BUMP_RATIOS;
     size_t size = whole_blocks(sample->cells);
@@ -107,9 +107,9 @@ static uint32_t best_cell(const float *scores, size_t size)
  * error in units of the tolerance. So a short job gets its likeliest time, and
  * a long one is drawn to the median, where a miss costs the least.
  */
-static void find_estimate(const qb_grid_t *grid, const float *mass,
+static void find_estimate(const qb_neural_grid_t *grid, const float *mass,
                           const float *at_least, size_t cells,
-                          qb_reading_t *reading)
+                          qb_neural_readout_t *readout)
 {
     size_t size = whole_blocks(cells);
     ALIGNED float from_longer[QB_CELLS];
@@ -118,7 +118,7 @@ static void find_estimate(const qb_grid_t *grid, const float *mass,
     sweep(from_shorter, mass, size, grid->share[1], TO_LONGER);
 
     ALIGNED float scores[QB_CELLS];
-    float price = reading->horizon / reading->tolerance;
+    float price = readout->horizon / readout->tolerance;
     for (size_t i = 0; i < size; i += LANES) {
         floats_t shorter = load(from_shorter + i) - load(mass + i);
         floats_t accuracy = load(from_longer + i) + shorter;
@@ -128,22 +128,22 @@ static void find_estimate(const qb_grid_t *grid, const float *mass,
         store(scores + i, choose(count_from(i) < (float)cells,
                                  accuracy - price * error, splat(-FLT_MAX)));
     }
-    reading->estimate = best_cell(scores, size);
+    readout->estimate = best_cell(scores, size);
 }
 
-static void find_means(const qb_grid_t *grid, const float *mass, size_t size,
-                       qb_reading_t *reading)
+static void find_means(const qb_neural_grid_t *grid, const float *mass,
+                       size_t size, qb_neural_readout_t *readout)
 {
     ALIGNED float shares[QB_CELLS];
     ALIGNED float inverses[QB_CELLS];
-    floats_t cap = splat(reading->horizon / (float)QB_SLOWDOWN_FLOOR);
+    floats_t cap = splat(readout->horizon / (float)QB_SLOWDOWN_FLOOR);
     for (size_t i = 0; i < size; i += LANES) {
         store(shares + i, load(mass + i) * load(grid->share + i));
         store(inverses + i,
               load(mass + i) * smaller(load(grid->inverse + i), cap));
     }
-    reading->mean = sum(shares, size) * reading->horizon;
-    reading->mean_inverse = sum(inverses, size) / reading->horizon;
+    readout->mean = sum(shares, size) * readout->horizon;
+    readout->mean_inverse = sum(inverses, size) / readout->horizon;
 }
 
 /* For each chance, the first cell where `at_least` reaches it. */
@@ -170,11 +170,11 @@ static void find_cells(const float *at_least, size_t cells,
     }
 }
 
-static void find_quantiles(const qb_grid_t *grid, const float *at_least,
-                           size_t cells, qb_reading_t *reading)
+static void find_quantiles(const qb_neural_grid_t *grid, const float *at_least,
+                           size_t cells, qb_neural_readout_t *readout)
 {
     int16_t found[QB_QUANTILES];
-    find_cells(at_least, cells, reading->chances, found);
+    find_cells(at_least, cells, readout->chances, found);
     ALIGNED float before[QB_QUANTILES];
     ALIGNED float after[QB_QUANTILES];
     ALIGNED float shares[QB_QUANTILES];
@@ -185,25 +185,27 @@ static void find_quantiles(const qb_grid_t *grid, const float *at_least,
     }
     for (size_t i = 0; i < QB_QUANTILES; i += LANES) {
         floats_t along =
-            (load(reading->chances + i) - load(before + i)) /
+            (load(readout->chances + i) - load(before + i)) /
             larger(load(after + i) - load(before + i), splat(TRACE));
         floats_t edge =
             HALF_CELL + clamp(along, 0, 1) * (1 / HALF_CELL - HALF_CELL);
         floats_t share = choose(load_shorts(found + i) > 0,
                                 load(shares + i) * edge, splat(1));
-        store(reading->times + i, larger(reading->horizon * share, splat(1)));
+        store(readout->times + i, larger(readout->horizon * share, splat(1)));
     }
 }
 
-void qb_neural_spread(const qb_grid_t *grid, const qb_sample_t *sample,
-                      const qb_mixture_t *mixture, qb_reading_t *reading)
+void qb_neural_spread(const qb_neural_grid_t *grid,
+                      const qb_neural_sample_t *sample,
+                      const qb_neural_mixture_t *mixture,
+                      qb_neural_readout_t *readout)
 {
     size_t size = whole_blocks(sample->cells);
     ALIGNED float mass[QB_CELLS + BLOCK];
     ALIGNED float at_least[QB_CELLS]; /* This cell's time, or a longer one. */
     find_mass(sample, mixture, mass);
     sweep(at_least, mass, size, 1, TO_SHORTER);
-    find_means(grid, mass, size, reading);
-    find_estimate(grid, mass, at_least, sample->cells, reading);
-    find_quantiles(grid, at_least, sample->cells, reading);
+    find_means(grid, mass, size, readout);
+    find_estimate(grid, mass, at_least, sample->cells, readout);
+    find_quantiles(grid, at_least, sample->cells, readout);
 }

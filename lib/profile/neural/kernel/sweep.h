@@ -4,15 +4,15 @@
 
 #include "profile/neural/kernel/vector.h"
 
-typedef enum direction {
+typedef enum {
     TO_SHORTER,
     TO_LONGER
-} direction_t;
+} qb_neural_direction_t;
 
 /* Two neighbouring blocks of cells, in the order of the grid. */
-typedef struct window {
+typedef struct {
     floats_t vectors[2 * BLOCK_VECTORS];
-} window_t;
+} qb_neural_window_t;
 
 /* The vector that starts at a constant `cell` of the window, at most BLOCK. */
 #define VECTOR_AT(window, part, cell)                                 \
@@ -25,8 +25,8 @@ typedef struct window {
                                : VECTOR_AT(window, part, reach))
 
 /* Adds to each cell of a block the cell that is 2^stage behind it, faded. */
-INLINE void take_in(floats_t *block, window_t *window, int stage, float fade,
-                    direction_t direction)
+INLINE void take_in(floats_t *block, qb_neural_window_t *window, int stage,
+                    float fade, qb_neural_direction_t direction)
 {
     floats_t *current =
         window->vectors + (direction == TO_SHORTER ? BLOCK_VECTORS : 0);
@@ -53,12 +53,12 @@ INLINE void take_in(floats_t *block, window_t *window, int stage, float fade,
  * a block, every lane carries on from its own sum of the block before.
  */
 INLINE void sweep(float *out, const float *in, size_t size, float ratio,
-                  direction_t direction)
+                  qb_neural_direction_t direction)
 {
     enum {
         STAGES = 4
     };
-    window_t windows[STAGES] = {0};
+    qb_neural_window_t windows[STAGES] = {0};
     floats_t carried[BLOCK_VECTORS] = {0};
     for (size_t done = 0; done < size; done += BLOCK) {
         size_t first = direction == TO_SHORTER ? done : size - BLOCK - done;

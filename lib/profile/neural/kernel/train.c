@@ -5,12 +5,12 @@
 /* Keeps a weight that never has a gradient from dividing by zero. */
 #define VARIANCE_FLOOR 1e-10F
 
-static void rate_bins(const qb_lesson_t *lesson, float *likelihood)
+static void rate_bins(const qb_neural_example_t *example, float *likelihood)
 {
-    float first = lesson->censored ? 0 : (float)lesson->cell;
-    float end = (float)lesson->cell + 1;
+    float first = example->censored ? 0 : (float)example->cell;
+    float end = (float)example->cell + 1;
     for (size_t bin = 0; bin < QB_BINS; bin += LANES) {
-        spans_t spans = bin_spans(&lesson->sample, bin);
+        qb_neural_spans_t spans = bin_spans(&example->sample, bin);
         floats_t overlap =
             clamp(spans.end, first, end) - clamp(spans.first, first, end);
         store(likelihood + bin,
@@ -22,35 +22,36 @@ static void rate_bins(const qb_lesson_t *lesson, float *likelihood)
  * A bump falls off geometrically on both sides, and the first and the last
  * cell hold its tails. A censored job's likelihood is the whole longer tail.
  */
-static void rate_bumps(const qb_lesson_t *lesson, qb_bump_t bump,
-                       float *likelihood)
+static void rate_bumps(const qb_neural_example_t *example,
+                       qb_neural_bump_t bump, float *likelihood)
 {
     static const float scales[] = QB_BUMP_SCALES;
     static const float ratios[] = QB_BUMP_RATIOS;
-    const qb_sample_t *sample = &lesson->sample;
+    const qb_neural_sample_t *sample = &example->sample;
     const int16_t *centres =
         bump == QB_SHARE ? sample->share_cells : sample->run_cells;
     float ratio = ratios[bump];
-    bool is_tail = lesson->censored || lesson->cell == 0 ||
-                   lesson->cell == sample->cells - 1;
+    bool is_tail = example->censored || example->cell == 0 ||
+                   example->cell == sample->cells - 1;
     float peak = (is_tail ? 1 : 1 - ratio) / (1 + ratio);
     for (size_t i = 0; i < QB_CANDIDATES; i += LANES) {
-        floats_t offset = to_floats(load_shorts(centres + i) - lesson->cell);
+        floats_t offset = to_floats(load_shorts(centres + i) - example->cell);
         floats_t mass =
             peak * rough_exp(magnitude(offset) * (-1 / scales[bump]));
-        if (lesson->censored)
+        if (example->censored)
             mass = choose(offset < 0, 1 - ratio * mass, mass);
         store(likelihood + i, mass);
     }
 }
 
 /* The loss's gradient at each score: the prior weight less the posterior. */
-static void find_errors(const qb_lesson_t *lesson, const qb_mixture_t *prior,
-                        qb_mixture_t *errors)
+static void find_errors(const qb_neural_example_t *example,
+                        const qb_neural_mixture_t *prior,
+                        qb_neural_mixture_t *errors)
 {
-    rate_bins(lesson, errors->bins);
-    for (qb_bump_t bump = 0; bump < QB_BUMPS; bump++)
-        rate_bumps(lesson, bump, errors->bumps[bump]);
+    rate_bins(example, errors->bins);
+    for (qb_neural_bump_t bump = 0; bump < QB_BUMPS; bump++)
+        rate_bumps(example, bump, errors->bumps[bump]);
     for (size_t i = 0; i < QB_COMPONENTS; i += LANES)
         store(errors->all + i, load(errors->all + i) * load(prior->all + i));
     float scale = 1 / sum(errors->all, QB_COMPONENTS);
@@ -77,12 +78,14 @@ INLINE void add_row(float *sums, const float *values, size_t count)
 INLINE void add_outer(void *sums, const float *column, size_t rows,
                       const float *row, size_t width)
 {
-    combine(sums, rows, (factors_t){column, 1, 0}, (matrix_t){row, 1, width});
+    combine(sums, rows, (qb_neural_factors_t){column, 1, 0},
+            (qb_neural_matrix_t){row, 1, width});
 }
 
-static void back_through_bins(const qb_weights_t *weights,
-                              const qb_pass_t *pass, const qb_mixture_t *errors,
-                              qb_weights_t *gradient, float *at_shallow)
+static void back_through_bins(const qb_neural_weights_t *weights,
+                              const qb_neural_pass_t *pass,
+                              const qb_neural_mixture_t *errors,
+                              qb_neural_weights_t *gradient, float *at_shallow)
 {
     add_row(gradient->bin_bias, errors->bins, QB_BINS);
     add_outer(gradient->bins, errors->bins, QB_BINS, pass->deep, QB_UNITS);
@@ -94,10 +97,10 @@ static void back_through_bins(const qb_weights_t *weights,
     project(at_shallow, MATRIX(weights->deep), at_deep);
 }
 
-static void back_through_bumps(const qb_weights_t *weights, size_t candidates,
-                               const qb_pass_t *pass,
-                               const qb_mixture_t *errors,
-                               qb_weights_t *gradient, float *at_shallow)
+static void back_through_bumps(const qb_neural_weights_t *weights,
+                               size_t candidates, const qb_neural_pass_t *pass,
+                               const qb_neural_mixture_t *errors,
+                               qb_neural_weights_t *gradient, float *at_shallow)
 {
     const float *at_scores = (const float *)errors->bumps;
     for (size_t bump = 0; bump < QB_BUMPS; bump++)
@@ -106,15 +109,17 @@ static void back_through_bumps(const qb_weights_t *weights, size_t candidates,
 
     ALIGNED float at_hidden[QB_CANDIDATES][QB_CANDIDATE_UNITS] = {0};
     ALIGNED float at_guidance[QB_CANDIDATE_UNITS] = {0};
-    combine(at_hidden, QB_CANDIDATES, (factors_t){at_scores, 1, QB_CANDIDATES},
+    combine(at_hidden, QB_CANDIDATES,
+            (qb_neural_factors_t){at_scores, 1, QB_CANDIDATES},
             MATRIX(weights->bumps));
     for (size_t i = 0; i < candidates; i++) {
         gate(at_hidden[i], pass->hidden[i], QB_CANDIDATE_UNITS);
         add_row(at_guidance, at_hidden[i], QB_CANDIDATE_UNITS);
     }
-    combine(gradient->candidate, QB_FEATURES,
-            (factors_t){(const float *)pass->features, QB_CANDIDATES, 1},
-            ROWS(at_hidden, candidates));
+    combine(
+        gradient->candidate, QB_FEATURES,
+        (qb_neural_factors_t){(const float *)pass->features, QB_CANDIDATES, 1},
+        ROWS(at_hidden, candidates));
 
     add_row(gradient->candidate_bias, at_guidance, QB_CANDIDATE_UNITS);
     add_outer(gradient->guide, pass->shallow, QB_UNITS, at_guidance,
@@ -122,17 +127,18 @@ static void back_through_bumps(const qb_weights_t *weights, size_t candidates,
     project(at_shallow, MATRIX(weights->guide), at_guidance);
 }
 
-static void add_gradient(const qb_weights_t *weights, const qb_lesson_t *lesson,
-                         qb_weights_t *gradient)
+static void add_gradient(const qb_neural_weights_t *weights,
+                         const qb_neural_example_t *example,
+                         qb_neural_weights_t *gradient)
 {
-    qb_pass_t pass;
-    qb_mixture_t errors;
-    qb_neural_forward(weights, &lesson->sample, &pass);
-    find_errors(lesson, &pass.mixture, &errors);
+    qb_neural_pass_t pass;
+    qb_neural_mixture_t errors;
+    qb_neural_forward(weights, &example->sample, &pass);
+    find_errors(example, &pass.mixture, &errors);
 
     ALIGNED float at_shallow[QB_UNITS] = {0};
     back_through_bins(weights, &pass, &errors, gradient, at_shallow);
-    back_through_bumps(weights, lesson->sample.candidates, &pass, &errors,
+    back_through_bumps(weights, example->sample.candidates, &pass, &errors,
                        gradient, at_shallow);
     gate(at_shallow, pass.shallow, QB_UNITS);
     add_row(gradient->context_bias, at_shallow, QB_UNITS);
@@ -147,8 +153,8 @@ INLINE floats_t rough_inverse_root(floats_t x)
     return guess * (1.5F - 0.5F * x * guess * guess);
 }
 
-static void descend(qb_network_t *network, const qb_weights_t *gradient,
-                    qb_step_t step)
+static void descend(qb_neural_network_t *network,
+                    const qb_neural_weights_t *gradient, qb_neural_step_t step)
 {
     const float *slopes = (const float *)gradient;
     float *momenta = (float *)&network->momentum;
@@ -175,20 +181,37 @@ static void descend(qb_network_t *network, const qb_weights_t *gradient,
     }
 }
 
-static void prefetch(const qb_lesson_t *lesson)
+static void prefetch(const qb_neural_example_t *example)
 {
-    for (size_t i = 0; i < sizeof *lesson; i += QB_VECTOR_BYTES)
-        __builtin_prefetch((const char *)lesson + i);
+    for (size_t i = 0; i < sizeof *example; i += QB_VECTOR_BYTES)
+        __builtin_prefetch((const char *)example + i);
 }
 
-void qb_neural_train(qb_network_t *network, const qb_lesson_t *const *lessons,
-                     size_t count, const qb_step_t *step)
+void qb_neural_train(qb_neural_network_t *network,
+                     const qb_neural_example_t *const *examples, size_t count,
+                     const qb_neural_step_t *step)
 {
-    qb_weights_t gradient = {0};
+    qb_neural_weights_t gradient = {0};
     for (size_t i = 0; i < count; i++) {
         if (i + 1 < count)
-            prefetch(lessons[i + 1]);
-        add_gradient(&network->trained, lessons[i], &gradient);
+            prefetch(examples[i + 1]);
+        add_gradient(&network->trained, examples[i], &gradient);
     }
     descend(network, &gradient, *step);
 }
+
+static void weigh(const qb_neural_weights_t *weights,
+                  const qb_neural_sample_t *sample,
+                  qb_neural_mixture_t *mixture)
+{
+    qb_neural_pass_t pass;
+    qb_neural_forward(weights, sample, &pass);
+    *mixture = pass.mixture;
+}
+
+const qb_neural_kernel_t KERNEL(qb_neural) = {
+    .compare = qb_neural_compare,
+    .weigh = weigh,
+    .spread = qb_neural_spread,
+    .train = qb_neural_train,
+};

@@ -1,26 +1,27 @@
-/* Boiling an outcome down, and the keys by which a job is recognised. */
+#include "profile/jobs/report.h"
+
 #include "core/error.h"
 #include "core/hash.h"
 #include "core/numeric.h"
-#include "profile/profiler.h"
 
 #include <math.h>
 
 /* Keeps a hash from looking like the absence of one. */
 #define NONZERO 1U
 
-uint64_t qb_id_hash(const char *id)
+uint64_t qb_profile_id_hash(const char *id)
 {
     return *id ? qb_hash_text(id) | NONZERO : 0;
 }
 
 /* Whole seconds, since one source may give fractions and another not. */
-uint64_t qb_identity(uint64_t id_hash, double submit)
+uint64_t qb_profile_identity(uint64_t id_hash, double submit)
 {
     return id_hash ? qb_hash_number(id_hash, floor(submit)) | NONZERO : 0;
 }
 
-qbid_status_t qb_check_ended(const qbid_outcome_t *outcome, qbid_error_t *err)
+qbid_status_t qb_profile_check_ended(const qbid_outcome_t *outcome,
+                                     qbid_error_t *err)
 {
     if (outcome->ending == QBID_UNFINISHED)
         return qb_fail(err, QBID_ERR_INVALID,
@@ -49,11 +50,12 @@ static double end_of(const qbid_outcome_t *outcome, double submit)
                                                : start + outcome->run_time;
 }
 
-qb_report_t qb_report_make(const qbid_outcome_t *outcome, uint64_t identity,
-                           uint32_t task, double submit)
+qb_profile_report_t qb_profile_report_make(const qbid_outcome_t *outcome,
+                                           uint64_t identity, uint32_t task,
+                                           double submit)
 {
     bool has_cpu_time = outcome->present & QBID_OUTCOME_CPU_TIME;
-    return (qb_report_t){
+    return (qb_profile_report_t){
         .key = key_of(outcome, identity, task),
         .ending = (qbid_ending_t)outcome->ending,
         .end = qb_min(end_of(outcome, submit), QB_MAX_MAGNITUDE),

@@ -1,4 +1,4 @@
-#include "profile/point.h"
+#include "profile/models/point.h"
 
 #include "core/numeric.h"
 
@@ -12,8 +12,9 @@
 /* Below the 5% promised, which leaves room for a user's first jobs. */
 #define MISS_RATE 0.025
 
-void qb_point_forecast(const qb_query_t *query, double estimate, double busy,
-                       double margin, qbid_forecast_t *forecast)
+void qb_profile_point_forecast(const qb_profile_query_t *query, double estimate,
+                               double busy, double margin,
+                               qbid_forecast_t *forecast)
 {
     qb_forecast_point(forecast, qb_max(estimate, 1), query->request);
     forecast->cpu_time = forecast->wall_time * busy;
@@ -23,7 +24,7 @@ void qb_point_forecast(const qb_query_t *query, double estimate, double busy,
             : ceil(forecast->wall_time * qb_exp(FIRST_LOG_FACTOR + margin));
 }
 
-void qb_margin_learn(double *margin, const qb_result_t *result)
+void qb_profile_margin_learn(double *margin, const qb_profile_result_t *result)
 {
     if (result->request > 0)
         return;
@@ -32,7 +33,7 @@ void qb_margin_learn(double *margin, const qb_result_t *result)
                        -FIRST_LOG_FACTOR, MAX_MARGIN);
 }
 
-double qb_get_margin(qb_reader_t *reader)
+double qb_profile_get_margin(qb_reader_t *reader)
 {
     return qb_clamp(qb_get_f64(reader), -FIRST_LOG_FACTOR, MAX_MARGIN);
 }

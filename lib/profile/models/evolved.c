@@ -6,7 +6,7 @@
 #include "core/numeric.h"
 #include "evolve/evolve.h"
 #include "job/job.h"
-#include "profile/point.h"
+#include "profile/models/point.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -31,35 +31,35 @@ enum {
 #define DAYS_PER_WEEK 7
 #define DAYS_FROM_MONDAY_TO_EPOCH 3
 
-typedef struct shared {
+typedef struct {
     qb_evolver_t *evolver;
     qbid_random_t random;
-} shared_t;
+} qb_evolved_shared_t;
 
-typedef struct user {
+typedef struct {
     double margin;
     uint32_t population[];
-} user_t;
+} qb_evolved_user_t;
 
-typedef struct ticket {
+typedef struct {
     float inputs[INPUTS];
     double cpu_request; /* 0 if there is none. */
-} ticket_t;
+} qb_evolved_ticket_t;
 
-static qb_population_t *population_of(user_t *user)
+static qb_population_t *population_of(qb_evolved_user_t *user)
 {
     return (qb_population_t *)user->population;
 }
 
-static const qb_population_t *population_in(const user_t *user)
+static const qb_population_t *population_in(const qb_evolved_user_t *user)
 {
     return (const qb_population_t *)user->population;
 }
 
-static qbid_status_t create(const qb_model_setup_t *setup, void **out,
-                            qb_model_sizes_t *sizes, qbid_error_t *err)
+static qbid_status_t create(const qb_profile_model_setup_t *setup, void **out,
+                            qb_profile_model_sizes_t *sizes, qbid_error_t *err)
 {
-    shared_t *shared = calloc(1, sizeof *shared);
+    qb_evolved_shared_t *shared = calloc(1, sizeof *shared);
     if (!shared)
         return qb_fail_memory(err);
     *out = shared;
@@ -69,14 +69,15 @@ static qbid_status_t create(const qb_model_setup_t *setup, void **out,
         return qb_fail_memory(err);
     qbid_random_seed(&shared->random, setup->seed, 0);
     sizes->shared = sizeof *shared + qb_evolver_bytes(shared->evolver);
-    sizes->user = sizeof(user_t) + qb_population_size(shared->evolver);
-    sizes->ticket = sizeof(ticket_t);
+    sizes->user =
+        sizeof(qb_evolved_user_t) + qb_population_size(shared->evolver);
+    sizes->ticket = sizeof(qb_evolved_ticket_t);
     return QBID_OK;
 }
 
 static void release(void *state)
 {
-    shared_t *shared = state;
+    qb_evolved_shared_t *shared = state;
     qb_evolver_free(shared->evolver);
     free(shared);
 }
@@ -104,11 +105,11 @@ static float centre(double share)
     return (float)(2 * share - 1);
 }
 
-static ticket_t describe(const qb_query_t *query)
+static qb_evolved_ticket_t describe(const qb_profile_query_t *query)
 {
-    ticket_t ticket = {.cpu_request =
-                           qb_job_number(query->job, QBID_JOB_CPU_TIME,
-                                         query->request * query->cpus)};
+    qb_evolved_ticket_t ticket = {
+        .cpu_request = qb_job_number(query->job, QBID_JOB_CPU_TIME,
+                                     query->request * query->cpus)};
     double days = query->local / QB_SECONDS_PER_DAY;
     double weeks = (floor(days) + DAYS_FROM_MONDAY_TO_EPOCH) / DAYS_PER_WEEK;
     ticket.inputs[IN_CPU_TIME] =
@@ -121,41 +122,42 @@ static ticket_t describe(const qb_query_t *query)
 }
 
 static void predict(const void *state, const void *block,
-                    const qb_query_t *query, qbid_forecast_t *forecast)
+                    const qb_profile_query_t *query, qbid_forecast_t *forecast)
 {
-    const shared_t *shared = state;
-    const user_t *user = block;
+    const qb_evolved_shared_t *shared = state;
+    const qb_evolved_user_t *user = block;
     if (!qb_population_samples(population_in(user))) {
         qb_request_model.predict(NULL, &user->margin, query, forecast);
         return;
     }
-    ticket_t job = describe(query);
+    qb_evolved_ticket_t job = describe(query);
     float outputs[OUTPUTS];
     qb_population_predict(shared->evolver, population_in(user), job.inputs,
                           outputs);
     double wall_time =
         decode(outputs[OUT_WALL_TIME], query->request, WALL_TIME_SPAN);
-    qb_point_forecast(query, round(wall_time), 0, user->margin, forecast);
+    qb_profile_point_forecast(query, round(wall_time), 0, user->margin,
+                              forecast);
     forecast->cpu_time =
         decode(outputs[OUT_CPU_TIME], job.cpu_request, CPU_TIME_SPAN);
 }
 
 static void submit(void *shared, void *user, void *ticket,
-                   const qb_query_t *query, qbid_forecast_t *forecast)
+                   const qb_profile_query_t *query, qbid_forecast_t *forecast)
 {
-    *(ticket_t *)ticket = describe(query);
+    *(qb_evolved_ticket_t *)ticket = describe(query);
     predict(shared, user, query, forecast);
 }
 
 static void finish(void *state, void *block, void *ticket,
-                   const qb_result_t *result)
+                   const qb_profile_result_t *result)
 {
     /* A node's failure says nothing of the user's habits. */
     if (result->ending == QBID_INTERRUPTED)
         return;
-    shared_t *shared = state;
-    user_t *user = block;
-    const ticket_t *job = ticket;
+    qb_evolved_shared_t *shared = state;
+    qb_evolved_user_t *user = block;
+    const qb_evolved_ticket_t *job = ticket;
     /* Where the log has no CPU time, busy processors are the best guess. */
     double cpu_time = result->cpu_time >= 0 ? result->cpu_time
                                             : result->actual * result->cpus;
@@ -165,62 +167,62 @@ static void finish(void *state, void *block, void *ticket,
             encode(result->actual, result->request, WALL_TIME_SPAN)};
     qb_population_learn(shared->evolver, population_of(user), &shared->random,
                         job->inputs, targets);
-    qb_margin_learn(&user->margin, result);
+    qb_profile_margin_learn(&user->margin, result);
 }
 
 static void write_shared(const void *state, qb_writer_t *writer)
 {
-    qb_put_random(writer, &((const shared_t *)state)->random);
+    qb_put_random(writer, &((const qb_evolved_shared_t *)state)->random);
 }
 
 static void read_shared(void *state, qb_reader_t *reader)
 {
-    qb_get_random(reader, &((shared_t *)state)->random);
+    qb_get_random(reader, &((qb_evolved_shared_t *)state)->random);
 }
 
 static void write_user(const void *state, const void *block,
                        qb_writer_t *writer)
 {
-    const shared_t *shared = state;
-    const user_t *user = block;
+    const qb_evolved_shared_t *shared = state;
+    const qb_evolved_user_t *user = block;
     qb_put_f64(writer, user->margin);
     qb_put_population(writer, shared->evolver, population_in(user));
 }
 
 static void read_user(const void *state, void *block, qb_reader_t *reader)
 {
-    const shared_t *shared = state;
-    user_t *user = block;
-    user->margin = qb_get_margin(reader);
+    const qb_evolved_shared_t *shared = state;
+    qb_evolved_user_t *user = block;
+    user->margin = qb_profile_get_margin(reader);
     qb_get_population(reader, shared->evolver, population_of(user));
 }
 
 static void write_ticket(const void *block, qb_writer_t *writer)
 {
-    const ticket_t *ticket = block;
+    const qb_evolved_ticket_t *ticket = block;
     qb_put_f32s(writer, ticket->inputs, INPUTS);
     qb_put_f64(writer, ticket->cpu_request);
 }
 
 static void read_ticket(void *block, qb_reader_t *reader)
 {
-    ticket_t *ticket = block;
+    qb_evolved_ticket_t *ticket = block;
     qb_get_f32s(reader, ticket->inputs, INPUTS);
     ticket->cpu_request = qb_get_f64(reader);
 }
 
-const qb_model_t qb_evolved_model = {.name = "evolved",
-                                     .schema = qb_evolve_schema,
-                                     .settings_size =
-                                         sizeof(qb_evolve_settings_t),
-                                     .create = create,
-                                     .release = release,
-                                     .predict = predict,
-                                     .submit = submit,
-                                     .finish = finish,
-                                     .write_shared = write_shared,
-                                     .read_shared = read_shared,
-                                     .write_user = write_user,
-                                     .read_user = read_user,
-                                     .write_ticket = write_ticket,
-                                     .read_ticket = read_ticket};
+const qb_profile_model_t qb_evolved_model = {.name = "evolved",
+                                             .schema = qb_evolve_schema,
+                                             .settings_size =
+                                                 sizeof(qb_evolve_settings_t),
+                                             .create = create,
+                                             .release = release,
+                                             .predict = predict,
+                                             .submit = submit,
+                                             .finish = finish,
+                                             .write_shared = write_shared,
+                                             .read_shared = read_shared,
+                                             .write_user = write_user,
+                                             .read_user = read_user,
+                                             .write_ticket = write_ticket,
+                                             .read_ticket = read_ticket};

@@ -8,20 +8,21 @@
  *
  * Only create() may fail or allocate. Times may go backwards between calls.
  */
-#ifndef QB_MODEL_H
-#define QB_MODEL_H
+#ifndef QB_PROFILE_MODEL_H
+#define QB_PROFILE_MODEL_H
 
 #include "core/kernel.h"
+#include "core/numeric.h"
 #include "core/schema.h"
 #include "forecast/forecast.h"
 
 #include <qbid/profiler.h>
 
 /* The guess for a job with no request from a user with no history. */
-#define QB_FIRST_GUESS 3600.0
+#define QB_PROFILE_FIRST_GUESS 3600.0
 
 /* A job at the moment that it is submitted or asked about. */
-typedef struct qb_query {
+typedef struct qb_profile_query {
     const qbid_job_t *job;
     double now;
     double local;       /* `now` on the local wall clock. */
@@ -29,10 +30,10 @@ typedef struct qb_query {
     double cpus;        /* 1 if it does not say. */
     uint32_t tasks;     /* At least 1. */
     uint64_t in_flight; /* The user's other tasks that await an outcome. */
-} qb_query_t;
+} qb_profile_query_t;
 
 /* The end of one task that ran. */
-typedef struct qb_result {
+typedef struct qb_profile_result {
     qbid_ticket_t ticket;
     uint32_t task;
     qbid_ending_t ending;
@@ -45,37 +46,43 @@ typedef struct qb_result {
     double request;  /* As in the query. */
     double estimate, bound; /* As forecast at the submit. */
     bool started;           /* Whether start() was called for this task. */
-} qb_result_t;
+} qb_profile_result_t;
+
+static inline double qb_profile_accuracy(double estimate, double actual)
+{
+    return qb_min(estimate, actual) / qb_max(estimate, actual);
+}
 
 /* What create() is given. The settings outlive the shared state. */
-typedef struct qb_model_setup {
+typedef struct qb_profile_model_setup {
     const void *settings;
     uint64_t seed;
     qb_kernel_t kernel; /* One that this processor runs; never the auto. */
-} qb_model_setup_t;
+} qb_profile_model_setup_t;
 
-typedef struct qb_model_sizes {
+typedef struct qb_profile_model_sizes {
     size_t shared, user, ticket; /* Bytes; `shared` is only reported. */
-} qb_model_sizes_t;
+} qb_profile_model_sizes_t;
 
 /* Only the name, create() and predict() are required. */
-typedef struct qb_model {
+typedef struct qb_profile_model {
     const char *name;
     /* The handle fills, saves and loads the settings. */
     const qb_option_t *schema;
     size_t settings_size;
 
     /* Sets *shared as soon as there is something for release() to free. */
-    qbid_status_t (*create)(const qb_model_setup_t *setup, void **shared,
-                            qb_model_sizes_t *sizes, qbid_error_t *err);
+    qbid_status_t (*create)(const qb_profile_model_setup_t *setup,
+                            void **shared, qb_profile_model_sizes_t *sizes,
+                            qbid_error_t *err);
     void (*release)(void *shared);
 
-    /* Many threads call these two at once. A stranger's block is all zeros. */
+    /* Many threads call these two at once. A new user's block is all zeros. */
     void (*predict)(const void *shared, const void *user,
-                    const qb_query_t *query, qbid_forecast_t *forecast);
+                    const qb_profile_query_t *query, qbid_forecast_t *forecast);
     /* Fills zeroed records in any order, and returns how many. */
     size_t (*evidence)(const void *shared, const void *user,
-                       const qb_query_t *query,
+                       const qb_profile_query_t *query,
                        qbid_evidence_t evidence[QBID_MAX_EVIDENCE]);
 
     /*
@@ -83,13 +90,13 @@ typedef struct qb_model {
      * never outlives its user's block.
      */
     void (*submit)(void *shared, void *user, void *ticket,
-                   const qb_query_t *query, qbid_forecast_t *forecast);
+                   const qb_profile_query_t *query, qbid_forecast_t *forecast);
     /* At most once for each task, and before its end. */
     void (*start)(void *user, const void *ticket, qbid_ticket_t number,
                   uint32_t task, double now);
     /* At most once for each task. */
     void (*finish)(void *shared, void *user, void *ticket,
-                   const qb_result_t *result);
+                   const qb_profile_result_t *result);
     /* A task for which start() was called will get no finish(). */
     void (*abandon)(void *user, const void *ticket, qbid_ticket_t number,
                     uint32_t task);
@@ -105,11 +112,16 @@ typedef struct qb_model {
     void (*read_user)(const void *shared, void *user, qb_reader_t *reader);
     void (*write_ticket)(const void *ticket, qb_writer_t *writer);
     void (*read_ticket)(void *ticket, qb_reader_t *reader);
-} qb_model_t;
+} qb_profile_model_t;
 
-extern const qb_model_t qb_neural_model;
-extern const qb_model_t qb_evolved_model;
-extern const qb_model_t qb_last2_model;
-extern const qb_model_t qb_request_model;
+/* NULL is the default's name. */
+qbid_status_t qb_profile_model_find(const char *name,
+                                    const qb_profile_model_t **model,
+                                    qbid_error_t *err);
+
+extern const qb_profile_model_t qb_neural_model;
+extern const qb_profile_model_t qb_evolved_model;
+extern const qb_profile_model_t qb_last2_model;
+extern const qb_profile_model_t qb_request_model;
 
 #endif

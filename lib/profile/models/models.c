@@ -1,12 +1,12 @@
 /* The table of models. */
 #include "core/error.h"
 #include "core/text.h"
-#include "profile/profiler.h"
+#include "profile/models/model.h"
 
 #include <string.h>
 
 /* The first is the default. */
-static const qb_model_t *const models[] = {
+static const qb_profile_model_t *const models[] = {
     &qb_neural_model,
     &qb_evolved_model,
     &qb_last2_model,
@@ -18,8 +18,9 @@ const char *qbid_profiler_name(size_t index)
     return index < QB_COUNT(models) ? models[index]->name : NULL;
 }
 
-qbid_status_t qb_model_find(const char *name, const qb_model_t **model,
-                            qbid_error_t *err)
+qbid_status_t qb_profile_model_find(const char *name,
+                                    const qb_profile_model_t **model,
+                                    qbid_error_t *err)
 {
     char known[128] = "";
     size_t length = 0;

@@ -5,36 +5,38 @@
 #include "core/error.h"
 #include "core/numeric.h"
 #include "core/text.h"
-#include "profile/point.h"
+#include "profile/models/point.h"
 
 #define KEPT 2
 
-typedef struct history {
+typedef struct {
     qbid_evidence_t jobs[KEPT]; /* The latest first. */
     double cpu_times[KEPT];     /* Negative if unknown. */
     size_t count;
     double margin;
-} history_t;
+} qb_last2_history_t;
 
-static qbid_status_t create(const qb_model_setup_t *setup, void **shared,
-                            qb_model_sizes_t *sizes, qbid_error_t *err)
+static qbid_status_t create(const qb_profile_model_setup_t *setup,
+                            void **shared, qb_profile_model_sizes_t *sizes,
+                            qbid_error_t *err)
 {
     (void)setup, (void)shared, (void)err;
-    sizes->user = sizeof(history_t);
+    sizes->user = sizeof(qb_last2_history_t);
     return QBID_OK;
 }
 
 /* A request is trusted over a single job. */
-static size_t jobs_used(const history_t *history, const qb_query_t *query)
+static size_t jobs_used(const qb_last2_history_t *history,
+                        const qb_profile_query_t *query)
 {
     return history->count < KEPT && query->request > 0 ? 0 : history->count;
 }
 
 static void predict(const void *shared, const void *user,
-                    const qb_query_t *query, qbid_forecast_t *forecast)
+                    const qb_profile_query_t *query, qbid_forecast_t *forecast)
 {
     (void)shared;
-    const history_t *history = user;
+    const qb_last2_history_t *history = user;
     size_t used = jobs_used(history, query);
     double run_time = 0, cpu_time = 0, booked = 0;
     for (size_t i = 0; i < used; i++) {
@@ -44,18 +46,19 @@ static void predict(const void *shared, const void *user,
             booked += history->jobs[i].run_time * history->jobs[i].cpus;
         }
     }
-    double guess = query->request > 0 ? query->request : QB_FIRST_GUESS;
+    double guess = query->request > 0 ? query->request : QB_PROFILE_FIRST_GUESS;
     double efficiency = cpu_time < booked ? cpu_time / booked : 1;
-    qb_point_forecast(query, used ? run_time / (double)used : guess,
-                      efficiency * query->cpus, history->margin, forecast);
+    qb_profile_point_forecast(query, used ? run_time / (double)used : guess,
+                              efficiency * query->cpus, history->margin,
+                              forecast);
 }
 
 static size_t list_evidence(const void *shared, const void *user,
-                            const qb_query_t *query,
+                            const qb_profile_query_t *query,
                             qbid_evidence_t evidence[QBID_MAX_EVIDENCE])
 {
     (void)shared;
-    const history_t *history = user;
+    const qb_last2_history_t *history = user;
     size_t used = jobs_used(history, query);
     for (size_t i = 0; i < used; i++) {
         evidence[i] = history->jobs[i];
@@ -65,11 +68,11 @@ static size_t list_evidence(const void *shared, const void *user,
 }
 
 static void finish(void *shared, void *user, void *ticket,
-                   const qb_result_t *result)
+                   const qb_profile_result_t *result)
 {
     (void)shared, (void)ticket;
-    history_t *history = user;
-    qb_margin_learn(&history->margin, result);
+    qb_last2_history_t *history = user;
+    qb_profile_margin_learn(&history->margin, result);
 
     /* An outcome that comes late takes its place by its end. */
     size_t place = 0;
@@ -96,7 +99,7 @@ static void write_user(const void *shared, const void *user,
                        qb_writer_t *writer)
 {
     (void)shared;
-    const history_t *history = user;
+    const qb_last2_history_t *history = user;
     qb_put_f64(writer, history->margin);
     qb_put_u32(writer, (uint32_t)history->count);
     for (size_t i = 0; i < history->count; i++) {
@@ -114,8 +117,8 @@ static void write_user(const void *shared, const void *user,
 static void read_user(const void *shared, void *user, qb_reader_t *reader)
 {
     (void)shared;
-    history_t *history = user;
-    history->margin = qb_get_margin(reader);
+    qb_last2_history_t *history = user;
+    history->margin = qb_profile_get_margin(reader);
     history->count = qb_get_count(reader, sizeof(double), KEPT);
     for (size_t i = 0; i < history->count; i++) {
         qbid_evidence_t *job = &history->jobs[i];
@@ -134,10 +137,10 @@ static void read_user(const void *shared, void *user, qb_reader_t *reader)
     }
 }
 
-const qb_model_t qb_last2_model = {.name = "last2",
-                                   .create = create,
-                                   .predict = predict,
-                                   .evidence = list_evidence,
-                                   .finish = finish,
-                                   .write_user = write_user,
-                                   .read_user = read_user};
+const qb_profile_model_t qb_last2_model = {.name = "last2",
+                                           .create = create,
+                                           .predict = predict,
+                                           .evidence = list_evidence,
+                                           .finish = finish,
+                                           .write_user = write_user,
+                                           .read_user = read_user};
