@@ -23,7 +23,9 @@
 #include <qbid/sim.h>
 #include <qbid/state.h>
 #include <qbid/strategy.h>
+#include <qbid/text.h>
 #include <qbid/trace.h>
 #include <qbid/valuation.h>
+#include <qbid/workload.h>
 
 #endif

@@ -43,7 +43,9 @@ typedef enum qbid_skip_reason {
     QBID_SKIP_STEP = 3,       /**< A step or part of a job that is counted. */
     QBID_SKIP_EVENT = 4,      /**< An event other than a job's end. */
     /** A line that was taken for the rest of a text on the line above. */
-    QBID_SKIP_CONTINUATION = 5
+    QBID_SKIP_CONTINUATION = 5,
+    /** A workload has the job already; a trace never says so. @since 1.1 */
+    QBID_SKIP_DUPLICATE = 6
 } qbid_skip_reason_t;
 
 /** The records that were skipped for one reason. */

@@ -20,3 +20,4 @@ library_sources += files(
   'text.c',
   'ticket.c',
 )
+subdir('text')

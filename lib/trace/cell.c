@@ -107,6 +107,17 @@ qbid_status_t qb_cell_time(qb_cells_t cells, qb_field_t field,
     return QBID_OK;
 }
 
+/* A spreadsheet may have left a decimal comma in "3,5G" or "1,5h". */
+static qb_span_t with_point(qb_span_t text, char buffer[QB_NUMBER_SIZE])
+{
+    const char *comma = qb_span_find(text, ',');
+    if (!comma || text.length > QB_NUMBER_SIZE)
+        return text;
+    memcpy(buffer, text.text, text.length);
+    buffer[comma - text.text] = '.';
+    return (qb_span_t){buffer, text.length};
+}
+
 qbid_status_t qb_cell_duration(qb_cells_t cells, qb_field_t field, double *out)
 {
     qb_span_t text = cells.row->cells[field];
@@ -120,8 +131,12 @@ qbid_status_t qb_cell_duration(qb_cells_t cells, qb_field_t field, double *out)
     }
     double number = NAN;
     QB_TRY(try_number(cells, field, false, &number));
+    char buffer[QB_NUMBER_SIZE];
     if (isnan(number))
-        return reject(cells, field, "is not a duration");
+        return qb_is_letter(qb_span_last(text)) &&
+                       qb_parse_duration(with_point(text, buffer), out)
+                   ? QBID_OK
+                   : reject(cells, field, "is not a duration");
     double unit = cells.dialect->columns[field].meaning.unit;
     const char *heading = heading_of(cells, field);
     if (unit == 0 && number != 0)
@@ -142,7 +157,8 @@ qbid_status_t qb_cell_count(qb_cells_t cells, qb_field_t field, double *out)
     double number = NAN;
     QB_TRY(try_number(cells, field, true, &number));
     /* sacct writes 1536 as 1.50K. */
-    if (isnan(number) && qb_parse_size(text, 1, &number))
+    char buffer[QB_NUMBER_SIZE];
+    if (isnan(number) && qb_parse_size(with_point(text, buffer), 1, &number))
         number = round(number);
     /* Under "nodes" there may be their names, or a range such as 2-4. */
     if (isnan(number) && field != QB_FIELD_NODES)
@@ -169,7 +185,8 @@ qbid_status_t qb_cell_memory(qb_cells_t cells, qb_field_t field,
                    : suffix == 'n' ? entry->nodes
                                    : 1;
     text.length -= suffix == 'c' || suffix == 'n';
-    if (!qb_parse_size(text, unit, &amount))
+    char buffer[QB_NUMBER_SIZE];
+    if (!qb_parse_size(with_point(text, buffer), unit, &amount))
         return reject(cells, field, "is not an amount of memory");
     *out = amount * times;
     return QBID_OK;

@@ -1,5 +1,7 @@
 #include "trace/columns.h"
 
+#include <stdlib.h>
+
 #include "trace/units.h"
 
 #define MAX_NAME 64
@@ -222,7 +224,7 @@ size_t qb_columns_count(const char *columns)
     return count;
 }
 
-qbid_status_t qb_columns_check(const char *columns, qbid_error_t *err)
+static qbid_status_t check_columns(const char *columns, qbid_error_t *err)
 {
     qb_span_t rest = qb_span_of(columns);
     if (rest.length > MAX_COLUMNS_TEXT)
@@ -247,5 +249,17 @@ qbid_status_t qb_columns_check(const char *columns, qbid_error_t *err)
                            "end, cpus, requested, runtime, cpu_time or status",
                            QB_SHOW(pair));
     }
+    return QBID_OK;
+}
+
+qbid_status_t qb_columns_replace(char **kept, const char *columns,
+                                 qbid_error_t *err)
+{
+    QB_TRY(check_columns(columns, err));
+    char *copy = qb_copy_text(columns, strlen(columns));
+    if (!copy)
+        return qb_fail_memory(err);
+    free(*kept);
+    *kept = copy;
     return QBID_OK;
 }

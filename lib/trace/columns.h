@@ -2,7 +2,7 @@
 #ifndef QB_COLUMNS_H
 #define QB_COLUMNS_H
 
-#include "trace/span.h"
+#include "core/text/span.h"
 
 #include <qbid/base.h>
 
@@ -55,7 +55,9 @@ typedef struct qb_meaning {
 /* `columns` is what the host gave, or NULL. */
 qb_meaning_t qb_column_meaning(qb_span_t heading, const char *columns);
 
-qbid_status_t qb_columns_check(const char *columns, qbid_error_t *err);
+/* Checks what the host gave, and puts a copy in place of `*kept`. */
+qbid_status_t qb_columns_replace(char **kept, const char *columns,
+                                 qbid_error_t *err);
 
 /* Whether the host lists every column, rather than explains a header. */
 bool qb_columns_are_listed(const char *columns);

@@ -2,8 +2,8 @@
 #ifndef QB_ENTRY_H
 #define QB_ENTRY_H
 
+#include "core/text/span.h"
 #include "job/job.h"
-#include "trace/span.h"
 
 #include <math.h>
 #include <qbid/trace.h>

@@ -63,6 +63,10 @@ struct qbid_trace {
     qbid_error_t error;
 };
 
+qbid_status_t qb_trace_read_options(const qbid_options_t *options,
+                                    qb_trace_settings_t *settings,
+                                    qbid_error_t *err);
+
 /* Finds the format of a started source. */
 qbid_status_t qb_recognise(qbid_trace_t *trace, const qb_log_format_t **format,
                            qb_cursor_t *matched);

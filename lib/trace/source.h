@@ -2,7 +2,7 @@
 #ifndef QB_SOURCE_H
 #define QB_SOURCE_H
 
-#include "trace/span.h"
+#include "core/text/span.h"
 
 #include <qbid/trace.h>
 #include <zlib.h>

@@ -34,10 +34,19 @@ qbid_status_t qbid_trace_option(size_t index, qbid_option_info_t *info,
     return qb_options_describe(schemas, QB_COUNT(schemas), index, info, err);
 }
 
+qbid_status_t qb_trace_read_options(const qbid_options_t *options,
+                                    qb_trace_settings_t *settings,
+                                    qbid_error_t *err)
+{
+    return qb_options_apply(options, &(qb_settings_t){schema, settings}, 1,
+                            err);
+}
+
 const char *qbid_skip_reason_name(qbid_skip_reason_t reason)
 {
-    static const char *const names[QB_SKIP_REASONS] = {
-        "damaged", "ambiguous", "incomplete", "step", "event", "continuation"};
+    static const char *const names[] = {"damaged",  "ambiguous", "incomplete",
+                                        "step",     "event",     "continuation",
+                                        "duplicate"};
     return (size_t)reason < QB_COUNT(names) ? names[reason] : NULL;
 }
 
@@ -48,8 +57,7 @@ qbid_status_t qbid_trace_open_stream(const char *name, qbid_read_fn read,
     if (!name || !read || !out)
         return qb_fail_null(err);
     qb_trace_settings_t settings;
-    QB_TRY(
-        qb_options_apply(options, &(qb_settings_t){schema, &settings}, 1, err));
+    QB_TRY(qb_trace_read_options(options, &settings, err));
 
     qbid_trace_t *trace = calloc(1, sizeof *trace);
     if (!trace)
@@ -121,13 +129,7 @@ qbid_status_t qbid_trace_set_columns(qbid_trace_t *trace, const char *columns,
     if (trace->source.text)
         return qb_fail(err, QBID_ERR_INVALID,
                        "columns: name them before the first job is read");
-    QB_TRY(qb_columns_check(columns, err));
-    char *copy = qb_copy_text(columns, strlen(columns));
-    if (!copy)
-        return qb_fail_memory(err);
-    free(trace->columns);
-    trace->columns = copy;
-    return QBID_OK;
+    return qb_columns_replace(&trace->columns, columns, err);
 }
 
 void qbid_trace_set_time_zone(qbid_trace_t *trace, qbid_time_zone_fn offset,

@@ -2,24 +2,7 @@
 #ifndef QB_UNITS_H
 #define QB_UNITS_H
 
-#include "core/numeric.h"
-#include "trace/span.h"
-
-#define QB_SECONDS_PER_MINUTE 60.0
-#define QB_KIB 1024.0
-#define QB_MIB (QB_KIB * QB_KIB)
-
-/* Takes ".25" or ",25" off `rest`; 0 if neither is there. */
-double qb_take_fraction(qb_span_t *rest);
-
-/* "[D-]H:MM:SS[.f]", "M:SS[.f]" or "D days H:MM:SS", in seconds. */
-bool qb_parse_clock(qb_span_t text, double *out);
-
-/* Seconds, or a clock. */
-bool qb_parse_duration(qb_span_t text, double *out);
-
-/* "3.5G", "512kb" or "2GiB", in powers of 1024. A bare number is in `unit`. */
-bool qb_parse_size(qb_span_t text, double unit, double *out);
+#include "core/text/units.h"
 
 /* Unix time in any unit from seconds to nanoseconds, as seconds. */
 double qb_unix_seconds(double stamp);

@@ -232,7 +232,7 @@ START_TEST(arguments_and_options_are_checked)
     ck_assert_str_eq(info.name, "decimal-mark");
     ck_assert_int_eq(qbid_trace_option(2, &info, &error), QBID_DONE);
     ck_assert_str_eq(qbid_skip_reason_name(QBID_SKIP_STEP), "step");
-    ck_assert_ptr_null(qbid_skip_reason_name(COUNT(got.skips)));
+    ck_assert_ptr_null(qbid_skip_reason_name(QBID_SKIP_DUPLICATE + 1));
 }
 END_TEST
 

@@ -10,13 +10,13 @@ enum {
     JSON
 };
 
-typedef struct request {
+typedef struct log_request {
     log_source_t source;
     char *format, *seed;
     gboolean json, all_columns, pseudonyms;
-} request_t;
+} log_request_t;
 
-static void parse_request(request_t *request, int argc, char **argv)
+static void parse_request(log_request_t *request, int argc, char **argv)
 {
     const GOptionEntry entries[] = {
         {"format", 0, 0, G_OPTION_ARG_STRING, &request->format,
@@ -55,7 +55,7 @@ static void parse_request(request_t *request, int argc, char **argv)
 
 int log_command(int argc, char **argv)
 {
-    request_t request = {0};
+    log_request_t request = {0};
     parse_request(&request, argc, argv);
     static const char *const formats[] = {"csv", "swf", "json", NULL};
     int format = choice_value("--format", request.format,
@@ -71,14 +71,12 @@ int log_command(int argc, char **argv)
     log_t *log = NULL;
     qbid_error_t err;
     check_usage(log_load(&request.source, argv + 1, seed, &log, &err), &err);
-    if (request.pseudonyms)
-        log_use_pseudonyms(log);
     if (format == JSON)
-        log_write_json(log);
+        log_write_json(log, request.pseudonyms);
     else if (format == SWF)
-        log_write_swf(log);
+        log_write_swf(log, request.pseudonyms);
     else
-        log_write_csv(log, request.all_columns);
+        log_write_csv(log, request.pseudonyms, request.all_columns);
 
     log_free(log);
     log_source_clear(&request.source);

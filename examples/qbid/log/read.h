@@ -4,9 +4,10 @@
 
 #include "log/log.h"
 
-/* Appends their jobs in file order, each job once. `files` ends with NULL. */
-qbid_status_t log_read_files(const log_source_t *source, char *const *files,
-                             log_t *log, qbid_error_t *err);
+/* `paths` ends with NULL. `zone` is that of the log's local times. */
+qbid_status_t log_read(const log_source_t *source, char *const *paths,
+                       time_zone_t *zone, qbid_workload_t **out,
+                       qbid_error_t *err);
 
 /* The name of a path in messages. */
 const char *log_file_name(const char *path);

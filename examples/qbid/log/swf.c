@@ -1,7 +1,7 @@
-/* A log in the Standard Workload Format, and numbers in place of names. */
+/* A log in the Standard Workload Format, which has numbers for names. */
 #include "common/errors.h"
-#include "log/build.h"
 #include "log/export.h"
+#include "log/numbering.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -15,26 +15,30 @@ enum {
     SWF_UNKNOWN = -1
 };
 
-/* One kind of name: where a job keeps its number, and the list that it is in.
- */
-typedef struct names {
-    size_t offset;
-    GPtrArray *list;
-} names_t;
+/* In the order of their fields. A header line says what a number stands for. */
+static const struct {
+    qbid_column_t column;
+    const char *key;
+} names[] = {
+    {QBID_COLUMN_USER, "Note: User"},
+    {QBID_COLUMN_GROUP, "Note: Group"},
+    {QBID_COLUMN_NAME, NULL},
+    {QBID_COLUMN_QUEUE, "Queue"},
+};
 
-#define TEXTS(log, member) \
-    ((names_t){offsetof(log_job_t, member), (log)->texts})
-#define USERS(log) ((names_t){offsetof(log_job_t, user), (log)->users})
+#define NAMES G_N_ELEMENTS(names)
 
-static uint32_t *name_in(log_job_t *job, names_t names)
+static const char *name_of(const log_t *log, size_t job, size_t kind)
 {
-    return &G_STRUCT_MEMBER(uint32_t, job, names.offset);
+    return names[kind].column == QBID_COLUMN_NAME
+               ? log_job_name(log->workload, job)
+               : qbid_workload_text(log->workload, job, names[kind].column);
 }
 
-static bool are_numbers(log_t *log, names_t names)
+static bool are_numbers(const log_t *log, size_t kind)
 {
-    for (size_t i = 0; i < log->count; i++) {
-        const char *name = names.list->pdata[*name_in(&log->jobs[i], names)];
+    for (size_t job = 0; job < log->info.jobs; job++) {
+        const char *name = name_of(log, job, kind);
         if (*name &&
             !g_ascii_string_to_unsigned(name, 10, 0, G_MAXUINT32, NULL, NULL))
             return false;
@@ -42,76 +46,33 @@ static bool are_numbers(log_t *log, names_t names)
     return true;
 }
 
-/* With a `key`, prints what each number stands for as a header line. */
-static void renumber(log_t *log, names_t names, const char *key)
+static void write_legend(const log_t *log, size_t kind, GHashTable *numbering)
 {
-    uint32_t *replacements = g_new0(uint32_t, names.list->len);
-    size_t count = 0;
-    for (size_t i = 0; i < log->count; i++) {
-        uint32_t *index = name_in(&log->jobs[i], names);
-        const char *name = names.list->pdata[*index];
-        if (!*name)
+    for (size_t job = 0; job < log->info.jobs; job++) {
+        const char *name = name_of(log, job, kind);
+        if (!*name || g_hash_table_contains(numbering, name))
             continue;
-        if (!replacements[*index]) {
-            char *number = g_strdup_printf("%zu", ++count);
-            replacements[*index] = log_add_text(log, names.list, number);
-            g_free(number);
-            char *safe = printable(name);
-            if (key)
-                printf("; %s: %zu %s\n", key, count, safe);
-            g_free(safe);
-        }
-        *index = replacements[*index];
+        char *safe = printable(name);
+        printf("; %s: %s %s\n", names[kind].key,
+               numbering_apply(numbering, name), safe);
+        g_free(safe);
     }
-    g_free(replacements);
-    /* The names that were replaced no longer count as users. */
-    for (size_t i = 0; names.list == log->users && i + count < names.list->len;
-         i++)
-        names.list->pdata[i] = "";
 }
 
-void log_use_pseudonyms(log_t *log)
-{
-    const names_t kinds[] = {USERS(log),          TEXTS(log, group),
-                             TEXTS(log, project), TEXTS(log, queue),
-                             TEXTS(log, name),    TEXTS(log, executable),
-                             TEXTS(log, qos)};
-    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-        renumber(log, kinds[i], NULL);
-    log_number_jobs(log);
-    g_free(log->title);
-    log->title = g_strdup("a log with pseudonyms");
-    for (guint i = 0; i < log->skips->len; i++)
-        g_clear_pointer(&g_array_index(log->skips, log_skips_t, i).first,
-                        g_free);
-}
-
-static void write_header(log_t *log, double origin)
+static void write_header(const log_t *log, double origin)
 {
     printf("; Version: 2.2\n; Conversion: qbid %s\n", qbid_version());
     if (log->synthetic)
         puts("; Note: this log is synthetic");
-    printf("; MaxJobs: %zu\n; MaxRecords: %zu\n", log->count, log->count);
+    printf("; MaxJobs: %zu\n; MaxRecords: %zu\n", (size_t)log->info.jobs,
+           (size_t)log->info.jobs);
     if (!log->relative_times)
         printf("; UnixStartTime: %.0f\n; TimeZoneString: %s\n", origin,
-               g_time_zone_get_identifier(log->zone));
-    if (log->nodes > 0)
-        printf("; MaxNodes: %.0f\n", log->nodes);
-    if (log->cpus > 0)
-        printf("; MaxProcs: %.0f\n", log->cpus);
-
-    const struct {
-        names_t names;
-        const char *key;
-    } kinds[] = {
-        {TEXTS(log, queue), "Queue"},
-        {USERS(log), "Note: User"},
-        {TEXTS(log, group), "Note: Group"},
-        {TEXTS(log, name), NULL},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-        if (!are_numbers(log, kinds[i].names))
-            renumber(log, kinds[i].names, kinds[i].key);
+               log->time_zone->name);
+    if (log->info.nodes > 0)
+        printf("; MaxNodes: %.0f\n", log->info.nodes);
+    if (log->info.cpus > 0)
+        printf("; MaxProcs: %.0f\n", log->info.cpus);
 }
 
 static int status_of(qbid_ending_t ending)
@@ -130,45 +91,56 @@ static int status_of(qbid_ending_t ending)
     }
 }
 
-static void write_job(const log_t *log, const log_job_t *job, double origin)
+static void write_numbers(const qbid_workload_t *workload, size_t job,
+                          double origin)
 {
-    double cpus = log_job_cpus(job);
-    double given = job->given_cpus;
-    if (isnan(given) && !isnan(job->run_time))
-        given = job->requested_cpus;
-    bool withdrawn = isnan(job->start) && job->ending == QBID_CANCELLED;
+#define NUMBER(name) qbid_workload_number(workload, job, QBID_COLUMN_##name)
+    double cpus = isnan(NUMBER(CPUS)) ? 1 : NUMBER(CPUS);
+    double given = NUMBER(GIVEN_CPUS);
+    if (isnan(given) && !isnan(NUMBER(RUN_TIME)))
+        given = NUMBER(REQUESTED_CPUS);
+    bool withdrawn = isnan(NUMBER(START)) && NUMBER(ENDING) == QBID_CANCELLED;
     const double numbers[] = {
-        job->submit - origin,
-        (withdrawn ? job->end : job->start) - job->submit,
-        job->run_time,
+        NUMBER(SUBMIT) - origin,
+        (withdrawn ? NUMBER(END) : NUMBER(START)) - NUMBER(SUBMIT),
+        NUMBER(RUN_TIME),
         given,
-        job->cpu_time / given,
-        round(job->used_memory / KIB / given),
-        job->requested_cpus,
-        job->requested,
-        round(job->memory / KIB / cpus),
-        status_of(job->ending),
+        NUMBER(CPU_TIME) / given,
+        round(NUMBER(USED_MEMORY) / KIB / given),
+        NUMBER(REQUESTED_CPUS),
+        NUMBER(REQUESTED),
+        round(NUMBER(MEMORY) / KIB / cpus),
+        status_of((qbid_ending_t)NUMBER(ENDING)),
     };
-    const char *const names[] = {
-        log_user(log, job->user),
-        log_text(log, job->group),
-        log_text(log, job->name ? job->name : job->executable),
-        log_text(log, job->queue),
-    };
-    fputs(job->id, stdout);
+#undef NUMBER
+    printf("%zu", job + 1);
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         printf(" %.15g", isfinite(numbers[i]) ? round(numbers[i] * 1e6) / 1e6
                                               : SWF_UNKNOWN);
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-        printf(" %s", *names[i] ? names[i] : "-1");
-    puts(" -1 -1 -1");
 }
 
-void log_write_swf(log_t *log)
+void log_write_swf(const log_t *log, bool pseudonyms)
 {
-    double origin = log->relative_times ? 0 : floor(log->jobs[0].submit);
+    double first = qbid_workload_number(log->workload, 0, QBID_COLUMN_SUBMIT);
+    double origin = log->relative_times ? 0 : floor(first);
     write_header(log, origin);
-    log_number_jobs(log);
-    for (size_t i = 0; i < log->count; i++)
-        write_job(log, &log->jobs[i], origin);
+    GHashTable *numberings[NAMES] = {0};
+    for (size_t i = 0; i < NAMES; i++) {
+        size_t kind = (i + NAMES - 1) % NAMES; /* The queues come first. */
+        if (pseudonyms || !are_numbers(log, kind))
+            numberings[kind] = numbering_new();
+        if (numberings[kind] && !pseudonyms && names[kind].key)
+            write_legend(log, kind, numberings[kind]);
+    }
+    for (size_t job = 0; job < log->info.jobs; job++) {
+        write_numbers(log->workload, job, origin);
+        for (size_t kind = 0; kind < NAMES; kind++) {
+            const char *name =
+                numbering_apply(numberings[kind], name_of(log, job, kind));
+            printf(" %s", *name ? name : "-1");
+        }
+        puts(" -1 -1 -1");
+    }
+    for (size_t kind = 0; kind < NAMES; kind++)
+        g_clear_pointer(&numberings[kind], g_hash_table_unref);
 }

@@ -3,81 +3,71 @@
 #include "common/errors.h"
 #include "common/results.h"
 #include "log/export.h"
+#include "log/numbering.h"
 
 #include <math.h>
 #include <unistd.h>
 
 #define USUAL_COLUMNS 12
 
-static const char *const headings[] = {"job",
-                                       "user",
-                                       "queue",
-                                       "name",
-                                       "submit",
-                                       "start",
-                                       "end",
-                                       "cpus",
-                                       "requested",
-                                       "runtime",
-                                       "cpu_time",
-                                       "status",
-                                       "group",
-                                       "project",
-                                       "qos",
-                                       "given_cpus",
-                                       "nodes",
-                                       "gpus",
-                                       "memory_bytes",
-                                       "used_memory_bytes",
-                                       "requested_cpu_time",
-                                       "tasks"};
+static const qbid_column_t columns[] = {QBID_COLUMN_ID,
+                                        QBID_COLUMN_USER,
+                                        QBID_COLUMN_QUEUE,
+                                        QBID_COLUMN_NAME,
+                                        QBID_COLUMN_SUBMIT,
+                                        QBID_COLUMN_START,
+                                        QBID_COLUMN_END,
+                                        QBID_COLUMN_CPUS,
+                                        QBID_COLUMN_REQUESTED,
+                                        QBID_COLUMN_RUN_TIME,
+                                        QBID_COLUMN_CPU_TIME,
+                                        QBID_COLUMN_ENDING,
+                                        QBID_COLUMN_GROUP,
+                                        QBID_COLUMN_PROJECT,
+                                        QBID_COLUMN_QOS,
+                                        QBID_COLUMN_GIVEN_CPUS,
+                                        QBID_COLUMN_NODES,
+                                        QBID_COLUMN_GPUS,
+                                        QBID_COLUMN_MEMORY,
+                                        QBID_COLUMN_USED_MEMORY,
+                                        QBID_COLUMN_REQUESTED_CPU_TIME,
+                                        QBID_COLUMN_TASKS};
 
-#define COLUMNS G_N_ELEMENTS(headings)
+#define COLUMNS G_N_ELEMENTS(columns)
 
-/* A number unless it has a text. */
-typedef struct cell {
-    const char *text;
-    double number;
-} cell_t;
+typedef struct log_table {
+    const qbid_workload_t *workload;
+    bool pseudonyms;
+    GHashTable *numberings[COLUMNS];
+    char number[24];
+} log_table_t;
 
-typedef struct row {
-    cell_t cells[COLUMNS];
-} row_t;
-
-static cell_t limit_cell(double limit, bool name_unlimited)
+static void release_table(log_table_t *table)
 {
-    if (isinf(limit) && name_unlimited)
-        return (cell_t){.text = "unlimited"};
-    return (cell_t){.number = isinf(limit) ? NAN : limit};
+    for (size_t i = 0; i < COLUMNS; i++)
+        g_clear_pointer(&table->numberings[i], g_hash_table_unref);
 }
 
-static row_t row_of(const log_t *log, const log_job_t *job, bool name_unlimited)
+/* NULL in a column of numbers. */
+static const char *text_at(log_table_t *table, size_t job, size_t index)
 {
-    bool has_cpus = !isnan(job->requested_cpus) || !isnan(job->given_cpus);
-    return (row_t){{
-        {.text = job->id},
-        {.text = log_user(log, job->user)},
-        {.text = log_text(log, job->queue)},
-        {.text = log_text(log, job->name ? job->name : job->executable)},
-        {.number = job->submit},
-        {.number = job->start},
-        {.number = job->end},
-        {.number = has_cpus ? log_job_cpus(job) : NAN},
-        limit_cell(job->requested, name_unlimited),
-        {.number = job->run_time},
-        {.number = job->cpu_time},
-        {.text = qbid_ending_name(job->ending)},
-        {.text = log_text(log, job->group)},
-        {.text = log_text(log, job->project)},
-        {.text = log_text(log, job->qos)},
-        {.number = job->given_cpus},
-        {.number = job->nodes},
-        {.number = job->gpus},
-        {.number = job->memory},
-        {.number = job->used_memory},
-        limit_cell(job->requested_cpu_time, name_unlimited),
-        {.number = job->tasks},
-    }};
+    qbid_column_t column = columns[index];
+    if (column == QBID_COLUMN_ENDING)
+        return qbid_ending_name(
+            (qbid_ending_t)qbid_workload_number(table->workload, job, column));
+    if (column < QBID_COLUMN_ID)
+        return NULL;
+    if (table->pseudonyms && column == QBID_COLUMN_ID) {
+        g_snprintf(table->number, sizeof table->number, "%zu", job + 1);
+        return table->number;
+    }
+    if (table->pseudonyms && !table->numberings[index])
+        table->numberings[index] = numbering_new();
+    return numbering_apply(
+        table->numberings[index],
+        column == QBID_COLUMN_NAME
+            ? log_job_name(table->workload, job)
+            : qbid_workload_text(table->workload, job, column));
 }
 
 /* A name may hold control codes, which a terminal would obey. */
@@ -88,25 +78,32 @@ static void write_text(csv_writer_t *csv, const char *text, bool on_terminal)
     g_free(safe);
 }
 
-void log_write_csv(const log_t *log, bool all_columns)
+void log_write_csv(const log_t *log, bool pseudonyms, bool all_columns)
 {
     size_t count = all_columns ? COLUMNS : USUAL_COLUMNS;
-    GString *header = g_string_new(headings[0]);
+    GString *header = g_string_new(qbid_column_name(columns[0]));
     for (size_t i = 1; i < count; i++)
-        g_string_append_printf(header, ",%s", headings[i]);
+        g_string_append_printf(header, ",%s", qbid_column_name(columns[i]));
     csv_writer_t csv = csv_open("-", header->str);
     g_string_free(header, TRUE);
     bool on_terminal = isatty(STDOUT_FILENO);
 
-    for (size_t j = 0; j < log->count; j++) {
-        row_t row = row_of(log, &log->jobs[j], all_columns);
-        for (size_t i = 0; i < count; i++)
-            if (row.cells[i].text)
-                write_text(&csv, row.cells[i].text, on_terminal);
+    log_table_t table = {.workload = log->workload, .pseudonyms = pseudonyms};
+    for (size_t job = 0; job < log->info.jobs; job++) {
+        for (size_t i = 0; i < count; i++) {
+            const char *text = text_at(&table, job, i);
+            double number =
+                qbid_workload_number(log->workload, job, columns[i]);
+            if (isinf(number))
+                text = all_columns ? "unlimited" : "";
+            if (text)
+                write_text(&csv, text, on_terminal);
             else
-                csv_number(&csv, row.cells[i].number);
+                csv_number(&csv, number);
+        }
         csv_end_row(&csv);
     }
+    release_table(&table);
     csv_close(&csv);
 }
 
@@ -120,26 +117,45 @@ static void dump_and_release(json_t *value)
     json_decref(value);
 }
 
+/* The title and the skipped records may give names away. */
+static json_t *describe(const log_t *log, bool pseudonyms)
+{
+    json_t *facts = log_describe(log);
+    if (!pseudonyms)
+        return facts;
+    set_text(facts, "title", "a log with pseudonyms");
+    json_t *skipped = json_object_get(facts, "skipped");
+    for (void *at = json_object_iter(skipped); at;
+         at = json_object_iter_next(skipped, at))
+        set_text(json_object_iter_value(at), "first", NULL);
+    return facts;
+}
+
 /* One job at a time, since a tree of them all would be many times the log. */
-void log_write_json(const log_t *log)
+void log_write_json(const log_t *log, bool pseudonyms)
 {
     fputs("{\"log\": ", stdout);
-    dump_and_release(log_describe(log));
+    dump_and_release(describe(log, pseudonyms));
     fputs(",\n \"jobs\": [", stdout);
-    for (size_t j = 0; j < log->count; j++) {
-        row_t row = row_of(log, &log->jobs[j], false);
-        json_t *job = json_object();
+    log_table_t table = {.workload = log->workload, .pseudonyms = pseudonyms};
+    for (size_t job = 0; job < log->info.jobs; job++) {
+        json_t *row = json_object();
         for (size_t i = 0; i < COLUMNS; i++) {
-            const char *text = row.cells[i].text;
+            const char *key = qbid_column_name(columns[i]);
+            const char *text = text_at(&table, job, i);
             if (text)
-                set_text(job, headings[i], *text ? text : NULL);
+                set_text(row, key, *text ? text : NULL);
             else
-                set_figure(job, headings[i], row.cells[i].number);
+                set_figure(
+                    row, key,
+                    qbid_workload_number(log->workload, job, columns[i]));
         }
-        json_object_set_new(job, "unlimited",
-                            json_boolean(isinf(log->jobs[j].requested)));
-        fputs(j ? ",\n  " : "\n  ", stdout);
-        dump_and_release(job);
+        double limit =
+            qbid_workload_number(log->workload, job, QBID_COLUMN_REQUESTED);
+        json_object_set_new(row, "unlimited", json_boolean(isinf(limit)));
+        fputs(job ? ",\n  " : "\n  ", stdout);
+        dump_and_release(row);
     }
+    release_table(&table);
     fputs("\n]}\n", stdout);
 }

@@ -1,6 +1,6 @@
 /* Pieces of a line, which point into it and have no closing NUL. */
-#ifndef QB_SPAN_H
-#define QB_SPAN_H
+#ifndef QB_TEXT_SPAN_H
+#define QB_TEXT_SPAN_H
 
 #include "core/text.h"
 
@@ -58,6 +58,14 @@ static inline bool qb_span_is_blank(qb_span_t span)
 static inline bool qb_span_equal(qb_span_t a, qb_span_t b)
 {
     return a.length == b.length && memcmp(a.text, b.text, a.length) == 0;
+}
+
+/* Orders them as strcmp() would. */
+static inline int qb_span_compare(qb_span_t a, qb_span_t b)
+{
+    int order =
+        memcmp(a.text, b.text, a.length < b.length ? a.length : b.length);
+    return order ? order : (a.length > b.length) - (a.length < b.length);
 }
 
 /* In any letter case. */

@@ -1,0 +1,119 @@
+/* From a path to the logs that it names. */
+#include "core/array.h"
+#include "core/text.h"
+#include "workload/builder.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static qbid_status_t read_file(qbid_workload_builder_t *builder,
+                               const char *path, qbid_error_t *err)
+{
+    const qbid_workload_hooks_t *hooks = &builder->hooks;
+    qbid_trace_t *trace = NULL;
+    QB_TRY(hooks->open
+               ? hooks->open(path, builder->options, &trace, hooks->data, err)
+               : qbid_trace_open(path, builder->options, &trace, err));
+    qbid_trace_set_time_zone(trace, builder->zone.offset, builder->zone.data);
+    qbid_status_t status = QBID_OK;
+    if (builder->columns)
+        status = qbid_trace_set_columns(trace, builder->columns, err);
+    if (status == QBID_OK)
+        status = qbid_workload_builder_add_trace(builder, trace, err);
+    qbid_trace_free(trace);
+    if (hooks->open && hooks->close)
+        hooks->close(hooks->data);
+    return status;
+}
+
+/* PBS leaves an empty file for a day on which nothing happened. */
+static qbid_status_t add_file(qbid_workload_builder_t *builder,
+                              const char *path, const struct stat *file,
+                              qbid_error_t *err)
+{
+    if (!S_ISREG(file->st_mode) || file->st_size > 0)
+        return read_file(builder, path, err);
+    builder->empty_file =
+        qb_arena_copy(&builder->workload.ids, path, strlen(path));
+    if (!builder->empty_file)
+        return qb_fail_memory(err);
+    return qb_workload_warn(&builder->workload, err, "%s is empty", path);
+}
+
+static int compare_names(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+static qbid_status_t list_folder(const char *path, qb_names_t *names,
+                                 qbid_error_t *err)
+{
+    DIR *folder = opendir(path);
+    if (!folder) {
+        qb_error_set_system(err, QBID_ERR_IO, path, "open", errno);
+        return QBID_ERR_IO;
+    }
+    bool listed = true;
+    /* NOLINTNEXTLINE(concurrency-mt-unsafe): the stream is this call's own. */
+    for (const struct dirent *entry; listed && (entry = readdir(folder));)
+        listed =
+            entry->d_name[0] == '.' || qb_names_add(names, entry->d_name, NULL);
+    closedir(folder);
+    if (names->count)
+        qsort(names->items, names->count, sizeof *names->items, compare_names);
+    return listed ? QBID_OK : qb_fail_memory(err);
+}
+
+static qbid_status_t add_folder(qbid_workload_builder_t *builder,
+                                const char *path, qbid_error_t *err)
+{
+    qb_names_t names = {0};
+    qbid_status_t status = list_folder(path, &names, err);
+    const char *slash = path[strlen(path) - 1] == '/' ? "" : "/";
+    for (size_t i = 0; i < names.count && status == QBID_OK; i++) {
+        char inner[PATH_MAX + NAME_MAX + 2];
+        qb_format(inner, sizeof inner, "%s%s%s", path, slash, names.items[i]);
+        struct stat file;
+        if (stat(inner, &file) == 0 && S_ISREG(file.st_mode))
+            status = add_file(builder, inner, &file, err);
+    }
+    qb_names_release(&names);
+    return status;
+}
+
+qbid_status_t qbid_workload_builder_add_path(qbid_workload_builder_t *builder,
+                                             const char *path,
+                                             qbid_error_t *err)
+{
+    if (!builder || !path)
+        return qb_fail_null(err);
+    struct stat file;
+    if (stat(path, &file) != 0)
+        return read_file(builder, path, err);
+    const qbid_workload_builder_t before = *builder;
+    qbid_status_t status = S_ISDIR(file.st_mode)
+                               ? add_folder(builder, path, err)
+                               : add_file(builder, path, &file, err);
+    if (status != QBID_OK)
+        qb_workload_builder_undo(builder, &before);
+    return status;
+}
+
+qbid_status_t qbid_workload_load(const char *path,
+                                 const qbid_options_t *options,
+                                 qbid_workload_t **out, qbid_error_t *err)
+{
+    if (!path || !out)
+        return qb_fail_null(err);
+    qbid_workload_builder_t *builder = NULL;
+    QB_TRY(qbid_workload_builder_new(options, NULL, &builder, err));
+    qbid_status_t status = qbid_workload_builder_add_path(builder, path, err);
+    if (status == QBID_OK)
+        status = qbid_workload_build(builder, out, err);
+    qbid_workload_builder_free(builder);
+    return status;
+}
