@@ -10,6 +10,7 @@
 #include <qbid/forecast.h>
 #include <qbid/job.h>
 #include <qbid/jsdl.h>
+#include <qbid/lab.h>
 #include <qbid/market.h>
 #include <qbid/offer.h>
 #include <qbid/options.h>

@@ -87,7 +87,7 @@ class LabTest(CommandTest):
             ("makes 5 buyers", "--traders", "zip=5"),
             ("'epsilon'", "--traders", "zip:epsilon=1"),
             ("nothing to gain", "--buyer-limits", "10x3"),
-            ("--seller-limits", "--seller-limits", "900"),
+            ("seller's limit of 900", "--seller-limits", "900"),
             ("need --evolve", "--generations", 3),
             ("its own traders", "--evolve", "zip8", "--traders", "aa"),
         ):

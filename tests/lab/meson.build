@@ -1,1 +1,1 @@
-suites += {'lab': ['sample']}
+suites += {'lab': ['sample', 'lab', 'allocation']}

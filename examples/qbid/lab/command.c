@@ -3,15 +3,18 @@
 #include "common/arguments.h"
 #include "common/output_file.h"
 #include "common/values.h"
-#include "lab/experiment.h"
-#include "lab/search.h"
+#include "lab/run.h"
 #include "lab/show.h"
+#include "market/population.h"
 #include "report/report.h"
 
-#define MAX_TRADERS 1000 /* On one side. */
-#define MAX_PRICE 1e9
 #define MAX_SEED ((uint64_t)1 << 52)
-#define TURNS_PER_TRADER 30
+
+enum {
+    BUYERS = QBID_LAB_BUYERS,
+    SELLERS,
+    SIDES
+};
 
 typedef struct request {
     char *traders, *lists[SIDES], *schedule, *limits[SIDES];
@@ -21,146 +24,161 @@ typedef struct request {
     gboolean json;
 } request_t;
 
-static const char *const schedule_names[] = {
-    "reference", "flat-supply", "excess-demand", "excess-supply", NULL};
-#define STAIRS "75,100,125,150,175,200,225,250,275,300,325"
-static const char *const schedules[][SIDES] = {
-    {STAIRS, STAIRS},
-    {STAIRS, "200x11"},
-    {"200x11", "50x6"},
-    {"320x6", "200x11"},
-};
-
 /* Snipers alone never trade, so they are not among these. */
 static const char *const classics[] = {"zic", "zip", "gd", "mgd", "gdx", "aa"};
 
-static GArray *parse_limits(const char *option, const char *list,
-                            const design_t *design)
+/* Reads a list such as "300,250,200x4", and gives its length. */
+static size_t parse_limits(const char *option, const char *list, double *limits)
 {
-    GArray *limits = g_array_new(false, false, sizeof(double));
-    char **items = g_strsplit(list, ",", -1);
+    size_t count = 0;
+    char **items = g_strsplit(list ? list : "", ",", -1);
     for (char **item = items; *item; item++) {
-        char **parts = g_strsplit(*item, "x", 2);
+        char **parts = g_strsplit(**item ? *item : " ", "x", 2);
         double limit =
-            number_value(option, parts[0] ? g_strstrip(parts[0]) : "", 0,
-                         design->min_price, design->max_price);
-        uint64_t copies = count_value(option, parts[1], 1, 1, MAX_TRADERS);
-        if (limits->len + copies > MAX_TRADERS)
-            die_usage("%s: a side has at most %d traders", option, MAX_TRADERS);
+            number_value(option, g_strstrip(parts[0]), 0, 0, G_MAXDOUBLE);
+        uint64_t copies =
+            count_value(option, parts[1], 1, 1, QBID_LAB_MAX_TRADERS);
+        if (count + copies > QBID_LAB_MAX_TRADERS)
+            die_usage("%s: a side has at most %d traders", option,
+                      QBID_LAB_MAX_TRADERS);
         while (copies--)
-            g_array_append_val(limits, limit);
+            limits[count++] = limit;
         g_strfreev(parts);
     }
     g_strfreev(items);
-    return limits;
+    return count;
 }
 
-static design_t make_design(const request_t *request)
+/* From names and values in turn. A NULL value was not given. */
+static qbid_options_t *given_options(const char *const *pairs)
 {
-    static const char *const options[SIDES] = {"--buyer-limits",
-                                               "--seller-limits"};
-    design_t design = {0};
-    design.min_price = number_value("--min-price", request->min_price, 1,
-                                    1 / MAX_PRICE, MAX_PRICE);
-    design.max_price = number_value("--max-price", request->max_price, 500,
-                                    design.min_price, MAX_PRICE);
-    design.tick = number_value("--tick", request->tick, 1, 0, design.max_price);
-    int schedule =
-        choice_value("--schedule", request->schedule, 0, schedule_names);
-    for (int side = 0; side < SIDES; side++)
-        design.limits[side] =
-            parse_limits(options[side],
-                         request->limits[side] ? request->limits[side]
-                                               : schedules[schedule][side],
-                         &design);
-    design.periods =
-        (unsigned)count_value("--periods", request->periods, 10, 1, 10000);
-    design.turns = (unsigned)count_value(
-        "--turns", request->turns, TURNS_PER_TRADER * design_traders(&design),
-        1, 10000000);
-    design_solve(&design);
-    if (design.best_surplus == 0)
-        die_usage(
-            "no buyer's limit is above a seller's, so there is nothing to "
-            "gain from trade");
-    return design;
+    qbid_options_t *options = options_from_settings(NULL);
+    qbid_error_t err;
+    for (; pairs[0]; pairs += 2)
+        if (pairs[1])
+            check_input(qbid_options_set(options, pairs[0], pairs[1], &err),
+                        &err);
+    return options;
 }
 
-static GPtrArray *make_lineups(const request_t *request, const design_t *design)
+static qbid_lab_t *make_lab(const request_t *request)
 {
-    GPtrArray *lineups = g_ptr_array_new();
-    if (request->traders || request->lists[BUYERS] || request->lists[SELLERS]) {
-        const char *both = request->traders ? request->traders : "zip";
-        const char *lists[SIDES];
-        for (int side = 0; side < SIDES; side++)
-            lists[side] = request->lists[side] ? request->lists[side] : both;
-        g_ptr_array_add(lineups, lineup_new(design, lists));
-        return lineups;
-    }
-    for (size_t i = 0; i < G_N_ELEMENTS(classics); i++) {
-        const char *lists[SIDES] = {classics[i], classics[i]};
-        g_ptr_array_add(lineups, lineup_new(design, lists));
-    }
-    return lineups;
+    double values[QBID_LAB_MAX_TRADERS], costs[QBID_LAB_MAX_TRADERS];
+    size_t buyers =
+        parse_limits("--buyer-limits", request->limits[BUYERS], values);
+    size_t sellers =
+        parse_limits("--seller-limits", request->limits[SELLERS], costs);
+    qbid_options_t *options = given_options(
+        (const char *[]){"schedule", request->schedule, "min-price",
+                         request->min_price, "max-price", request->max_price,
+                         "tick", request->tick, "periods", request->periods,
+                         "turns", request->turns, "seed", request->seed, NULL});
+    qbid_lab_t *lab = NULL;
+    qbid_error_t err;
+    check_usage(qbid_lab_new(options, request->limits[BUYERS] ? values : NULL,
+                             buyers, request->limits[SELLERS] ? costs : NULL,
+                             sellers, &lab, &err),
+                &err);
+    qbid_options_free(options);
+    return lab;
 }
 
-static json_t *compare(const request_t *request, experiment_t experiment)
+static void add_side(qbid_lab_t *lab, int side, const char *list,
+                     unsigned places, json_t *rows)
+{
+    const char *name = side == BUYERS ? "buyers" : "sellers";
+    population_t population = population_parse(name, list, places);
+    if (population.members->len != places)
+        die_usage("'%s' makes %u %s, but the schedule has %u", list,
+                  population.members->len, name, places);
+    for (guint i = 0; i < population.groups->len; i++) {
+        const group_t *group = population_group(&population, i);
+        qbid_options_t *options = options_from_settings(group->parts + 1);
+        qbid_error_t err;
+        check_usage(qbid_lab_add_traders(lab, side, group->size,
+                                         group->parts[0], options, &err),
+                    &err);
+        qbid_options_free(options);
+        json_array_append_new(
+            rows, json_pack("{sosssi}", "strategy", json_text(group->label),
+                            "side", side == BUYERS ? "buyer" : "seller",
+                            "count", (int)group->size));
+    }
+    population_free(&population);
+}
+
+/* `both` is for a side that has no list of its own. */
+static lab_market_t make_market(const request_t *request,
+                                const qbid_lab_info_t *info, const char *both)
+{
+    const char *buyers = request->lists[BUYERS] ? request->lists[BUYERS] : both;
+    const char *sellers =
+        request->lists[SELLERS] ? request->lists[SELLERS] : both;
+    char *name = g_str_equal(buyers, sellers)
+                     ? g_strdup(buyers)
+                     : g_strdup_printf("%s / %s", buyers, sellers);
+    json_t *rows = json_array();
+    lab_market_t market = {
+        make_lab(request),
+        json_pack("{soso}", "market", json_text(name), "traders", rows)};
+    add_side(market.lab, BUYERS, buyers, info->traders[BUYERS], rows);
+    add_side(market.lab, SELLERS, sellers, info->traders[SELLERS], rows);
+    g_free(name);
+    return market;
+}
+
+static bool names_traders(const request_t *request)
+{
+    return request->traders || request->lists[BUYERS] ||
+           request->lists[SELLERS];
+}
+
+static json_t *compare(const request_t *request, const qbid_lab_info_t *info,
+                       uint64_t seeds)
 {
     if (request->generations || request->population || request->trials)
         die_usage("--generations, --population and --trials need --evolve");
-    GPtrArray *lineups = make_lineups(request, experiment.design);
+    lab_market_t markets[G_N_ELEMENTS(classics)];
+    lab_run_t run = {markets, 0,
+                     count_value("--seed", request->seed, 1, 0, MAX_SEED),
+                     seeds};
+    if (names_traders(request))
+        markets[run.count++] = make_market(
+            request, info, request->traders ? request->traders : "zip");
+    else
+        for (; run.count < G_N_ELEMENTS(classics); run.count++)
+            markets[run.count] =
+                make_market(request, info, classics[run.count]);
     csv_writer_t trades;
     if (request->trades) {
         trades = csv_open(request->trades, TRADES_HEADER);
-        experiment.trades = &trades;
+        run.trades = &trades;
     }
-    json_t *markets = json_array();
-    for (guint i = 0; i < lineups->len; i++) {
-        json_array_append_new(markets,
-                              experiment_run(&experiment, lineups->pdata[i]));
-        lineup_free(lineups->pdata[i]);
-    }
-    g_ptr_array_unref(lineups);
-    if (experiment.trades)
+    json_t *result = lab_compare(&run);
+    if (run.trades)
         csv_close(&trades);
-    return json_pack("{siso}", "first_period",
-                     (int)first_settled_period(experiment.design) + 1,
-                     "markets", markets);
-}
-
-static json_t *evolve(const request_t *request, experiment_t experiment)
-{
-    static const char *const encodings[] = {"zip8", "zip60", NULL};
-    if (request->traders || request->lists[BUYERS] || request->lists[SELLERS] ||
-        request->trades)
-        die_usage("--evolve makes its own traders, so it takes no --traders, "
-                  "--buyers, --sellers or --trades");
-    search_t search = {
-        .design = experiment.design,
-        .genes = choice_value("--evolve", request->evolve, 0, encodings) ? ZIP60
-                                                                         : ZIP8,
-        .generations = (unsigned)count_value(
-            "--generations", request->generations, 25, 1, 100000),
-        .population = (unsigned)count_value("--population", request->population,
-                                            24, 2, 10000),
-        .trials =
-            (unsigned)count_value("--trials", request->trials, 6, 1, 10000),
-        .test_seeds = experiment.seeds,
-        .seed = experiment.first_seed,
-    };
-    json_t *result = search_run(&search);
-    set_figure(result, "first_period", 1);
     return result;
 }
 
-static void remark_on_unused(const request_t *request)
+static json_t *evolve(const request_t *request, const qbid_lab_t *lab,
+                      uint64_t seeds)
 {
-    if (request->limits[BUYERS] && request->limits[SELLERS])
-        remark_if_given(request->schedule, "--schedule",
-                        "both sides have their own limits");
-    if (request->lists[BUYERS] && request->lists[SELLERS])
-        remark_if_given(request->traders, "--traders",
-                        "--buyers and --sellers replace it");
+    if (names_traders(request) || request->trades)
+        die_usage("--evolve makes its own traders, so it takes no --traders, "
+                  "--buyers, --sellers or --trades");
+    qbid_options_t *options = given_options(
+        (const char *[]){"genome", request->evolve, "population",
+                         request->population, "trials", request->trials, NULL});
+    qbid_lab_search_t *search = NULL;
+    qbid_error_t err;
+    check_usage(qbid_lab_search_new(lab, options, &search, &err), &err);
+    json_t *result = lab_evolve(
+        search,
+        count_value("--generations", request->generations, 25, 1, 100000),
+        seeds);
+    qbid_lab_search_free(search);
+    qbid_options_free(options);
+    return result;
 }
 
 static void run(const request_t *request)
@@ -168,21 +186,26 @@ static void run(const request_t *request)
     const outputs_t outputs = {NULL, request->trades, request->report,
                                request->json};
     output_check(outputs);
-    remark_on_unused(request);
-    design_t design = make_design(request);
-    experiment_t experiment = {
-        .design = &design,
-        .first_seed = count_value("--seed", request->seed, 1, 0, MAX_SEED),
-        .seeds = count_value("--seeds", request->seeds, 100, 1, 1000000),
-    };
-    json_t *result = (request->evolve ? evolve : compare)(request, experiment);
-    set_figure(result, "buyers", design.limits[BUYERS]->len);
-    set_figure(result, "sellers", design.limits[SELLERS]->len);
-    set_figure(result, "equilibrium", design.equilibrium);
-    set_figure(result, "best_surplus", design.best_surplus);
-    set_figure(result, "periods", design.periods);
-    set_figure(result, "turns", design.turns);
-    set_figure(result, "seeds", (double)experiment.seeds);
+    if (request->limits[BUYERS] && request->limits[SELLERS])
+        remark_if_given(request->schedule, "--schedule",
+                        "both sides have their own limits");
+    if (request->lists[BUYERS] && request->lists[SELLERS])
+        remark_if_given(request->traders, "--traders",
+                        "--buyers and --sellers replace it");
+    qbid_lab_t *lab = make_lab(request);
+    qbid_lab_info_t info = {.size = sizeof info};
+    qbid_lab_info(lab, &info, NULL);
+    uint64_t seeds = count_value("--seeds", request->seeds, 100, 1, 1000000);
+    json_t *result = request->evolve ? evolve(request, lab, seeds)
+                                     : compare(request, &info, seeds);
+    set_figure(result, "first_period", request->evolve ? 1 : info.first_scored);
+    set_figure(result, "buyers", info.traders[BUYERS]);
+    set_figure(result, "sellers", info.traders[SELLERS]);
+    set_figure(result, "equilibrium", info.equilibrium);
+    set_figure(result, "best_surplus", info.best_surplus);
+    set_figure(result, "periods", info.periods);
+    set_figure(result, "turns", info.turns);
+    set_figure(result, "seeds", (double)seeds);
 
     if (request->report)
         report_lab(result, request->report);
@@ -191,8 +214,7 @@ static void run(const request_t *request)
     else if (!output_takes_stdout(outputs))
         (request->evolve ? print_search : print_markets)(result);
     json_decref(result);
-    for (int side = 0; side < SIDES; side++)
-        g_array_unref(design.limits[side]);
+    qbid_lab_free(lab);
 }
 
 #define VALUE(name, field, help, value)                              \

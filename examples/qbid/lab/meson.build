@@ -1,9 +1,1 @@
-command_sources += files(
-  'auction.c',
-  'command.c',
-  'experiment.c',
-  'genome.c',
-  'lineup.c',
-  'search.c',
-  'show.c',
-)
+command_sources += files('command.c', 'run.c', 'show.c')

@@ -44,11 +44,6 @@ static const column_t parameter_columns[] = {
     {"high", "To", STYLE_NUMBER, 3},        {0},
 };
 
-static const json_t *list_of(const json_t *object, const char *key)
-{
-    return json_object_get(object, key);
-}
-
 static char *describe_design(const json_t *result)
 {
     return g_strdup_printf(
@@ -69,28 +64,25 @@ static void print_design(const json_t *result)
 
 void print_markets(const json_t *result)
 {
-    const json_t *markets = list_of(result, "markets");
+    const json_t *markets = json_object_get(result, "markets");
     print_design(result);
     print_table(market_columns, markets);
     if (json_array_size(markets) > 1)
         return;
     putchar('\n');
-    print_table(trader_columns, list_of(json_array_get(markets, 0), "traders"));
+    print_table(trader_columns,
+                json_object_get(json_array_get(markets, 0), "traders"));
     putchar('\n');
-    print_table(period_columns, list_of(json_array_get(markets, 0), "periods"));
+    print_table(period_columns,
+                json_object_get(json_array_get(markets, 0), "periods"));
 }
 
 void print_search(const json_t *result)
 {
     print_design(result);
-    print_table(search_columns, list_of(result, "markets"));
+    print_table(search_columns, json_object_get(result, "markets"));
     putchar('\n');
-    print_table(parameter_columns, list_of(result, "parameters"));
-}
-
-static const char *name_of(const json_t *market)
-{
-    return json_string_value(json_object_get(market, "market"));
+    print_table(parameter_columns, json_object_get(result, "parameters"));
 }
 
 static void add_line(plot_t *plot, const char *name, const json_t *rows,
@@ -109,8 +101,8 @@ static void plot_by_period(report_t *report, const json_t *markets,
         plot_new(axis.label, PLOT_NARROW, (axis_t){.label = "Period"}, axis);
     for (size_t i = 0; i < json_array_size(markets); i++) {
         const json_t *market = json_array_get(markets, i);
-        add_line(plot, name_of(market), list_of(market, "periods"), "period",
-                 key);
+        add_line(plot, get_text(market, "market"),
+                 json_object_get(market, "periods"), "period", key);
     }
     report_plot(report, plot, caption);
 }
@@ -119,13 +111,13 @@ static void plot_trades(report_t *report, const json_t *result,
                         const json_t *market)
 {
     double equilibrium = get_figure(result, "equilibrium");
-    plot_t *plot = plot_new(name_of(market), PLOT_NARROW,
+    plot_t *plot = plot_new(get_text(market, "market"), PLOT_NARROW,
                             (axis_t){.label = "Time (periods)"},
                             (axis_t){.label = "Price",
                                      .low = equilibrium / 2,
                                      .high = 1.5 * equilibrium});
     series_t *points = plot_series(plot, "trade", MARK_POINTS);
-    const json_t *trades = list_of(market, "first_seed_trades");
+    const json_t *trades = json_object_get(market, "first_seed_trades");
     for (size_t i = 0; i < json_array_size(trades); i++) {
         const json_t *trade = json_array_get(trades, i);
         series_add(points,
@@ -141,11 +133,11 @@ static void plot_trades(report_t *report, const json_t *result,
 
 static void report_markets(report_t *report, const json_t *result)
 {
-    const json_t *markets = list_of(result, "markets");
+    const json_t *markets = json_object_get(result, "markets");
     report_table(report, market_columns, markets);
     if (json_array_size(markets) == 1)
         report_table(report, trader_columns,
-                     list_of(json_array_get(markets, 0), "traders"));
+                     json_object_get(json_array_get(markets, 0), "traders"));
     plot_by_period(report, markets, "efficiency",
                    (axis_t){.label = "Efficiency", .unit = AXIS_PERCENT},
                    "The surplus realised, as a share of the most possible.");
@@ -159,14 +151,16 @@ static void report_markets(report_t *report, const json_t *result)
 
 static void report_search(report_t *report, const json_t *result)
 {
-    report_table(report, search_columns, list_of(result, "markets"));
+    report_table(report, search_columns, json_object_get(result, "markets"));
     plot_t *plot = plot_new("The best genome of each generation", PLOT_WIDE,
                             (axis_t){.label = "Generation"},
                             (axis_t){.label = "Loss", .from_zero = true});
-    add_line(plot, NULL, list_of(result, "generations"), "generation", "loss");
+    add_line(plot, NULL, json_object_get(result, "generations"), "generation",
+             "loss");
     report_plot(report, plot,
                 "The loss is alpha plus the percent of the surplus forgone.");
-    report_table(report, parameter_columns, list_of(result, "parameters"));
+    report_table(report, parameter_columns,
+                 json_object_get(result, "parameters"));
 }
 
 void report_lab(const json_t *result, const char *path)
@@ -174,7 +168,7 @@ void report_lab(const json_t *result, const char *path)
     char *design = describe_design(result);
     report_t *report = report_new("Trader experiment", design);
     g_free(design);
-    if (list_of(result, "generations"))
+    if (json_object_get(result, "generations"))
         report_search(report, result);
     else
         report_markets(report, result);

@@ -1,0 +1,289 @@
+/* Groups of traders, and their scores over seeds. */
+#include "sim/lab/lab.h"
+
+#include "core/array.h"
+#include "core/options.h"
+#include "core/text.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define TRADER_STREAM 2
+
+typedef struct qb_lab_group {
+    int side;
+    size_t count;
+    char strategy[32];
+    qbid_lab_trader_fn make; /* NULL for a built-in strategy. */
+    void *data;
+    qbid_options_t *options;
+    double profit, equilibrium_profit; /* Summed over the running seed. */
+    qbid_sample_t profits, excesses;
+} group_t;
+
+static qbid_status_t allocate_records(qbid_lab_t *lab, qbid_error_t *err)
+{
+    qb_lab_auction_t *auction = &lab->auction;
+    const qbid_lab_info_t *info = &auction->design.info;
+    size_t pairs = info->traders[info->traders[1] < info->traders[0]];
+    auction->trade_capacity = pairs * info->periods;
+    auction->columns =
+        calloc(auction->trade_capacity, QB_LAB_COLUMNS * sizeof(double));
+    lab->periods = calloc(info->periods, sizeof *lab->periods);
+    lab->scores = calloc(info->periods + 1, sizeof *lab->scores);
+    return auction->columns && lab->periods && lab->scores
+               ? QBID_OK
+               : qb_fail_memory(err);
+}
+
+qbid_status_t qbid_lab_new(const qbid_options_t *options,
+                           const double *valuations, size_t buyers,
+                           const double *costs, size_t sellers,
+                           qbid_lab_t **out, qbid_error_t *err)
+{
+    if (!out)
+        return qb_fail_null(err);
+    qbid_lab_t *lab = calloc(1, sizeof *lab);
+    if (!lab)
+        return qb_fail_memory(err);
+    qbid_status_t status = qb_lab_design_init(
+        &lab->auction.design, options, (const double *[]){valuations, costs},
+        (size_t[]){buyers, sellers}, err);
+    if (status == QBID_OK)
+        status = allocate_records(lab, err);
+    if (status == QBID_OK)
+        *out = lab;
+    else
+        qbid_lab_free(lab);
+    return status;
+}
+
+void qbid_lab_free(qbid_lab_t *lab)
+{
+    if (!lab)
+        return;
+    qb_lab_auction_clear(&lab->auction);
+    for (size_t i = 0; i < lab->group_count; i++)
+        qbid_options_free(lab->groups[i].options);
+    free(lab->groups);
+    free(lab->auction.columns);
+    free(lab->periods);
+    free(lab->scores);
+    free(lab);
+}
+
+qbid_status_t qbid_lab_info(const qbid_lab_t *lab, qbid_lab_info_t *info,
+                            qbid_error_t *err)
+{
+    if (!lab)
+        return qb_fail_null(err);
+    QB_TRY(qb_record_check(info, QB_LAB_INFO_SIZE_1_1, "info", err));
+    qb_record_write(info, &lab->auction.design.info, sizeof *info);
+    return QBID_OK;
+}
+
+static qbid_status_t make_trader(const qbid_lab_t *lab, const group_t *group,
+                                 uint64_t seed, qbid_strategy_t **out,
+                                 qbid_error_t *err)
+{
+    QB_TRY(qb_lab_set_options(&lab->auction.design, group->side, seed,
+                              group->options, err));
+    if (group->make)
+        return group->make(group->data, group->options, out, err);
+    return qbid_strategy_new(group->strategy, group->options, out, err);
+}
+
+/* Makes one built-in trader, so that a wrong name or option shows at once. */
+static qbid_status_t set_up_group(const qbid_lab_t *lab, group_t *group,
+                                  const qbid_options_t *options,
+                                  qbid_error_t *err)
+{
+    qbid_strategy_t *trial = NULL;
+    QB_TRY(qbid_options_new(&group->options, err));
+    for (size_t i = 0; options && i < options->count; i++)
+        QB_TRY(qbid_options_set(group->options, options->settings[i].name,
+                                options->settings[i].value, err));
+    if (!group->make)
+        QB_TRY(make_trader(lab, group, 1, &trial, err));
+    qbid_strategy_free(trial);
+    return QBID_OK;
+}
+
+static qbid_status_t add_group(qbid_lab_t *lab, group_t group,
+                               const qbid_options_t *options, qbid_error_t *err)
+{
+    if (group.side != QBID_LAB_BUYERS && group.side != QBID_LAB_SELLERS)
+        return qb_fail(err, QBID_ERR_INVALID, "unknown side %d", group.side);
+    size_t room =
+        lab->auction.design.info.traders[group.side] - lab->placed[group.side];
+    if (!group.count || group.count > room)
+        return qb_fail(err, QBID_ERR_INVALID,
+                       "cannot add %zu %ss: %zu limits have no trader yet",
+                       group.count, qb_lab_side_name(group.side), room);
+    if (!qb_reserve(lab->groups, lab->group_capacity, lab->group_count + 1))
+        return qb_fail_memory(err);
+    qbid_status_t status = set_up_group(lab, &group, options, err);
+    if (status != QBID_OK) {
+        qbid_options_free(group.options);
+        return status;
+    }
+    lab->groups[lab->group_count++] = group;
+    lab->placed[group.side] += group.count;
+    return QBID_OK;
+}
+
+qbid_status_t qbid_lab_add_traders(qbid_lab_t *lab, qbid_lab_side_t side,
+                                   size_t count, const char *strategy,
+                                   const qbid_options_t *options,
+                                   qbid_error_t *err)
+{
+    if (!lab || !strategy)
+        return qb_fail_null(err);
+    group_t group = {.side = side, .count = count};
+    qb_format(group.strategy, sizeof group.strategy, "%s", strategy);
+    return add_group(lab, group, options, err);
+}
+
+qbid_status_t qbid_lab_add_custom_traders(qbid_lab_t *lab, qbid_lab_side_t side,
+                                          size_t count, qbid_lab_trader_fn make,
+                                          void *data, qbid_error_t *err)
+{
+    if (!lab || !make)
+        return qb_fail_null(err);
+    group_t group = {.side = side, .count = count, .make = make, .data = data};
+    return add_group(lab, group, NULL, err);
+}
+
+/* Deals the limits by a shuffle that grows by one trader at a time. */
+static qbid_status_t make_side(qbid_lab_t *lab, int side, qbid_random_t *random,
+                               qbid_error_t *err)
+{
+    qb_lab_auction_t *auction = &lab->auction;
+    size_t rank = 0;
+    if (lab->placed[side] < auction->design.info.traders[side])
+        return qb_fail(err, QBID_ERR_INVALID, "there are %zu %ss for %u limits",
+                       lab->placed[side], qb_lab_side_name(side),
+                       auction->design.info.traders[side]);
+    for (uint32_t index = 0; index < lab->group_count; index++) {
+        group_t *group = &lab->groups[index];
+        group->profit = group->equilibrium_profit = 0;
+        for (size_t i = 0; group->side == side && i < group->count; i++) {
+            qbid_strategy_t *strategy = NULL;
+            QB_TRY(make_trader(lab, group, qbid_random_bits(random), &strategy,
+                               err));
+            auction->strategies[auction->count] = strategy;
+            qb_lab_trader_t *trader = &auction->traders[auction->count++];
+            qb_lab_trader_t *other =
+                trader - qbid_random_below(random, rank + 1);
+            *trader = (qb_lab_trader_t){side, index, other->limit};
+            other->limit = auction->design.limits[side][rank++];
+        }
+    }
+    return QBID_OK;
+}
+
+static qbid_status_t run_period(qbid_lab_t *lab, qbid_error_t *err)
+{
+    qb_lab_auction_t *auction = &lab->auction;
+    const qbid_lab_info_t *info = &auction->design.info;
+    if (!auction->periods_run) {
+        uint64_t seed = auction->design.seed + lab->seeds_run;
+        qbid_random_t random;
+        qbid_random_seed(&random, seed, TRADER_STREAM);
+        QB_TRY(qb_lab_auction_begin(auction, seed, err));
+        for (int side = 0; side < QB_LAB_SIDES; side++)
+            QB_TRY(make_side(lab, side, &random, err));
+    }
+    QB_TRY(qb_lab_auction_run(auction, err));
+    lab->periods[auction->periods_run - 1] = auction->period;
+    if (auction->periods_run < info->first_scored)
+        return QBID_OK;
+    for (size_t i = 0; i < auction->count; i++) {
+        const qb_lab_trader_t *trader = &auction->traders[i];
+        group_t *group = &lab->groups[trader->group];
+        group->profit += trader->profit;
+        group->equilibrium_profit +=
+            fmax(qb_lab_profit_at(trader, info->equilibrium), 0);
+    }
+    return auction->periods_run < info->periods ? QBID_OK : QBID_DONE;
+}
+
+static void add_figures(qbid_lab_score_t *score, double efficiency,
+                        double alpha, double trades)
+{
+    qbid_sample_add(&score->efficiency, efficiency);
+    qbid_sample_add(&score->alpha, alpha);
+    qbid_sample_add(&score->trades, trades);
+}
+
+static void score_seed(qbid_lab_t *lab)
+{
+    const qbid_lab_info_t *info = &lab->auction.design.info;
+    qbid_lab_score_t later = {0};
+    for (uint32_t number = 1; number <= info->periods; number++) {
+        qb_lab_period_t period = lab->periods[number - 1];
+        double trades = (double)period.trades;
+        add_figures(&lab->scores[number], period.efficiency, period.alpha,
+                    trades);
+        if (number >= info->first_scored)
+            add_figures(&later, period.efficiency, period.alpha, trades);
+        lab->scores[number].orders += period.orders;
+        lab->scores->orders += period.orders;
+    }
+    add_figures(lab->scores, later.efficiency.mean,
+                qbid_sample_mean(&later.alpha), later.trades.mean);
+    for (size_t i = 0; i < lab->group_count; i++) {
+        group_t *group = &lab->groups[i];
+        double units = (double)(later.trades.count * group->count);
+        qbid_sample_add(&group->profits, group->profit / units);
+        qbid_sample_add(&group->excesses,
+                        (group->profit - group->equilibrium_profit) / units);
+    }
+    lab->seeds_run++;
+}
+
+qbid_status_t qbid_lab_step(qbid_lab_t *lab, qbid_error_t *err)
+{
+    if (!lab)
+        return qb_fail_null(err);
+    qbid_status_t status = run_period(lab, err);
+    if (lab->auction.periods_run && status == QBID_DONE)
+        score_seed(lab);
+    if (status != QBID_OK)
+        qb_lab_auction_clear(&lab->auction);
+    return status;
+}
+
+const double *qbid_lab_trades(const qbid_lab_t *lab, qbid_lab_column_t column,
+                              size_t *count)
+{
+    if (!lab || !count || (unsigned)column >= QB_LAB_COLUMNS)
+        return NULL;
+    *count = lab->auction.trade_count;
+    return lab->auction.columns + column * lab->auction.trade_capacity;
+}
+
+qbid_status_t qbid_lab_score(const qbid_lab_t *lab, size_t period,
+                             qbid_lab_score_t *score, qbid_error_t *err)
+{
+    if (!lab)
+        return qb_fail_null(err);
+    QB_TRY(qb_record_check(score, QB_LAB_SCORE_SIZE_1_1, "score", err));
+    if (period > lab->auction.design.info.periods)
+        return QBID_DONE;
+    qb_record_write(score, &lab->scores[period], sizeof *score);
+    return QBID_OK;
+}
+
+qbid_status_t qbid_lab_profit(const qbid_lab_t *lab, size_t group,
+                              qbid_sample_t *profit, qbid_sample_t *excess,
+                              qbid_error_t *err)
+{
+    if (!lab || !profit || !excess)
+        return qb_fail_null(err);
+    if (group >= lab->group_count)
+        return QBID_DONE;
+    *profit = lab->groups[group].profits;
+    *excess = lab->groups[group].excesses;
+    return QBID_OK;
+}

@@ -1,0 +1,1 @@
+library_sources += files('auction.c', 'design.c', 'genome.c', 'lab.c', 'search.c')
