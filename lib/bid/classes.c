@@ -1,7 +1,6 @@
 #include "bid/classes.h"
 
 #include "bid/keyed.h"
-#include "bid/terms.h"
 #include "core/hash.h"
 #include "core/text.h"
 #include "job/job.h"
@@ -50,25 +49,25 @@ static uint64_t class_of(uint64_t needs, double duration, double valuation)
     return qb_hash_number(qb_hash_number(needs, duration), valuation);
 }
 
-uint64_t qb_logarithmic_class(const qb_deal_t *deal)
+uint64_t qb_bid_logarithmic_class(const qb_bid_order_t *order)
 {
-    return class_of(hash_requirements(deal->subject, false),
-                    power_of_two_below(qb_deal_hours(deal)),
-                    power_of_two_below(deal->decision.valuation));
+    return class_of(hash_requirements(order->host_job, false),
+                    power_of_two_below(qb_bid_order_hours(order)),
+                    power_of_two_below(order->decision.valuation));
 }
 
-uint64_t qb_exact_class(const qb_deal_t *deal)
+uint64_t qb_bid_exact_class(const qb_bid_order_t *order)
 {
-    return class_of(hash_requirements(deal->subject, true),
-                    round(qb_deal_hours(deal)),
-                    round(deal->decision.valuation));
+    return class_of(hash_requirements(order->host_job, true),
+                    round(qb_bid_order_hours(order)),
+                    round(order->decision.valuation));
 }
 
-static point_t point_of(const qb_deal_t *deal)
+static point_t point_of(const qb_bid_order_t *order)
 {
-    double hours = qb_deal_hours(deal);
+    double hours = qb_bid_order_hours(order);
     return (point_t){hours > 0 ? qb_log(hours) : 0,
-                     qb_log(deal->decision.valuation)};
+                     qb_log(order->decision.valuation)};
 }
 
 /*
@@ -76,11 +75,11 @@ static point_t point_of(const qb_deal_t *deal)
  * most one, as a second would be within reach of the first, and a job's
  * candidates are in the nine cells around it.
  */
-bool qb_tolerance_class(qb_centres_t *centres, const qb_deal_t *deal,
-                        uint64_t *job_class)
+bool qb_bid_tolerance_class(qb_bid_centres_t *centres,
+                            const qb_bid_order_t *order, uint64_t *job_class)
 {
-    uint64_t needs = hash_requirements(deal->subject, true);
-    point_t job = point_of(deal);
+    uint64_t needs = hash_requirements(order->host_job, true);
+    point_t job = point_of(order);
     double row = floor(job.duration / centres->width);
     double column = floor(job.valuation / centres->width);
     point_t *nearest = NULL;
@@ -101,8 +100,8 @@ bool qb_tolerance_class(qb_centres_t *centres, const qb_deal_t *deal,
         }
     }
     if (!nearest) {
-        nearest = qb_keyed_use(&centres->table, class_of(needs, row, column),
-                               centres->most);
+        nearest = qb_bid_keyed_use(&centres->table,
+                                   class_of(needs, row, column), centres->most);
         if (!nearest)
             return false;
         *nearest = job;
@@ -124,13 +123,13 @@ static size_t add_range(char *text, size_t size, double low, double high,
 }
 
 /* Each figure is the low end of a range that is `width` times as high. */
-static void name_class(const qb_deal_t *deal, figures_t low, double width,
+static void name_class(const qb_bid_order_t *order, figures_t low, double width,
                        char *text, size_t size)
 {
     size_t used = 0;
     if (low.cpus > 1)
         used = add_range(text, size, low.cpus, width * low.cpus - 1, "CPUs, ");
-    if (deal->decision.duration > 0) {
+    if (order->decision.duration > 0) {
         double time = low.hours;
         const char *const units[] = {"h at ", "min at ", "s at "};
         size_t unit = 0;
@@ -143,34 +142,38 @@ static void name_class(const qb_deal_t *deal, figures_t low, double width,
               "per hour");
 }
 
-void qb_name_logarithmic_class(const qb_deal_t *deal, char *text, size_t size)
+void qb_bid_name_logarithmic_class(const qb_bid_order_t *order, char *text,
+                                   size_t size)
 {
-    figures_t low = {power_of_two_below(deal->cpus),
-                     power_of_two_below(qb_deal_hours(deal)),
-                     power_of_two_below(deal->decision.valuation)};
-    name_class(deal, low, 2, text, size);
+    figures_t low = {power_of_two_below(order->cpus),
+                     power_of_two_below(qb_bid_order_hours(order)),
+                     power_of_two_below(order->decision.valuation)};
+    name_class(order, low, 2, text, size);
 }
 
-void qb_name_exact_class(const qb_deal_t *deal, char *text, size_t size)
+void qb_bid_name_exact_class(const qb_bid_order_t *order, char *text,
+                             size_t size)
 {
-    figures_t whole = {deal->cpus, round(qb_deal_hours(deal)),
-                       round(deal->decision.valuation)};
-    name_class(deal, whole, 1, text, size);
+    figures_t whole = {order->cpus, round(qb_bid_order_hours(order)),
+                       round(order->decision.valuation)};
+    name_class(order, whole, 1, text, size);
 }
 
-void qb_name_tolerance_class(const qb_centres_t *centres, const qb_deal_t *deal,
-                             char *text, size_t size)
+void qb_bid_name_tolerance_class(const qb_bid_centres_t *centres,
+                                 const qb_bid_order_t *order, char *text,
+                                 size_t size)
 {
     const point_t *kept =
-        qb_table_find(&centres->table, deal->decision.job_class);
-    point_t centre = kept ? *kept : point_of(deal);
-    figures_t middle = {deal->cpus, qb_exp(centre.duration),
+        qb_table_find(&centres->table, order->decision.job_class);
+    point_t centre = kept ? *kept : point_of(order);
+    figures_t middle = {order->cpus, qb_exp(centre.duration),
                         qb_exp(centre.valuation)};
     size_t used = qb_format(text, size, "about ");
-    name_class(deal, middle, 1, text + used, size - used);
+    name_class(order, middle, 1, text + used, size - used);
 }
 
-void qb_centres_init(qb_centres_t *centres, double tolerance, size_t most)
+void qb_bid_centres_init(qb_bid_centres_t *centres, double tolerance,
+                         size_t most)
 {
     qb_table_init(&centres->table, sizeof(point_t));
     centres->width = qb_log(1 + tolerance);
@@ -195,14 +198,14 @@ static qbid_status_t read_centre(void *record, void *data, qb_reader_t *reader,
     return QBID_OK;
 }
 
-void qb_centres_write(const qb_centres_t *centres, qb_writer_t *writer)
+void qb_bid_centres_write(const qb_bid_centres_t *centres, qb_writer_t *writer)
 {
-    qb_keyed_write(&centres->table, write_centre, writer);
+    qb_bid_keyed_write(&centres->table, write_centre, writer);
 }
 
-qbid_status_t qb_centres_read(qb_centres_t *centres, qb_reader_t *reader,
-                              qbid_error_t *err)
+qbid_status_t qb_bid_centres_read(qb_bid_centres_t *centres,
+                                  qb_reader_t *reader, qbid_error_t *err)
 {
-    return qb_keyed_read(&centres->table, centres->most, read_centre, NULL,
-                         reader, err);
+    return qb_bid_keyed_read(&centres->table, centres->most, read_centre, NULL,
+                             reader, err);
 }

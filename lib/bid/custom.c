@@ -8,21 +8,22 @@ typedef struct custom {
     void *data;
 } custom_t;
 
-static double price(qbid_strategy_t *self, qb_deal_t *deal,
+static double price(qbid_strategy_t *self, qb_bid_order_t *order,
                     const qbid_context_t *context)
 {
     const custom_t *custom = self->state;
-    return custom->callbacks.price(custom->data, deal->subject, &deal->decision,
-                                   context);
+    return custom->callbacks.price(custom->data, order->host_job,
+                                   &order->decision, context);
 }
 
-static double rate_offer(const qbid_strategy_t *self, const qb_deal_t *deal,
-                         const qbid_offer_t *offer, double utility)
+static double rate_offer(const qbid_strategy_t *self,
+                         const qb_bid_order_t *order, const qbid_offer_t *offer,
+                         double utility)
 {
     const custom_t *custom = self->state;
     if (!custom->callbacks.rate_offer)
         return utility;
-    return custom->callbacks.rate_offer(custom->data, &deal->decision, offer,
+    return custom->callbacks.rate_offer(custom->data, &order->decision, offer,
                                         utility);
 }
 
@@ -33,17 +34,18 @@ static void observe(qbid_strategy_t *self, const qbid_event_t *event,
     custom->callbacks.observe(custom->data, event, active);
 }
 
-static qbid_status_t learn(qbid_strategy_t *self, const qb_deal_t *deal,
-                           const qb_result_t *result, qbid_error_t *err)
+static qbid_status_t learn(qbid_strategy_t *self, const qb_bid_order_t *order,
+                           const qb_bid_result_t *result, qbid_error_t *err)
 {
     const custom_t *custom = self->state;
     (void)err;
     if (custom->callbacks.learn)
-        custom->callbacks.learn(custom->data, &deal->decision, result->utility);
+        custom->callbacks.learn(custom->data, &order->decision,
+                                result->utility);
     return QBID_OK;
 }
 
-const qb_strategy_kind_t qb_custom_kind = {
+const qb_strategy_kind_t qb_bid_custom_kind = {
     .name = "custom",
     .size = sizeof(custom_t),
     .price = price,
@@ -64,7 +66,7 @@ qbid_strategy_new_custom(const qbid_strategy_callbacks_t *callbacks, void *data,
         return qb_fail(err, QBID_ERR_INVALID, "callbacks: price is NULL");
     if (!out)
         return qb_fail_null(err);
-    QB_TRY(qb_strategy_create(&qb_custom_kind, options, out, err));
+    QB_TRY(qb_strategy_create(&qb_bid_custom_kind, options, out, err));
     *(custom_t *)(*out)->state = custom;
     (*out)->listens = custom.callbacks.observe != NULL;
     return QBID_OK;

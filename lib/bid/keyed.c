@@ -2,8 +2,9 @@
 
 #include "core/error.h"
 
-void qb_keyed_write(const qb_table_t *table, qb_record_writer_t write_record,
-                    qb_writer_t *writer)
+void qb_bid_keyed_write(const qb_table_t *table,
+                        qb_bid_record_writer_t write_record,
+                        qb_writer_t *writer)
 {
     qb_put_u32(writer, (uint32_t)table->count);
     for (const void *record = qb_table_oldest(table); record;
@@ -14,9 +15,9 @@ void qb_keyed_write(const qb_table_t *table, qb_record_writer_t write_record,
     }
 }
 
-qbid_status_t qb_keyed_read(qb_table_t *table, size_t most,
-                            qb_record_reader_t read_record, void *data,
-                            qb_reader_t *reader, qbid_error_t *err)
+qbid_status_t qb_bid_keyed_read(qb_table_t *table, size_t most,
+                                qb_bid_record_reader_t read_record, void *data,
+                                qb_reader_t *reader, qbid_error_t *err)
 {
     for (size_t left = qb_get_count(reader, sizeof(uint64_t), most); left;
          left--) {
@@ -33,7 +34,7 @@ qbid_status_t qb_keyed_read(qb_table_t *table, size_t most,
     return QBID_OK;
 }
 
-void *qb_keyed_use(qb_table_t *table, uint64_t key, size_t most)
+void *qb_bid_keyed_use(qb_table_t *table, uint64_t key, size_t most)
 {
     void *record = qb_table_find(table, key);
     if (record) {

@@ -2,18 +2,16 @@
 #ifndef QB_BID_KIND_H
 #define QB_BID_KIND_H
 
-#include "bid/deal.h"
+#include "bid/order.h"
 #include "core/schema.h"
 #include "core/table.h"
 #include "core/zone.h"
 
-#include <math.h>
-
 /* What a price function returns to stay out of the market for now. */
-#define QB_ABSTAIN (-1.0)
+#define QB_BID_ABSTAIN (-1.0)
 
-/* What came of a deal, for one task. */
-typedef struct qb_result {
+/* What came of an order, for one task. */
+typedef struct qb_bid_result {
     double utility;
     /*
      * For a buyer: the utility lost against starting at once for nothing, plus
@@ -22,7 +20,7 @@ typedef struct qb_result {
     double cost;
     double flow_time; /* Seconds from submission to the end. */
     double paid;
-} qb_result_t;
+} qb_bid_result_t;
 
 /*
  * Only `name`, `size` and `price` are required. The state starts zeroed, with
@@ -46,30 +44,31 @@ typedef struct qb_strategy_kind {
     qbid_status_t (*read)(qbid_strategy_t *self, qb_reader_t *reader,
                           qbid_error_t *err);
 
-    /* The last step of a new deal that may fail; it may change the class. */
-    qbid_status_t (*prepare)(qbid_strategy_t *self, qb_deal_t *deal,
+    /* The last step of a new order that may fail; it may change the class. */
+    qbid_status_t (*prepare)(qbid_strategy_t *self, qb_bid_order_t *order,
                              qbid_error_t *err);
-    /* The handle rounds the result and keeps it within the deal's terms. */
-    double (*price)(qbid_strategy_t *self, qb_deal_t *deal,
+    /* The handle rounds the result and keeps it within the order's terms. */
+    double (*price)(qbid_strategy_t *self, qb_bid_order_t *order,
                     const qbid_context_t *context);
-    void (*name_class)(const qbid_strategy_t *self, const qb_deal_t *deal,
+    void (*name_class)(const qbid_strategy_t *self, const qb_bid_order_t *order,
                        char *text, size_t size);
 
     /* The highest rating wins, and of equals the highest utility. */
-    double (*rate_offer)(const qbid_strategy_t *self, const qb_deal_t *deal,
-                         const qbid_offer_t *offer, double utility);
+    double (*rate_offer)(const qbid_strategy_t *self,
+                         const qb_bid_order_t *order, const qbid_offer_t *offer,
+                         double utility);
     qbid_status_t (*take_offer)(qbid_strategy_t *self, uint64_t provider,
                                 qbid_error_t *err);
 
     void (*observe)(qbid_strategy_t *self, const qbid_event_t *event,
                     bool active);
-    qbid_status_t (*learn)(qbid_strategy_t *self, const qb_deal_t *deal,
-                           const qb_result_t *result, qbid_error_t *err);
+    qbid_status_t (*learn)(qbid_strategy_t *self, const qb_bid_order_t *order,
+                           const qb_bid_result_t *result, qbid_error_t *err);
 } qb_strategy_kind_t;
 
 enum {
-    QB_BUYER,
-    QB_SELLER
+    QB_BID_BUYER,
+    QB_BID_SELLER
 };
 
 typedef struct qb_strategy_settings {
@@ -87,7 +86,7 @@ struct qbid_strategy {
      * concedes, so one rule serves both sides.
      */
     double sign;
-    /* The price of no profit on the latest deal; 0 before the first. */
+    /* The price of no profit on the latest order; 0 before the first. */
     double limit;
     bool listens;
     qb_strategy_settings_t settings;
@@ -95,9 +94,9 @@ struct qbid_strategy {
     qbid_policy_t *policy;
     qb_zone_t zone;
 
-    qb_table_t deals;
+    qb_table_t orders;
     qbid_ticket_t last_ticket;
-    qb_job_pool_t jobs;
+    qb_bid_job_pool_t jobs;
 
     double budget, committed;
     double recent_profit, recent_hours; /* A seller's, fading. */
@@ -105,9 +104,10 @@ struct qbid_strategy {
 };
 
 extern const qb_option_t qb_strategy_schema[];
-extern const qb_strategy_kind_t qb_aa_kind, qb_adaptive_kind, qb_custom_kind,
-    qb_gd_kind, qb_gdx_kind, qb_kaplan_kind, qb_mgd_kind, qb_q_kind,
-    qb_truth_kind, qb_zic_kind, qb_zip_kind;
+extern const qb_strategy_kind_t qb_bid_aa_kind, qb_bid_adaptive_kind,
+    qb_bid_custom_kind, qb_bid_gd_kind, qb_bid_gdx_kind, qb_bid_kaplan_kind,
+    qb_bid_mgd_kind, qb_bid_q_kind, qb_bid_truth_kind, qb_bid_zic_kind,
+    qb_bid_zip_kind;
 
 /* NULL if there is no such built-in strategy. */
 const qb_strategy_kind_t *qb_strategy_find_kind(const char *name);
@@ -122,19 +122,24 @@ qbid_status_t qb_strategy_create(const qb_strategy_kind_t *kind,
                                  const qbid_options_t *options,
                                  qbid_strategy_t **out, qbid_error_t *err);
 
-static inline bool qb_sells(const qbid_strategy_t *self)
+/* Learns from the profit that a seller's ask brought over some seconds. */
+qbid_status_t qb_bid_learn_sale(qbid_strategy_t *self,
+                                const qb_bid_order_t *order, double profit,
+                                double elapsed, qbid_error_t *err);
+
+static inline bool qb_bid_sells(const qbid_strategy_t *self)
 {
-    return self->settings.side == QB_SELLER;
+    return self->settings.side == QB_BID_SELLER;
 }
 
-static inline bool qb_offer_is_timed(const qbid_offer_t *offer)
+static inline bool qb_bid_offer_is_timed(const qbid_offer_t *offer)
 {
     return (offer->present & (QBID_OFFER_START | QBID_OFFER_COMPLETION)) != 0;
 }
 
 /* Rounds to the tick: down for a direction of 1 and up for -1. */
-static inline double qb_round_price(const qbid_strategy_t *self, double price,
-                                    double direction)
+static inline double qb_bid_round_price(const qbid_strategy_t *self,
+                                        double price, double direction)
 {
     const double slack = 1e-9; /* 0.3 / 0.1 is a little under 3. */
     double tick = self->settings.tick;

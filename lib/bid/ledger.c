@@ -3,73 +3,78 @@
 #include "core/numeric.h"
 #include "core/ticket.h"
 
-qbid_status_t qb_ledger_find(const qbid_strategy_t *self, qbid_ticket_t ticket,
-                             qb_deal_t **deal, qbid_error_t *err)
+qbid_status_t qb_bid_ledger_find(const qbid_strategy_t *self,
+                                 qbid_ticket_t ticket, qb_bid_order_t **order,
+                                 qbid_error_t *err)
 {
     if (!self)
         return qb_fail(err, QBID_ERR_INVALID, "strategy is NULL");
-    *deal = qb_table_find(&self->deals, ticket);
-    return *deal ? QBID_OK : qb_fail_ticket(err, self->last_ticket, ticket);
+    *order = qb_table_find(&self->orders, ticket);
+    return *order ? QBID_OK : qb_fail_ticket(err, self->last_ticket, ticket);
 }
 
-qbid_status_t qb_ledger_reserve(qbid_strategy_t *self, qbid_error_t *err)
+qbid_status_t qb_bid_ledger_reserve(qbid_strategy_t *self, qbid_error_t *err)
 {
     if (self->last_ticket == UINT64_MAX)
         return qb_fail(err, QBID_ERR_LIMIT, "the last epoch is out of tickets");
-    bool is_full = self->deals.count >= self->settings.max_tickets;
-    return is_full || qb_table_reserve(&self->deals, 1) ? QBID_OK
-                                                        : qb_fail_memory(err);
+    bool is_full = self->orders.count >= self->settings.max_tickets;
+    return is_full || qb_table_reserve(&self->orders, 1) ? QBID_OK
+                                                         : qb_fail_memory(err);
 }
 
-qb_deal_t *qb_ledger_open(qbid_strategy_t *self, const qb_deal_t *deal)
+qb_bid_order_t *qb_bid_ledger_open(qbid_strategy_t *self,
+                                   const qb_bid_order_t *order)
 {
-    if (self->deals.count >= self->settings.max_tickets) {
+    if (self->orders.count >= self->settings.max_tickets) {
         /* The job may well have run, so its money is not free again. */
-        qb_deal_t *oldest = qb_table_oldest(&self->deals);
+        qb_bid_order_t *oldest = qb_table_oldest(&self->orders);
         self->budget -= oldest->held * oldest->tasks_left;
         self->expired++;
-        qb_ledger_close(self, oldest);
+        qb_bid_ledger_close(self, oldest);
     }
     qbid_ticket_t ticket = qb_ticket_issue(&self->last_ticket);
-    qb_deal_t *kept = qb_table_add(&self->deals, ticket);
-    *kept = *deal;
+    qb_bid_order_t *kept = qb_table_add(&self->orders, ticket);
+    *kept = *order;
     kept->decision.ticket = ticket;
     return kept;
 }
 
-void qb_ledger_close(qbid_strategy_t *self, qb_deal_t *deal)
+void qb_bid_ledger_close(qbid_strategy_t *self, qb_bid_order_t *order)
 {
-    qb_ledger_hold(self, deal, 0);
-    qb_deal_release(deal, &self->jobs);
-    qb_table_remove(&self->deals, deal);
-    if (!self->deals.count)
+    qb_bid_ledger_hold(self, order, 0);
+    qb_bid_order_release(order, &self->jobs);
+    qb_table_remove(&self->orders, order);
+    if (!self->orders.count)
         self->committed = 0; /* Rounding errors must not pile up. */
 }
 
-double qb_ledger_allowance(const qbid_strategy_t *self, const qb_deal_t *deal)
+double qb_bid_ledger_available(const qbid_strategy_t *self,
+                               const qb_bid_order_t *order)
 {
-    return deal->held + (self->budget - self->committed) / deal->tasks_left;
+    return order->held + (self->budget - self->committed) / order->tasks_left;
 }
 
-void qb_ledger_hold(qbid_strategy_t *self, qb_deal_t *deal, double per_task)
+void qb_bid_ledger_hold(qbid_strategy_t *self, qb_bid_order_t *order,
+                        double per_task)
 {
-    self->committed =
-        qb_max(self->committed + (per_task - deal->held) * deal->tasks_left, 0);
-    deal->held = per_task;
+    self->committed = qb_max(
+        self->committed + (per_task - order->held) * order->tasks_left, 0);
+    order->held = per_task;
 }
 
-void qb_ledger_settle(qbid_strategy_t *self, qb_deal_t *deal, double paid)
+void qb_bid_ledger_settle(qbid_strategy_t *self, qb_bid_order_t *order,
+                          double paid)
 {
     self->budget -= paid;
-    self->committed = qb_max(self->committed - deal->held, 0);
-    if (--deal->tasks_left == 0)
-        qb_ledger_close(self, deal);
+    self->committed = qb_max(self->committed - order->held, 0);
+    if (--order->tasks_left == 0)
+        qb_bid_ledger_close(self, order);
 }
 
-qbid_status_t qb_require_buyer(const qbid_strategy_t *self, const char *action,
-                               qbid_error_t *err)
+qbid_status_t qb_bid_require_buyer(const qbid_strategy_t *self,
+                                   const char *action, qbid_error_t *err)
 {
-    if (qb_sells(self))
+    if (qb_bid_sells(self))
         return qb_fail(err, QBID_ERR_INVALID, "a seller cannot %s", action);
     return QBID_OK;
 }
@@ -77,8 +82,8 @@ qbid_status_t qb_require_buyer(const qbid_strategy_t *self, const char *action,
 qbid_status_t qbid_strategy_cancel(qbid_strategy_t *strategy,
                                    qbid_ticket_t ticket, qbid_error_t *err)
 {
-    qb_deal_t *deal = NULL;
-    QB_TRY(qb_ledger_find(strategy, ticket, &deal, err));
-    qb_ledger_close(strategy, deal);
+    qb_bid_order_t *order = NULL;
+    QB_TRY(qb_bid_ledger_find(strategy, ticket, &order, err));
+    qb_bid_ledger_close(strategy, order);
     return QBID_OK;
 }

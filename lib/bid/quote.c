@@ -2,31 +2,31 @@
 #include "bid/classes.h"
 #include "bid/ledger.h"
 #include "bid/terms.h"
-#include "bid/trader.h"
-#include "bid/update.h"
+#include "bid/traders/trader.h"
 #include "core/record.h"
 #include "job/offer.h"
 
 /* One job's headroom takes no more than this share of the free budget. */
 #define HEADROOM_SHARE 0.25
 
-/* The highest price that the deal's cap, the market and the budget allow. */
-static double highest_price(const qbid_strategy_t *self, const qb_deal_t *deal)
+/* The highest price that the order's cap, the market and the budget allow. */
+static double highest_price(const qbid_strategy_t *self,
+                            const qb_bid_order_t *order)
 {
-    double highest = deal->cap;
+    double highest = order->cap;
     if (self->settings.max_price > 0)
         highest = qb_min(highest, self->settings.max_price);
     if (isfinite(self->budget))
-        highest = qb_min(highest, qb_ledger_allowance(self, deal) *
-                                      QB_SECONDS_PER_HOUR / deal->longest);
+        highest = qb_min(highest, qb_bid_ledger_available(self, order) *
+                                      QB_SECONDS_PER_HOUR / order->longest);
     return highest;
 }
 
-static qbid_status_t set_range(const qbid_strategy_t *self, qb_deal_t *deal,
-                               qbid_error_t *err)
+static qbid_status_t set_range(const qbid_strategy_t *self,
+                               qb_bid_order_t *order, qbid_error_t *err)
 {
-    qbid_decision_t *decision = &deal->decision;
-    decision->highest = highest_price(self, deal);
+    qbid_decision_t *decision = &order->decision;
+    decision->highest = highest_price(self, order);
     if (self->budget <= self->committed)
         return qb_fail(err, QBID_ERR_REFUSED,
                        "the budget is spent: %g is left, and open bids hold %g",
@@ -43,87 +43,92 @@ static qbid_status_t set_range(const qbid_strategy_t *self, qb_deal_t *deal,
  * The price for as long as the job may run. A plentiful budget adds headroom,
  * for markets where a job pays to pass others, or for longer than it declared.
  */
-static double money_to_hold(const qbid_strategy_t *self, const qb_deal_t *deal)
+static double money_to_hold(const qbid_strategy_t *self,
+                            const qb_bid_order_t *order)
 {
-    double price = deal->decision.price;
-    double needed = price * deal->longest / QB_SECONDS_PER_HOUR;
+    double price = order->decision.price;
+    double needed = price * order->longest / QB_SECONDS_PER_HOUR;
     if (!isfinite(self->budget))
         return needed;
-    return qb_max(needed,
-                  qb_min(self->settings.headroom * price * qb_deal_hours(deal),
-                         HEADROOM_SHARE * qb_ledger_allowance(self, deal)));
+    return qb_max(
+        needed,
+        qb_min(self->settings.headroom * price * qb_bid_order_hours(order),
+               HEADROOM_SHARE * qb_bid_ledger_available(self, order)));
 }
 
 /* Asks the strategy for a price. False if it abstains. */
-static bool choose_price(qbid_strategy_t *self, qb_deal_t *deal,
+static bool choose_price(qbid_strategy_t *self, qb_bid_order_t *order,
                          const qbid_context_t *context)
 {
-    qbid_decision_t *decision = &deal->decision;
-    self->limit = qb_sells(self) ? decision->valuation
-                                 : qb_min(decision->valuation, deal->cap);
-    double price = self->kind->price(self, deal, context);
+    qbid_decision_t *decision = &order->decision;
+    self->limit = qb_bid_sells(self) ? decision->valuation
+                                     : qb_min(decision->valuation, order->cap);
+    double price = self->kind->price(self, order, context);
     bool takes_part = price >= 0;
     if (!takes_part)
-        price = qb_sells(self) ? decision->highest : decision->lowest;
+        price = qb_bid_sells(self) ? decision->highest : decision->lowest;
     price = qb_clamp(price, decision->lowest, decision->highest);
     if (price == decision->price && price > 0)
         return takes_part;
-    decision->price = qb_clamp(qb_round_price(self, price, self->sign),
+    decision->price = qb_clamp(qb_bid_round_price(self, price, self->sign),
                                decision->lowest, decision->highest);
-    if (!qb_sells(self) && decision->ticket && !deal->has_offer)
-        qb_ledger_hold(self, deal, money_to_hold(self, deal));
+    if (!qb_bid_sells(self) && decision->ticket && !order->has_offer)
+        qb_bid_ledger_hold(self, order, money_to_hold(self, order));
     return takes_part;
 }
 
-static void give_bid(const qbid_strategy_t *self, const qb_deal_t *deal,
+static void give_bid(const qbid_strategy_t *self, const qb_bid_order_t *order,
                      qbid_bid_t *bid)
 {
     qbid_bid_t ours = {
-        .present = (deal->decision.duration > 0 ? QBID_BID_DURATION : 0) |
-                   (deal->validity > 0 ? QBID_BID_VALIDITY : 0),
-        .price = deal->decision.price,
-        .duration = deal->decision.duration,
-        .validity = deal->validity,
+        .present = (order->decision.duration > 0 ? QBID_BID_DURATION : 0) |
+                   (order->validity > 0 ? QBID_BID_VALIDITY : 0),
+        .price = order->decision.price,
+        .duration = order->decision.duration,
+        .validity = order->validity,
     };
     if (isfinite(self->budget)) {
         ours.present |= QBID_BID_MAX_PAYMENT;
         ours.max_payment =
-            deal->decision.ticket ? deal->held : money_to_hold(self, deal);
+            order->decision.ticket ? order->held : money_to_hold(self, order);
     }
     qb_record_write(bid, &ours, sizeof ours);
 }
 
-/* Every step that may fail, so that the deal can then be opened for sure. */
-static qbid_status_t prepare(qbid_strategy_t *self, qb_deal_t *deal,
+/* Every step that may fail, so that the order can then be opened for sure. */
+static qbid_status_t prepare(qbid_strategy_t *self, qb_bid_order_t *order,
                              bool needs_ticket, qbid_error_t *err)
 {
-    QB_TRY(set_range(self, deal, err));
+    QB_TRY(set_range(self, order, err));
     if (needs_ticket) {
-        QB_TRY(qb_ledger_reserve(self, err));
-        if (deal->subject && qbid_policy_rules(self->policy, QBID_POLICY_SCORE))
-            QB_TRY(qb_deal_keep_job(deal, deal->subject, &self->jobs, err));
+        QB_TRY(qb_bid_ledger_reserve(self, err));
+        if (order->host_job &&
+            qbid_policy_rules(self->policy, QBID_POLICY_SCORE))
+            QB_TRY(qb_bid_order_keep_job(order, order->host_job, &self->jobs,
+                                         err));
     }
-    return self->kind->prepare ? self->kind->prepare(self, deal, err) : QBID_OK;
+    return self->kind->prepare ? self->kind->prepare(self, order, err)
+                               : QBID_OK;
 }
 
-static qbid_status_t open_deal(qbid_strategy_t *self, qb_deal_t *deal,
-                               qbid_bid_t *bid, qbid_ticket_t *ticket,
-                               qbid_error_t *err)
+static qbid_status_t open_order(qbid_strategy_t *self, qb_bid_order_t *order,
+                                qbid_bid_t *bid, qbid_ticket_t *ticket,
+                                qbid_error_t *err)
 {
-    deal->decision.size = sizeof deal->decision;
-    qbid_status_t status = prepare(self, deal, ticket != NULL, err);
+    order->decision.size = sizeof order->decision;
+    qbid_status_t status = prepare(self, order, ticket != NULL, err);
     if (status != QBID_OK) {
-        qb_deal_release(deal, &self->jobs);
+        qb_bid_order_release(order, &self->jobs);
         return status;
     }
     if (ticket) {
-        deal = qb_ledger_open(self, deal);
-        *ticket = deal->decision.ticket;
+        order = qb_bid_ledger_open(self, order);
+        *ticket = order->decision.ticket;
     }
-    bool takes_part = choose_price(self, deal, &deal->context);
-    deal->subject = NULL;
+    bool takes_part = choose_price(self, order, &order->context);
+    order->host_job = NULL;
     self->bids++;
-    give_bid(self, deal, bid);
+    give_bid(self, order, bid);
     return takes_part ? QBID_OK : QBID_DONE;
 }
 
@@ -134,12 +139,12 @@ qbid_status_t qbid_strategy_bid(qbid_strategy_t *strategy,
 {
     if (!strategy || !job)
         return qb_fail_null(err);
-    qb_deal_t deal = {.subject = job};
-    QB_TRY(qb_require_buyer(strategy, "bid; it asks", err));
+    qb_bid_order_t order = {.host_job = job};
+    QB_TRY(qb_bid_require_buyer(strategy, "bid; it asks", err));
     QB_TRY(qb_record_check(bid, QB_BID_SIZE_1_0, "bid", err));
-    QB_TRY(qb_context_read(&deal.context, context, err));
-    QB_TRY(qb_terms_set(strategy, &deal, err));
-    return open_deal(strategy, &deal, bid, ticket, err);
+    QB_TRY(qb_context_read(&order.context, context, err));
+    QB_TRY(qb_bid_terms_set(strategy, &order, err));
+    return open_order(strategy, &order, bid, ticket, err);
 }
 
 qbid_status_t qbid_strategy_ask(qbid_strategy_t *strategy, double cost,
@@ -148,25 +153,26 @@ qbid_status_t qbid_strategy_ask(qbid_strategy_t *strategy, double cost,
 {
     if (!strategy)
         return qb_fail_null(err);
-    if (!qb_sells(strategy))
+    if (!qb_bid_sells(strategy))
         return qb_fail(err, QBID_ERR_INVALID,
                        "a buyer cannot ask; set the option side=seller");
-    qb_deal_t deal = {.cap = QB_MAX_MAGNITUDE, .tasks = 1, .tasks_left = 1};
+    qb_bid_order_t order = {
+        .cap = QB_MAX_MAGNITUDE, .tasks = 1, .tasks_left = 1};
     QB_TRY(qb_check_positive(cost, "cost", err));
     QB_TRY(qb_record_check(ask, QB_BID_SIZE_1_0, "ask", err));
-    QB_TRY(qb_context_read(&deal.context, context, err));
-    deal.decision.valuation = cost;
-    deal.decision.lowest = qb_max(cost, strategy->settings.min_price);
-    deal.decision.job_class = qb_logarithmic_class(&deal);
-    return open_deal(strategy, &deal, ask, ticket, err);
+    QB_TRY(qb_context_read(&order.context, context, err));
+    order.decision.valuation = cost;
+    order.decision.lowest = qb_max(cost, strategy->settings.min_price);
+    order.decision.job_class = qb_bid_logarithmic_class(&order);
+    return open_order(strategy, &order, ask, ticket, err);
 }
 
 static bool has_lost_patience(const qbid_strategy_t *self,
-                              const qb_deal_t *deal,
+                              const qb_bid_order_t *order,
                               const qbid_context_t *context)
 {
-    return qb_sells(self) && (context->present & QBID_CONTEXT_NOW) &&
-           context->now - qb_deal_time(deal) > self->settings.patience;
+    return qb_bid_sells(self) && (context->present & QBID_CONTEXT_NOW) &&
+           context->now - qb_bid_order_time(order) > self->settings.patience;
 }
 
 qbid_status_t qbid_strategy_revise(qbid_strategy_t *strategy,
@@ -174,24 +180,24 @@ qbid_status_t qbid_strategy_revise(qbid_strategy_t *strategy,
                                    const qbid_context_t *context,
                                    qbid_bid_t *bid, qbid_error_t *err)
 {
-    qb_deal_t *deal = NULL;
+    qb_bid_order_t *order = NULL;
     qbid_context_t market;
-    QB_TRY(qb_ledger_find(strategy, ticket, &deal, err));
+    QB_TRY(qb_bid_ledger_find(strategy, ticket, &order, err));
     QB_TRY(qb_record_check(bid, QB_BID_SIZE_1_0, "bid", err));
     QB_TRY(qb_context_read(&market, context, err));
 
     bool takes_part = true;
     if (!strategy->kind->keeps_price) {
-        deal->decision.highest =
-            qb_max(highest_price(strategy, deal), deal->decision.lowest);
-        takes_part = choose_price(strategy, deal, &market);
-    } else if (has_lost_patience(strategy, deal, &market)) {
-        QB_TRY(qb_learn_sale(strategy, deal, 0, market.now - qb_deal_time(deal),
-                             err));
-        deal->context = market;
-        takes_part = choose_price(strategy, deal, &market);
+        order->decision.highest =
+            qb_max(highest_price(strategy, order), order->decision.lowest);
+        takes_part = choose_price(strategy, order, &market);
+    } else if (has_lost_patience(strategy, order, &market)) {
+        QB_TRY(qb_bid_learn_sale(strategy, order, 0,
+                                 market.now - qb_bid_order_time(order), err));
+        order->context = market;
+        takes_part = choose_price(strategy, order, &market);
     }
-    give_bid(strategy, deal, bid);
+    give_bid(strategy, order, bid);
     return takes_part ? QBID_OK : QBID_DONE;
 }
 
@@ -207,7 +213,7 @@ qbid_status_t qbid_strategy_broadcast(qbid_strategy_t *const *strategies,
     for (size_t i = 0; i < count; i++)
         if (!strategies[i])
             return qb_fail(err, QBID_ERR_INVALID, "strategy %zu is NULL", i);
-    bool is_trade = qb_is_trade(&ours);
+    bool is_trade = qb_bid_is_trade(&ours);
     for (size_t i = 0; i < count; i++) {
         qbid_strategy_t *one = strategies[i];
         if ((is_trade || active[i] || !one->kind->idles) && one->listens)

@@ -1,26 +1,25 @@
 /* A strategy's saved state. */
-#include "bid/bounded.h"
 #include "bid/keyed.h"
 #include "bid/kind.h"
 #include "core/container.h"
 #include "core/error.h"
 
-static void write_deal(const void *record, qb_writer_t *writer)
+static void write_order(const void *record, qb_writer_t *writer)
 {
-    qb_deal_write(record, writer);
+    qb_bid_order_write(record, writer);
 }
 
-static qbid_status_t read_deal(void *record, void *data, qb_reader_t *reader,
-                               qbid_error_t *err)
+static qbid_status_t read_order(void *record, void *data, qb_reader_t *reader,
+                                qbid_error_t *err)
 {
-    qb_deal_t *deal = record;
+    qb_bid_order_t *order = record;
     qbid_strategy_t *self = data;
-    deal->decision.ticket = qb_table_key(deal);
+    order->decision.ticket = qb_table_key(order);
     qb_require(reader,
-               deal->decision.ticket &&
-                   deal->decision.ticket <= self->last_ticket,
+               order->decision.ticket &&
+                   order->decision.ticket <= self->last_ticket,
                "a ticket was never issued");
-    return qb_deal_read(deal, &self->jobs, reader, err);
+    return qb_bid_order_read(order, &self->jobs, reader, err);
 }
 
 static void write_state(const void *handle, qb_writer_t *writer)
@@ -49,7 +48,7 @@ static void write_state(const void *handle, qb_writer_t *writer)
     qb_put_f64(writer, self->limit);
     qb_put_f64(writer, self->recent_profit);
     qb_put_f64(writer, self->recent_hours);
-    qb_keyed_write(&self->deals, write_deal, writer);
+    qb_bid_keyed_write(&self->orders, write_order, writer);
     qb_end_section(writer, mark);
 
     mark = qb_begin_section(writer, "MODL", 1);
@@ -59,8 +58,8 @@ static void write_state(const void *handle, qb_writer_t *writer)
 }
 
 /* Any failure but a lack of memory means that the state is damaged. */
-static qbid_status_t blame_state(qbid_status_t status, const char *problem,
-                                 qb_reader_t *reader, qbid_error_t *err)
+static qbid_status_t require_ok(qbid_status_t status, const char *problem,
+                                qb_reader_t *reader, qbid_error_t *err)
 {
     if (status == QBID_ERR_NOMEM)
         return qb_fail_memory(err);
@@ -76,14 +75,14 @@ static qbid_status_t read_options(qbid_strategy_t *self, qb_reader_t *reader,
     qb_get_settings(reader, kind->schema, self->state);
     qb_get_settings(reader, kind->part_schema,
                     (char *)self->state + kind->part_offset);
-    QB_TRY(blame_state(qb_strategy_start(self, NULL),
-                       "the options contradict each other", reader, err));
+    QB_TRY(require_ok(qb_strategy_start(self, NULL),
+                      "the options contradict each other", reader, err));
     bool has_policy = qb_get_u8(reader) != 0;
     const char *text = qb_get_text(reader);
     if (!has_policy)
         return QBID_OK;
-    return blame_state(qbid_policy_compile(text, NULL, &self->policy, NULL),
-                       "the policy does not compile", reader, err);
+    return require_ok(qbid_policy_compile(text, NULL, &self->policy, NULL),
+                      "the policy does not compile", reader, err);
 }
 
 static qbid_status_t read_ledger(qbid_strategy_t *self, qb_reader_t *reader,
@@ -95,16 +94,15 @@ static qbid_status_t read_ledger(qbid_strategy_t *self, qb_reader_t *reader,
     self->learned = qb_get_u64(reader);
     self->expired = qb_get_u64(reader);
     bool has_budget = qb_get_u8(reader) != 0;
-    double budget = qb_get_bounded(reader);
+    double budget = qb_get_within(reader, -QB_BID_MAX_SUM, QB_BID_MAX_SUM);
     self->budget = has_budget ? budget : INFINITY;
-    self->committed = qb_get_bounded(reader);
-    self->limit = qb_get_bounded(reader);
-    self->recent_profit = qb_get_bounded(reader);
-    self->recent_hours = qb_get_bounded(reader);
-    qb_require(reader, self->committed >= 0 && self->limit >= 0,
-               "an amount of money is negative");
-    return qb_keyed_read(&self->deals, self->settings.max_tickets, read_deal,
-                         self, reader, err);
+    self->committed = qb_get_within(reader, 0, QB_BID_MAX_SUM);
+    self->limit = qb_get_amount(reader);
+    self->recent_profit =
+        qb_get_within(reader, -QB_BID_MAX_SUM, QB_BID_MAX_SUM);
+    self->recent_hours = qb_get_within(reader, -QB_BID_MAX_SUM, QB_BID_MAX_SUM);
+    return qb_bid_keyed_read(&self->orders, self->settings.max_tickets,
+                             read_order, self, reader, err);
 }
 
 static qbid_status_t read_state(qb_reader_t *reader, void **handle,
@@ -147,7 +145,7 @@ static const qb_state_type_t state_type = {QBID_STATE_STRATEGY, write_state,
 static qbid_status_t check_built_in(const qbid_strategy_t *self,
                                     qbid_error_t *err)
 {
-    if (self && self->kind == &qb_custom_kind)
+    if (self && self->kind == &qb_bid_custom_kind)
         return qb_fail(err, QBID_ERR_UNSUPPORTED,
                        "a host's own strategy cannot be saved or cloned");
     return QBID_OK;

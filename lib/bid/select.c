@@ -27,90 +27,94 @@ static qbid_status_t read_offer(offers_t offers, size_t index,
 }
 
 /* NAN for an offer without times. */
-static double completion_of(const qb_deal_t *deal, const qbid_offer_t *offer)
+static double completion_of(const qb_bid_order_t *order,
+                            const qbid_offer_t *offer)
 {
     if (offer->present & QBID_OFFER_COMPLETION)
         return offer->completion;
-    return qb_offer_is_timed(offer) ? offer->start + deal->decision.duration
-                                    : NAN;
+    return qb_bid_offer_is_timed(offer)
+               ? offer->start + order->decision.duration
+               : NAN;
 }
 
 /* The time of the bid or, failing that, the earliest start on offer. */
-static qbid_status_t find_origin(const qb_deal_t *deal, offers_t offers,
+static qbid_status_t find_origin(const qb_bid_order_t *order, offers_t offers,
                                  double *origin, qbid_error_t *err)
 {
-    *origin = qb_deal_time(deal);
+    *origin = qb_bid_order_time(order);
     if (!isnan(*origin))
         return QBID_OK;
     for (size_t i = 0; i < offers.count; i++) {
         qbid_offer_t offer;
         QB_TRY(read_offer(offers, i, &offer, err));
         *origin = fmin(*origin,
-                       completion_of(deal, &offer) - deal->decision.duration);
+                       completion_of(order, &offer) - order->decision.duration);
     }
     return QBID_OK;
 }
 
-static double payment_of(const qb_deal_t *deal, const qbid_offer_t *offer)
+static double payment_of(const qb_bid_order_t *order, const qbid_offer_t *offer)
 {
     return offer->present & QBID_OFFER_PAYMENT
                ? offer->payment
-               : offer->price * qb_deal_hours(deal);
+               : offer->price * qb_bid_order_hours(order);
 }
 
 /*
  * A timed offer's payment may compensate other jobs, so only its price is held
  * to the highest bid. A tier's payment is nothing but its price.
  */
-static bool is_within_cap(const qb_deal_t *deal, const qbid_offer_t *offer)
+static bool is_within_cap(const qb_bid_order_t *order,
+                          const qbid_offer_t *offer)
 {
-    double cap = deal->cap * SLACK;
+    double cap = order->cap * SLACK;
     return offer->price <= cap &&
-           (qb_offer_is_timed(offer) ||
-            payment_of(deal, offer) <= cap * qb_deal_hours(deal));
+           (qb_bid_offer_is_timed(offer) ||
+            payment_of(order, offer) <= cap * qb_bid_order_hours(order));
 }
 
 static qbid_status_t appraise(const qbid_strategy_t *self,
-                              const qb_deal_t *deal, const qbid_offer_t *offer,
-                              double origin, candidate_t *candidate,
-                              qbid_error_t *err)
+                              const qb_bid_order_t *order,
+                              const qbid_offer_t *offer, double origin,
+                              candidate_t *candidate, qbid_error_t *err)
 {
-    double duration = deal->decision.duration;
+    double duration = order->decision.duration;
     candidate->provider = offer->provider;
-    candidate->is_timed = qb_offer_is_timed(offer);
-    qb_course_t course = {duration, duration, candidate->payment,
-                          origin + duration};
+    candidate->is_timed = qb_bid_offer_is_timed(offer);
+    qb_bid_execution_t execution = {duration, duration, candidate->payment,
+                                    origin + duration};
     if (candidate->is_timed) {
-        course.end = completion_of(deal, offer);
-        course.flow_time = course.end - origin;
+        execution.end = completion_of(order, offer);
+        execution.flow_time = execution.end - origin;
     }
-    QB_TRY(qb_terms_utility(self, deal, course, &candidate->utility, err));
+    QB_TRY(
+        qb_bid_terms_utility(self, order, execution, &candidate->utility, err));
     if (self->kind->rate_offer) {
         double rating =
-            self->kind->rate_offer(self, deal, offer, candidate->utility);
+            self->kind->rate_offer(self, order, offer, candidate->utility);
         candidate->rating = isnan(rating) ? -INFINITY : rating;
     }
     return QBID_OK;
 }
 
 static qbid_status_t find_best(const qbid_strategy_t *self,
-                               const qb_deal_t *deal, offers_t offers,
+                               const qb_bid_order_t *order, offers_t offers,
                                candidate_t *best, qbid_error_t *err)
 {
-    double allowance = qb_ledger_allowance(self, deal);
+    double available = qb_bid_ledger_available(self, order);
     double origin = 0;
     size_t affordable = 0;
-    size_t too_dear = 0;
-    QB_TRY(find_origin(deal, offers, &origin, err));
+    size_t too_high = 0;
+    QB_TRY(find_origin(order, offers, &origin, err));
     for (size_t i = 0; i < offers.count; i++) {
         qbid_offer_t offer;
         QB_TRY(read_offer(offers, i, &offer, err));
-        candidate_t next = {.index = i, .payment = payment_of(deal, &offer)};
-        bool fits = is_within_cap(deal, &offer);
-        too_dear += !fits;
-        if (!fits || next.payment > qb_max(allowance, 0) * SLACK)
+        candidate_t next = {.index = i, .payment = payment_of(order, &offer)};
+        bool fits = is_within_cap(order, &offer);
+        too_high += !fits;
+        if (!fits || next.payment > qb_max(available, 0) * SLACK)
             continue;
-        QB_TRY(appraise(self, deal, &offer, origin, &next, err));
+        QB_TRY(appraise(self, order, &offer, origin, &next, err));
         if (!affordable++ || next.rating > best->rating ||
             (next.rating == best->rating && next.utility > best->utility))
             *best = next;
@@ -121,8 +125,8 @@ static qbid_status_t find_best(const qbid_strategy_t *self,
         return qb_fail(err, QBID_ERR_REFUSED,
                        "no offer to take: of %zu, %zu are above the highest "
                        "bid of %g per hour and %zu are beyond the budget",
-                       offers.count, too_dear, deal->cap,
-                       offers.count - too_dear);
+                       offers.count, too_high, order->cap,
+                       offers.count - too_high);
     return QBID_OK;
 }
 
@@ -137,22 +141,22 @@ qbid_status_t qbid_strategy_select_offer(qbid_strategy_t *strategy,
     if (stride < QB_OFFER_SIZE_1_0)
         return qb_fail(err, QBID_ERR_INVALID,
                        "stride is %zu; pass the sizeof an offer", stride);
-    qb_deal_t *deal = NULL;
+    qb_bid_order_t *order = NULL;
     candidate_t best = {0};
-    QB_TRY(qb_ledger_find(strategy, ticket, &deal, err));
-    QB_TRY(qb_require_buyer(strategy, "select an offer", err));
-    QB_TRY(find_best(strategy, deal,
+    QB_TRY(qb_bid_ledger_find(strategy, ticket, &order, err));
+    QB_TRY(qb_bid_require_buyer(strategy, "select an offer", err));
+    QB_TRY(find_best(strategy, order,
                      (offers_t){(const char *)offers, count, stride}, &best,
                      err));
     if (strategy->kind->take_offer)
         QB_TRY(strategy->kind->take_offer(strategy, best.provider, err));
 
-    deal->has_offer = true;
-    deal->offer_is_timed = best.is_timed;
-    deal->provider = best.provider;
-    deal->offer_utility = best.utility;
-    deal->offer_payment = best.payment;
-    qb_ledger_hold(strategy, deal, qb_max(deal->held, best.payment));
+    order->has_offer = true;
+    order->offer_is_timed = best.is_timed;
+    order->provider = best.provider;
+    order->offer_utility = best.utility;
+    order->offer_payment = best.payment;
+    qb_bid_ledger_hold(strategy, order, qb_max(order->held, best.payment));
     *chosen = best.index;
     return QBID_OK;
 }

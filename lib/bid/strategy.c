@@ -11,9 +11,10 @@
 
 /* The first is the default. */
 static const qb_strategy_kind_t *const kinds[] = {
-    &qb_adaptive_kind, &qb_truth_kind, &qb_q_kind,   &qb_zip_kind,
-    &qb_zic_kind,      &qb_gd_kind,    &qb_mgd_kind, &qb_gdx_kind,
-    &qb_kaplan_kind,   &qb_aa_kind,
+    &qb_bid_adaptive_kind, &qb_bid_truth_kind, &qb_bid_q_kind,
+    &qb_bid_zip_kind,      &qb_bid_zic_kind,   &qb_bid_gd_kind,
+    &qb_bid_mgd_kind,      &qb_bid_gdx_kind,   &qb_bid_kaplan_kind,
+    &qb_bid_aa_kind,
 };
 
 static const char *const sides[] = {"buyer", "seller", NULL};
@@ -21,7 +22,7 @@ static const char *const sides[] = {"buyer", "seller", NULL};
 #define SETTING(field) offsetof(qb_strategy_settings_t, field)
 
 const qb_option_t qb_strategy_schema[] = {
-    {"side", QB_OPTION_CHOICE, SETTING(side), QB_BUYER, 0, 0,
+    {"side", QB_OPTION_CHOICE, SETTING(side), QB_BID_BUYER, 0, 0,
      "whether it bids for jobs or asks for a machine", sides},
     {"seed", QB_OPTION_SEED, SETTING(seed), 1, 0, 0,
      "starts its random numbers; give each agent its own", NULL},
@@ -69,7 +70,7 @@ qbid_strategy_t *qb_strategy_allocate(const qb_strategy_kind_t *kind)
         self->state = self + 1;
         self->listens = kind->observe != NULL;
         self->budget = INFINITY;
-        qb_table_init(&self->deals, sizeof(qb_deal_t));
+        qb_table_init(&self->orders, sizeof(qb_bid_order_t));
     }
     return self;
 }
@@ -81,7 +82,7 @@ qbid_status_t qb_strategy_start(qbid_strategy_t *self, qbid_error_t *err)
         return qb_fail(err, QBID_ERR_INVALID,
                        "option 'min-price': %g is above max-price, which is %g",
                        settings->min_price, settings->max_price);
-    self->sign = qb_sells(self) ? -1 : 1;
+    self->sign = qb_bid_sells(self) ? -1 : 1;
     self->last_ticket = qb_ticket_origin(settings->seed);
     qbid_random_seed(&self->random, settings->seed, 0);
     return self->kind->start ? self->kind->start(self, err) : QBID_OK;
@@ -144,11 +145,11 @@ void qbid_strategy_free(qbid_strategy_t *strategy)
         return;
     if (strategy->kind->release)
         strategy->kind->release(strategy);
-    for (qb_deal_t *deal = qb_table_oldest(&strategy->deals); deal;
-         deal = qb_table_next(&strategy->deals, deal))
-        qb_deal_release(deal, &strategy->jobs);
-    qb_table_release(&strategy->deals);
-    qb_job_pool_release(&strategy->jobs);
+    for (qb_bid_order_t *order = qb_table_oldest(&strategy->orders); order;
+         order = qb_table_next(&strategy->orders, order))
+        qb_bid_order_release(order, &strategy->jobs);
+    qb_table_release(&strategy->orders);
+    qb_bid_job_pool_release(&strategy->jobs);
     qbid_policy_free(strategy->policy);
     free(strategy);
 }
@@ -161,7 +162,7 @@ qbid_status_t qbid_strategy_set_policy(qbid_strategy_t *strategy,
         return qb_fail_null(err);
     qbid_policy_t *copy = NULL;
     if (policy) {
-        QB_TRY(qb_require_buyer(strategy, "take a policy", err));
+        QB_TRY(qb_bid_require_buyer(strategy, "take a policy", err));
         QB_TRY(qbid_policy_clone(policy, &copy, err));
     }
     qbid_policy_free(strategy->policy);
@@ -181,7 +182,7 @@ qbid_status_t qbid_strategy_set_budget(qbid_strategy_t *strategy, double money,
 {
     if (!strategy)
         return qb_fail_null(err);
-    QB_TRY(qb_require_buyer(strategy, "have a budget", err));
+    QB_TRY(qb_bid_require_buyer(strategy, "have a budget", err));
     if (money != INFINITY)
         QB_TRY(qb_check_finite(money, "budget", err));
     strategy->budget = money;
@@ -201,10 +202,10 @@ qbid_status_t qbid_strategy_decision(const qbid_strategy_t *strategy,
                                      qbid_decision_t *decision,
                                      qbid_error_t *err)
 {
-    qb_deal_t *deal = NULL;
+    qb_bid_order_t *order = NULL;
     QB_TRY(qb_record_check(decision, QB_DECISION_SIZE_1_0, "decision", err));
-    QB_TRY(qb_ledger_find(strategy, ticket, &deal, err));
-    qb_record_write(decision, &deal->decision, sizeof deal->decision);
+    QB_TRY(qb_bid_ledger_find(strategy, ticket, &order, err));
+    qb_record_write(decision, &order->decision, sizeof order->decision);
     return QBID_OK;
 }
 
@@ -212,23 +213,23 @@ qbid_status_t qbid_strategy_class_name(const qbid_strategy_t *strategy,
                                        qbid_ticket_t ticket, char *text,
                                        size_t size, qbid_error_t *err)
 {
-    qb_deal_t *deal = NULL;
+    qb_bid_order_t *order = NULL;
     if (!text || !size)
         return qb_fail(err, QBID_ERR_INVALID, "there is no room for the name");
-    QB_TRY(qb_ledger_find(strategy, ticket, &deal, err));
-    if (deal->group)
-        qb_format(text, size, "%s", deal->group_name);
+    QB_TRY(qb_bid_ledger_find(strategy, ticket, &order, err));
+    if (order->group)
+        qb_format(text, size, "%s", order->group_name);
     else if (strategy->kind->name_class)
-        strategy->kind->name_class(strategy, deal, text, size);
+        strategy->kind->name_class(strategy, order, text, size);
     else
-        qb_name_logarithmic_class(deal, text, size);
+        qb_bid_name_logarithmic_class(order, text, size);
     return QBID_OK;
 }
 
 static size_t count_bytes(const qbid_strategy_t *self)
 {
     size_t bytes = sizeof *self + self->kind->size +
-                   qb_table_bytes(&self->deals) +
+                   qb_table_bytes(&self->orders) +
                    self->jobs.made * sizeof(qbid_job_t);
     return bytes +
            (self->kind->extra_bytes ? self->kind->extra_bytes(self) : 0);
@@ -241,12 +242,12 @@ qbid_status_t qbid_strategy_info(const qbid_strategy_t *strategy,
         return qb_fail_null(err);
     QB_TRY(qb_record_check(info, QB_STRATEGY_INFO_SIZE_1_0, "info", err));
     qbid_strategy_info_t ours = {
-        .sells = qb_sells(strategy),
+        .sells = qb_bid_sells(strategy),
         .listens = strategy->listens,
         .epoch = (uint32_t)(strategy->last_ticket >> 32),
         .bids = strategy->bids,
         .learned = strategy->learned,
-        .tickets = strategy->deals.count,
+        .tickets = strategy->orders.count,
         .expired = strategy->expired,
         .bytes = count_bytes(strategy),
         .budget = strategy->budget,

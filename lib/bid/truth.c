@@ -11,15 +11,15 @@ static const qb_option_t schema[] = {
     {0},
 };
 
-static double price(qbid_strategy_t *self, qb_deal_t *deal,
+static double price(qbid_strategy_t *self, qb_bid_order_t *order,
                     const qbid_context_t *context)
 {
     const truth_t *truth = self->state;
     (void)context;
-    return truth->factor * deal->decision.valuation;
+    return truth->factor * order->decision.valuation;
 }
 
-const qb_strategy_kind_t qb_truth_kind = {
+const qb_strategy_kind_t qb_bid_truth_kind = {
     .name = "truth",
     .size = sizeof(truth_t),
     .schema = schema,

@@ -2,8 +2,8 @@
  * The analytic hierarchy process: the weights are the principal eigenvector of
  * the comparisons. Missing ones are treated as Harker proposed.
  */
-#include "valuation/attributes.h"
 #include "core/numeric.h"
+#include "valuation/attributes.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -31,8 +31,8 @@ static qbid_status_t check_entry(judgements_t all, size_t row, size_t column,
     if (ratio == 0 || (is_in_range && is_reciprocal))
         return QBID_OK;
 
-    qb_label_t one = qb_attribute_label(all.names, row);
-    qb_label_t other = qb_attribute_label(all.names, column);
+    qb_valuation_label_t one = qb_valuation_label(all.names, row);
+    qb_valuation_label_t other = qb_valuation_label(all.names, column);
     if (!is_in_range)
         return qb_fail(err, QBID_ERR_INVALID,
                        "%s against %s is %g, outside [%g, %g]", one.text,
@@ -73,8 +73,8 @@ static qbid_status_t guess_weights(judgements_t all, double *weights,
     }
     for (size_t i = 0; i < all.count; i++) {
         if (weights[i] == 0) {
-            qb_label_t first = qb_attribute_label(all.names, 0);
-            qb_label_t lost = qb_attribute_label(all.names, i);
+            qb_valuation_label_t first = qb_valuation_label(all.names, 0);
+            qb_valuation_label_t lost = qb_valuation_label(all.names, i);
             return qb_fail(err, QBID_ERR_REFUSED,
                            "no chain of comparisons links %s with %s",
                            first.text, lost.text);
@@ -139,7 +139,7 @@ qbid_status_t qbid_valuation_ahp(size_t attributes, const char *const *names,
 {
     judgements_t all = {attributes, names, comparisons};
     double found[QBID_MAX_ATTRIBUTES] = {0};
-    QB_TRY(qb_check_attributes(attributes, err));
+    QB_TRY(qb_valuation_check_count(attributes, err));
     if (!comparisons || !weights || !consistency)
         return qb_fail_null(err);
     for (size_t row = 0; row < attributes; row++)

@@ -1,20 +1,20 @@
 /* What the two ways of weighing attributes share. */
-#ifndef QB_ATTRIBUTES_H
-#define QB_ATTRIBUTES_H
+#ifndef QB_VALUATION_ATTRIBUTES_H
+#define QB_VALUATION_ATTRIBUTES_H
 
 #include "core/text.h"
 
 #include <qbid/valuation.h>
 
 /* An attribute as a message names it. */
-typedef struct qb_label {
+typedef struct qb_valuation_label {
     char text[80];
-} qb_label_t;
+} qb_valuation_label_t;
 
-static inline qb_label_t qb_attribute_label(const char *const *names,
-                                            size_t index)
+static inline qb_valuation_label_t qb_valuation_label(const char *const *names,
+                                                      size_t index)
 {
-    qb_label_t label;
+    qb_valuation_label_t label;
     if (names && names[index])
         qb_format(label.text, sizeof label.text, "'%.70s'", names[index]);
     else
@@ -22,7 +22,8 @@ static inline qb_label_t qb_attribute_label(const char *const *names,
     return label;
 }
 
-static inline qbid_status_t qb_check_attributes(size_t count, qbid_error_t *err)
+static inline qbid_status_t qb_valuation_check_count(size_t count,
+                                                     qbid_error_t *err)
 {
     if (!count)
         return qb_fail(err, QBID_ERR_INVALID, "there are no attributes");

@@ -29,7 +29,7 @@ static qbid_status_t lay_out(const qbid_survey_t *survey, system_t *system,
     system->size = 1;
     for (size_t i = 0; i < survey->attributes; i++) {
         if (!survey->level_counts[i]) {
-            qb_label_t label = qb_attribute_label(survey->names, i);
+            qb_valuation_label_t label = qb_valuation_label(survey->names, i);
             return qb_fail(err, QBID_ERR_INVALID, "%s has no levels",
                            label.text);
         }
@@ -58,7 +58,7 @@ static qbid_status_t add_profile(const qbid_survey_t *survey, size_t profile,
     for (size_t i = 0; i < survey->attributes; i++) {
         uint32_t level = survey->levels[profile * survey->attributes + i];
         if (level >= survey->level_counts[i]) {
-            qb_label_t label = qb_attribute_label(survey->names, i);
+            qb_valuation_label_t label = qb_valuation_label(survey->names, i);
             return qb_fail(err, QBID_ERR_INVALID,
                            "profile %zu: %s has no level %u", profile + 1,
                            label.text, level);
@@ -95,7 +95,7 @@ static qbid_status_t refuse_design(const qbid_survey_t *survey,
     size_t attribute = 0;
     while (system->first[attribute + 1] <= unknown)
         attribute++;
-    qb_label_t label = qb_attribute_label(survey->names, attribute);
+    qb_valuation_label_t label = qb_valuation_label(survey->names, attribute);
     return qb_fail(err, QBID_ERR_REFUSED,
                    "the profiles do not vary %s apart from the attributes "
                    "before it; rate more combinations",
@@ -174,7 +174,7 @@ qbid_status_t qbid_valuation_conjoint(const qbid_survey_t *survey,
     system_t system = {0};
     QB_TRY(qb_record_read(&ours, sizeof ours, survey, QB_SURVEY_SIZE_1_0,
                           "survey", err));
-    QB_TRY(qb_check_attributes(ours.attributes, err));
+    QB_TRY(qb_valuation_check_count(ours.attributes, err));
     if (!ours.level_counts || !ours.levels || !ours.ratings || !worths ||
         !weights || !fit)
         return qb_fail_null(err);

@@ -24,7 +24,7 @@ typedef struct grid {
     double density[POINTS];
 } grid_t;
 
-static void log_likelihoods(const qb_verdict_t *verdicts, size_t count,
+static void log_likelihoods(const qb_valuation_bound_t *bounds, size_t count,
                             double valuation, double sums[SHARPNESSES])
 {
     for (size_t first = 0; first < count; first += BATCH) {
@@ -32,8 +32,8 @@ static void log_likelihoods(const qb_verdict_t *verdicts, size_t count,
         for (int k = 0; k < SHARPNESSES; k++)
             products[k] = 1;
         for (size_t i = first; i < count && i < first + BATCH; i++) {
-            double odds = verdicts[i].is_above ? verdicts[i].rate / valuation
-                                               : valuation / verdicts[i].rate;
+            double odds = bounds[i].is_above ? bounds[i].rate / valuation
+                                             : valuation / bounds[i].rate;
             odds = qb_clamp(odds, 1 / LARGEST_RATIO, LARGEST_RATIO);
             for (int k = 0; k < SHARPNESSES; k++) {
                 odds *= odds;
@@ -46,8 +46,8 @@ static void log_likelihoods(const qb_verdict_t *verdicts, size_t count,
 }
 
 /* Densities are scaled so that the largest term is 1. */
-static void evaluate(grid_t *grid, const qb_verdict_t *verdicts, size_t count,
-                     qb_prior_t prior)
+static void evaluate(grid_t *grid, const qb_valuation_bound_t *bounds,
+                     size_t count, qb_valuation_prior_t prior)
 {
     double logs[POINTS][SHARPNESSES];
     double highest = -INFINITY;
@@ -56,7 +56,7 @@ static void evaluate(grid_t *grid, const qb_verdict_t *verdicts, size_t count,
         double distance = (at - prior.mean) / prior.deviation;
         for (int k = 0; k < SHARPNESSES; k++)
             logs[i][k] = -distance * distance / 2;
-        log_likelihoods(verdicts, count, qb_exp(at), logs[i]);
+        log_likelihoods(bounds, count, qb_exp(at), logs[i]);
         for (int k = 0; k < SHARPNESSES; k++)
             highest = qb_max(highest, logs[i][k]);
     }
@@ -68,7 +68,7 @@ static void evaluate(grid_t *grid, const qb_verdict_t *verdicts, size_t count,
 }
 
 /* False, with the grid unchanged, once the mass covers much of it. */
-static bool close_in(grid_t *grid)
+static bool refine(grid_t *grid)
 {
     int first = 0;
     int last = POINTS - 1;
@@ -97,22 +97,23 @@ static double quantile(const grid_t *grid, double level)
                   (at - 0.5 + left / grid->density[at]) * grid->step);
 }
 
-void qb_posterior(const qb_verdict_t *verdicts, size_t count, qb_prior_t prior,
-                  qbid_estimate_t *estimate)
+void qb_valuation_posterior(const qb_valuation_bound_t *bounds, size_t count,
+                            qb_valuation_prior_t prior,
+                            qbid_estimate_t *estimate)
 {
     /* Enough decisions overrule any prior, so the grid covers them too. */
     double least = qb_exp(prior.mean - PRIOR_REACH * prior.deviation);
     double most = qb_exp(prior.mean + PRIOR_REACH * prior.deviation);
     for (size_t i = 0; i < count; i++) {
-        least = qb_min(least, verdicts[i].rate / 2);
-        most = qb_max(most, verdicts[i].rate * 2);
+        least = qb_min(least, bounds[i].rate / 2);
+        most = qb_max(most, bounds[i].rate * 2);
     }
     grid_t grid = {.low = qb_log(least)};
     grid.step = (qb_log(most) - grid.low) / (POINTS - 1);
     int passes = 0;
     do
-        evaluate(&grid, verdicts, count, prior);
-    while (++passes < MAX_PASSES && close_in(&grid));
+        evaluate(&grid, bounds, count, prior);
+    while (++passes < MAX_PASSES && refine(&grid));
 
     estimate->low = quantile(&grid, 0.025);
     estimate->valuation = quantile(&grid, 0.5);

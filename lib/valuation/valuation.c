@@ -9,13 +9,13 @@
 
 #include <stdlib.h>
 
-#define SAVED_VERDICT_SIZE 9
+#define SAVED_BOUND_SIZE 9
 #define LEAST_RATE (1 / QB_MAX_MAGNITUDE)
 
 struct qbid_valuation {
     double guess, spread;
     uint32_t memory;
-    qb_verdict_t *verdicts; /* A ring, once `memory` of them are there. */
+    qb_valuation_bound_t *bounds; /* A ring, once `memory` of them are there. */
     size_t count, capacity, oldest;
 };
 
@@ -58,7 +58,7 @@ qbid_status_t qbid_valuation_new(const qbid_options_t *options,
 void qbid_valuation_free(qbid_valuation_t *valuation)
 {
     if (valuation)
-        free(valuation->verdicts);
+        free(valuation->bounds);
     free(valuation);
 }
 
@@ -74,34 +74,34 @@ qbid_status_t qbid_valuation_observe(qbid_valuation_t *valuation,
         (time_saved > 0) != (extra_cost > 0))
         return QBID_DONE;
 
-    qb_verdict_t verdict = {
+    qb_valuation_bound_t bound = {
         .rate = qb_clamp(extra_cost * QB_SECONDS_PER_HOUR / time_saved,
                          LEAST_RATE, QB_MAX_MAGNITUDE),
         .is_above = accepted == (time_saved > 0),
     };
     if (valuation->count == valuation->memory) {
-        valuation->verdicts[valuation->oldest] = verdict;
+        valuation->bounds[valuation->oldest] = bound;
         valuation->oldest = (valuation->oldest + 1) % valuation->count;
         return QBID_OK;
     }
-    if (!qb_reserve(valuation->verdicts, valuation->capacity,
+    if (!qb_reserve(valuation->bounds, valuation->capacity,
                     valuation->count + 1))
         return qb_fail_memory(err);
-    valuation->verdicts[valuation->count++] = verdict;
+    valuation->bounds[valuation->count++] = bound;
     return QBID_OK;
 }
 
-static qb_prior_t prior_of(const qbid_valuation_t *valuation)
+static qb_valuation_prior_t prior_of(const qbid_valuation_t *valuation)
 {
     const double deviations_for_95_percent = 1.959964;
-    qb_prior_t prior = {0,
-                        qb_log(valuation->spread) / deviations_for_95_percent};
+    qb_valuation_prior_t prior = {0, qb_log(valuation->spread) /
+                                         deviations_for_95_percent};
     if (valuation->guess > 0) {
         prior.mean = qb_log(qb_max(valuation->guess, LEAST_RATE));
         return prior;
     }
     for (size_t i = 0; i < valuation->count; i++)
-        prior.mean += qb_log(valuation->verdicts[i].rate);
+        prior.mean += qb_log(valuation->bounds[i].rate);
     prior.mean /= (double)valuation->count;
     return prior;
 }
@@ -117,12 +117,12 @@ qbid_status_t qbid_valuation_estimate(const qbid_valuation_t *valuation,
         return QBID_DONE;
 
     qbid_estimate_t ours = {.decisions = (uint32_t)valuation->count};
-    qb_posterior(valuation->verdicts, valuation->count, prior_of(valuation),
-                 &ours);
+    qb_valuation_posterior(valuation->bounds, valuation->count,
+                           prior_of(valuation), &ours);
     for (size_t i = 0; i < valuation->count; i++) {
-        const qb_verdict_t *verdict = &valuation->verdicts[i];
-        ours.above += verdict->is_above;
-        ours.agreeing += verdict->is_above == (ours.valuation > verdict->rate);
+        const qb_valuation_bound_t *bound = &valuation->bounds[i];
+        ours.above += bound->is_above;
+        ours.agreeing += bound->is_above == (ours.valuation > bound->rate);
     }
     qb_record_write(estimate, &ours, sizeof ours);
     return QBID_OK;
@@ -136,8 +136,8 @@ static void write_state(const void *handle, qb_writer_t *writer)
     qb_put_u32(writer, (uint32_t)valuation->oldest);
     qb_put_u32(writer, (uint32_t)valuation->count);
     for (size_t i = 0; i < valuation->count; i++) {
-        qb_put_f64(writer, valuation->verdicts[i].rate);
-        qb_put_u8(writer, valuation->verdicts[i].is_above);
+        qb_put_f64(writer, valuation->bounds[i].rate);
+        qb_put_u8(writer, valuation->bounds[i].is_above);
     }
     qb_end_section(writer, mark);
 }
@@ -152,17 +152,17 @@ static qbid_status_t read_state(qb_reader_t *reader, void **handle,
     const unsigned char *outer = qb_enter_section(reader, "VALU", 1);
     qb_get_settings(reader, schema, valuation);
     valuation->oldest = qb_get_u32(reader);
-    size_t count = qb_get_count(reader, SAVED_VERDICT_SIZE, valuation->memory);
+    size_t count = qb_get_count(reader, SAVED_BOUND_SIZE, valuation->memory);
     qb_require(reader, !valuation->oldest || valuation->oldest < count,
                "the oldest decision is not there");
-    if (!qb_reserve(valuation->verdicts, valuation->capacity, count))
+    if (!qb_reserve(valuation->bounds, valuation->capacity, count))
         return qb_fail_memory(err);
     for (; valuation->count < count; valuation->count++) {
         double rate = qb_get_f64(reader);
         qb_require(reader, rate >= LEAST_RATE && rate <= QB_MAX_MAGNITUDE,
                    "an offer's rate is out of range");
-        valuation->verdicts[valuation->count] =
-            (qb_verdict_t){rate, qb_get_u8(reader) != 0};
+        valuation->bounds[valuation->count] =
+            (qb_valuation_bound_t){rate, qb_get_u8(reader) != 0};
     }
     qb_leave_section(reader, outer);
     return QBID_OK;

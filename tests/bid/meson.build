@@ -8,8 +8,6 @@ suites += {
     'adaptive',
     'internal_bandit',
     'saving',
-    'valuation',
-    'attributes',
     'allocation',
   ],
 }

@@ -14,8 +14,8 @@ enum {
     PARAMETERS
 };
 #define RULES 3
-#define RANGES (QB_LAB_SIDES * RULES * PARAMETERS) /* Numbered in that order. \
-                                                    */
+/* Ranges are numbered by side, then by rule, then by parameter. */
+#define RANGES (QB_LAB_SIDES * RULES * PARAMETERS)
 
 static const char *const parameter_names[PARAMETERS] = {
     "margin", "beta", "gamma", "relative", "absolute"};

@@ -1,6 +1,5 @@
-#include "bid/reputation.h"
+#include "bid/adaptive/reputation.h"
 
-#include "bid/bounded.h"
 #include "bid/keyed.h"
 #include "core/error.h"
 #include "core/numeric.h"
@@ -22,18 +21,19 @@ typedef struct reputation {
     uint64_t updated; /* The count of all outcomes at that time. */
 } reputation_t;
 
-void qb_reputations_init(qb_reputations_t *all)
+void qb_bid_reputations_init(qb_bid_reputations_t *all)
 {
     qb_table_init(&all->table, sizeof(reputation_t));
 }
 
-static double faded_weight(const qb_reputations_t *all, const reputation_t *one)
+static double faded_weight(const qb_bid_reputations_t *all,
+                           const reputation_t *one)
 {
     return one->weight / (1 + (double)(all->count - one->updated) / HALF_LIFE);
 }
 
-double qb_reputation_shortfall(const qb_reputations_t *all, uint64_t key,
-                               bool is_timed)
+double qb_bid_reputation_shortfall(const qb_bid_reputations_t *all,
+                                   uint64_t key, bool is_timed)
 {
     const reputation_t *one = qb_table_find(&all->table, key);
     if (!one)
@@ -54,10 +54,10 @@ double qb_reputation_shortfall(const qb_reputations_t *all, uint64_t key,
     return qb_clamp(all->usual, one->mean - margin, one->mean + margin);
 }
 
-bool qb_reputation_learn(qb_reputations_t *all, uint64_t key, bool is_timed,
-                         double shortfall)
+bool qb_bid_reputation_learn(qb_bid_reputations_t *all, uint64_t key,
+                             bool is_timed, double shortfall)
 {
-    reputation_t *one = qb_keyed_use(&all->table, key, MAX_REPUTATIONS);
+    reputation_t *one = qb_bid_keyed_use(&all->table, key, MAX_REPUTATIONS);
     if (!one)
         return false;
     shortfall = qb_clamp(shortfall, -QB_MAX_MAGNITUDE, QB_MAX_MAGNITUDE);
@@ -90,31 +90,30 @@ static qbid_status_t read_one(void *record, void *data, qb_reader_t *reader,
     reputation_t *one = record;
     (void)data;
     (void)err;
-    one->weight = qb_get_bounded(reader);
-    one->mean = qb_get_bounded(reader);
-    one->variance = qb_get_bounded(reader);
+    one->weight = qb_get_within(reader, 1, MEMORY);
+    one->mean = qb_get_within(reader, -QB_BID_MAX_SUM, QB_BID_MAX_SUM);
+    one->variance = qb_get_within(reader, 0, QB_BID_MAX_SUM);
     one->updated = qb_get_u64(reader);
-    qb_require(reader, one->weight >= 1 && one->variance >= 0,
-               "a provider's record is impossible");
     return QBID_OK;
 }
 
-void qb_reputations_write(const qb_reputations_t *all, qb_writer_t *writer)
+void qb_bid_reputations_write(const qb_bid_reputations_t *all,
+                              qb_writer_t *writer)
 {
     qb_put_f64(writer, all->usual);
     qb_put_f64(writer, all->spread);
     qb_put_u64(writer, all->count);
     qb_put_u64(writer, all->timed_count);
-    qb_keyed_write(&all->table, write_one, writer);
+    qb_bid_keyed_write(&all->table, write_one, writer);
 }
 
-qbid_status_t qb_reputations_read(qb_reputations_t *all, qb_reader_t *reader,
-                                  qbid_error_t *err)
+qbid_status_t qb_bid_reputations_read(qb_bid_reputations_t *all,
+                                      qb_reader_t *reader, qbid_error_t *err)
 {
-    all->usual = qb_get_bounded(reader);
-    all->spread = qb_get_bounded(reader);
+    all->usual = qb_get_within(reader, -QB_BID_MAX_SUM, QB_BID_MAX_SUM);
+    all->spread = qb_get_within(reader, -QB_BID_MAX_SUM, QB_BID_MAX_SUM);
     all->count = qb_get_u64(reader);
     all->timed_count = qb_get_u64(reader);
-    return qb_keyed_read(&all->table, MAX_REPUTATIONS, read_one, NULL, reader,
-                         err);
+    return qb_bid_keyed_read(&all->table, MAX_REPUTATIONS, read_one, NULL,
+                             reader, err);
 }

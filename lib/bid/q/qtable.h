@@ -1,6 +1,6 @@
 /* A Q-table's insides, so that the Q-Strategy can embed one. */
-#ifndef QB_QTABLE_H
-#define QB_QTABLE_H
+#ifndef QB_BID_QTABLE_H
+#define QB_BID_QTABLE_H
 
 #include "core/schema.h"
 #include "core/table.h"

@@ -1,6 +1,6 @@
 /* The adaptive-aggressive trader of Vytelingum, Cliff and Jennings. */
-#include "bid/bounded.h"
-#include "bid/trader.h"
+#include "bid/keyed.h"
+#include "bid/traders/trader.h"
 #include "core/error.h"
 
 #include <string.h>
@@ -15,7 +15,7 @@
 #define LINEAR_THETA 1e-6 /* Nearer to 0, the curve is a straight line. */
 
 typedef struct aa {
-    qb_span_t short_rates, long_rates;
+    qb_bid_span_t short_rates, long_rates;
     double first_aggressiveness, first_theta;
 
     double short_rate, long_rate;
@@ -24,7 +24,7 @@ typedef struct aa {
     double trades[WINDOW]; /* The latest first. */
     uint32_t trade_count;
     double equilibrium;
-    qb_span_t volatilities; /* The least and the greatest so far. */
+    qb_bid_span_t volatilities; /* The least and the greatest so far. */
     bool has_volatility;
 } aa_t;
 
@@ -53,10 +53,10 @@ static const qb_option_t schema[] = {
 static qbid_status_t start(qbid_strategy_t *self, qbid_error_t *err)
 {
     aa_t *aa = self->state;
-    QB_TRY(qb_span_check(aa->short_rates, "beta1", err));
-    QB_TRY(qb_span_check(aa->long_rates, "beta2", err));
-    aa->short_rate = qb_span_draw(aa->short_rates, &self->random);
-    aa->long_rate = qb_span_draw(aa->long_rates, &self->random);
+    QB_TRY(qb_bid_span_check(aa->short_rates, "beta1", err));
+    QB_TRY(qb_bid_span_check(aa->long_rates, "beta2", err));
+    aa->short_rate = qb_bid_span_draw(aa->short_rates, &self->random);
+    aa->long_rate = qb_bid_span_draw(aa->long_rates, &self->random);
     aa->aggressiveness = aa->first_aggressiveness;
     aa->theta = aa->first_theta;
     return QBID_OK;
@@ -85,14 +85,14 @@ static double invert_curve(double theta, double part, double whole)
 /* The target at an aggressiveness of 0. */
 static double neutral_price(const qbid_strategy_t *self, const aa_t *aa)
 {
-    return qb_sells(self) ? qb_max(self->limit, aa->equilibrium)
-                          : qb_min(self->limit, aa->equilibrium);
+    return qb_bid_sells(self) ? qb_max(self->limit, aa->equilibrium)
+                              : qb_min(self->limit, aa->equilibrium);
 }
 
 /* The target at an aggressiveness of -1. */
 static double greediest_price(const qbid_strategy_t *self, const aa_t *aa)
 {
-    return qb_sells(self) ? qb_top_price(self, aa->equilibrium) : 0;
+    return qb_bid_sells(self) ? qb_bid_top_price(self, aa->equilibrium) : 0;
 }
 
 static double target_price(const qbid_strategy_t *self, const aa_t *aa)
@@ -112,24 +112,24 @@ static double opening_target(const qbid_strategy_t *self, double offered)
     return self->sign * past < self->sign * self->limit ? past : self->limit;
 }
 
-static double price(qbid_strategy_t *self, qb_deal_t *deal,
+static double price(qbid_strategy_t *self, qb_bid_order_t *order,
                     const qbid_context_t *context)
 {
     const aa_t *aa = self->state;
-    double offered = qb_best_opposite(self, context);
+    double offered = qb_bid_best_opposite(self, context);
     double target = aa->trade_count ? target_price(self, aa)
                                     : opening_target(self, offered);
     if (self->sign * offered <= self->sign * target)
         return offered;
 
-    double rival = qb_best_own(self, context);
+    double rival = qb_bid_best_own(self, context);
     if (isnan(rival))
-        rival =
-            qb_sells(self) ? greediest_price(self, aa) : deal->decision.lowest;
+        rival = qb_bid_sells(self) ? greediest_price(self, aa)
+                                   : order->decision.lowest;
     if (self->sign * target <= self->sign * rival)
-        return QB_ABSTAIN;
-    return qb_round_price(self, rival + (target - rival) / APPROACH,
-                          -self->sign);
+        return QB_BID_ABSTAIN;
+    return qb_bid_round_price(self, rival + (target - rival) / APPROACH,
+                              -self->sign);
 }
 
 /* Moves the aggressiveness a little past that which would target `seen`. */
@@ -172,7 +172,7 @@ static void reshape(aa_t *aa)
     double volatility = aa->equilibrium > 0
                             ? sqrt(squares / aa->trade_count) / aa->equilibrium
                             : 0;
-    qb_span_t *seen = &aa->volatilities;
+    qb_bid_span_t *seen = &aa->volatilities;
     seen->low = aa->has_volatility ? qb_min(seen->low, volatility) : volatility;
     seen->high = qb_max(seen->high, volatility);
     aa->has_volatility = true;
@@ -189,11 +189,11 @@ static void observe(qbid_strategy_t *self, const qbid_event_t *event,
                     bool active)
 {
     aa_t *aa = self->state;
-    bool is_trade = qb_is_trade(event);
+    bool is_trade = qb_bid_is_trade(event);
     bool has_limit = self->limit > 0;
     (void)active;
     if (event->kind == QBID_EVENT_PERIOD ||
-        (!is_trade && !qb_is_own_side(self, event)))
+        (!is_trade && !qb_bid_is_own_side(self, event)))
         return;
 
     if (has_limit && aa->trade_count) {
@@ -231,19 +231,19 @@ static qbid_status_t read_aa(qbid_strategy_t *self, qb_reader_t *reader,
 {
     aa_t *aa = self->state;
     (void)err;
-    aa->aggressiveness = qb_clamp(qb_get_bounded(reader), -1, 1);
-    aa->theta = qb_clamp(qb_get_bounded(reader), THETA_MIN, THETA_MAX);
+    aa->aggressiveness = qb_get_within(reader, -1, 1);
+    aa->theta = qb_get_within(reader, THETA_MIN, THETA_MAX);
     aa->trade_count = (uint32_t)qb_get_count(reader, sizeof(double), WINDOW);
     for (uint32_t age = 0; age < aa->trade_count; age++)
-        aa->trades[age] = fabs(qb_get_bounded(reader));
+        aa->trades[age] = qb_get_amount(reader);
     aa->has_volatility = qb_get_u8(reader) != 0;
-    aa->volatilities.low = qb_get_bounded(reader);
-    aa->volatilities.high = qb_get_bounded(reader);
+    aa->volatilities.low = qb_get_within(reader, 0, QB_BID_MAX_SUM);
+    aa->volatilities.high = qb_get_within(reader, 0, QB_BID_MAX_SUM);
     estimate_equilibrium(aa);
     return QBID_OK;
 }
 
-const qb_strategy_kind_t qb_aa_kind = {
+const qb_strategy_kind_t qb_bid_aa_kind = {
     .name = "aa",
     .size = sizeof(aa_t),
     .schema = schema,

@@ -4,8 +4,8 @@
  */
 #include "bid/classes.h"
 #include "bid/keyed.h"
-#include "bid/qtable.h"
-#include "bid/terms.h"
+#include "bid/kind.h"
+#include "bid/q/qtable.h"
 #include "core/error.h"
 #include "core/random.h"
 
@@ -23,7 +23,7 @@ typedef struct q {
     double epsilon, scale, ceiling, tolerance;
     int classes;
     qbid_qtable_t table;
-    qb_centres_t centres;
+    qb_bid_centres_t centres;
     qb_table_t providers; /* Those that it has used. */
 } q_t;
 
@@ -55,7 +55,8 @@ static qbid_status_t start(qbid_strategy_t *self, qbid_error_t *err)
     q_t *q = self->state;
     (void)err;
     qb_qtable_init(&q->table);
-    qb_centres_init(&q->centres, q->tolerance, q->table.settings.max_states);
+    qb_bid_centres_init(&q->centres, q->tolerance,
+                        q->table.settings.max_states);
     qb_table_init(&q->providers, 0);
     return QBID_OK;
 }
@@ -75,18 +76,18 @@ static size_t extra_bytes(const qbid_strategy_t *self)
            qb_table_bytes(&q->providers);
 }
 
-static qbid_status_t prepare(qbid_strategy_t *self, qb_deal_t *deal,
+static qbid_status_t prepare(qbid_strategy_t *self, qb_bid_order_t *order,
                              qbid_error_t *err)
 {
     q_t *q = self->state;
-    uint64_t *job_class = &deal->decision.job_class;
-    if (!deal->group && q->classes == EXACT)
-        *job_class = qb_exact_class(deal);
-    if (!deal->group && q->classes == TOLERANCE &&
-        !qb_tolerance_class(&q->centres, deal, job_class))
+    uint64_t *job_class = &order->decision.job_class;
+    if (!order->group && q->classes == EXACT)
+        *job_class = qb_bid_exact_class(order);
+    if (!order->group && q->classes == TOLERANCE &&
+        !qb_bid_tolerance_class(&q->centres, order, job_class))
         return qb_fail_memory(err);
 
-    qb_deal_t *previous = qb_table_find(&self->deals, self->last_ticket);
+    qb_bid_order_t *previous = qb_table_find(&self->orders, self->last_ticket);
     if (previous && !previous->has_next_class) {
         previous->next_class = *job_class;
         previous->has_next_class = true;
@@ -94,32 +95,33 @@ static qbid_status_t prepare(qbid_strategy_t *self, qb_deal_t *deal,
     return QBID_OK;
 }
 
-static void name_class(const qbid_strategy_t *self, const qb_deal_t *deal,
+static void name_class(const qbid_strategy_t *self, const qb_bid_order_t *order,
                        char *text, size_t size)
 {
     const q_t *q = self->state;
     if (q->classes == EXACT)
-        qb_name_exact_class(deal, text, size);
+        qb_bid_name_exact_class(order, text, size);
     else if (q->classes == TOLERANCE)
-        qb_name_tolerance_class(&q->centres, deal, text, size);
+        qb_bid_name_tolerance_class(&q->centres, order, text, size);
     else
-        qb_name_logarithmic_class(deal, text, size);
+        qb_bid_name_logarithmic_class(order, text, size);
 }
 
 /* The first algorithm. */
-static double price(qbid_strategy_t *self, qb_deal_t *deal,
+static double price(qbid_strategy_t *self, qb_bid_order_t *order,
                     const qbid_context_t *context)
 {
     const q_t *q = self->state;
-    qbid_decision_t *decision = &deal->decision;
+    qbid_decision_t *decision = &order->decision;
     uint32_t action = PERCENT;
     (void)context;
     decision->explored = qb_random_uniform(&self->random) < q->epsilon;
-    deal->explores_offers = qb_random_uniform(&self->random) < q->epsilon;
+    order->explores_offers = qb_random_uniform(&self->random) < q->epsilon;
     if (decision->explored) {
-        double top = qb_sells(self) ? 1
-                                    : qb_clamp(deal->cap / decision->valuation,
-                                               q->scale, q->ceiling);
+        double top = qb_bid_sells(self)
+                         ? 1
+                         : qb_clamp(order->cap / decision->valuation, q->scale,
+                                    q->ceiling);
         double share =
             q->scale + qb_random_uniform(&self->random) * (top - q->scale);
         action = (uint32_t)round(PERCENT * share);
@@ -127,17 +129,18 @@ static double price(qbid_strategy_t *self, qb_deal_t *deal,
         qb_qtable_best(&q->table, decision->job_class, &action);
     }
     double share = (double)action / PERCENT;
-    return qb_sells(self) ? decision->valuation / share
-                          : decision->valuation * share;
+    return qb_bid_sells(self) ? decision->valuation / share
+                              : decision->valuation * share;
 }
 
 /* The second algorithm. Where all providers are known, they all tie. */
-static double rate_offer(const qbid_strategy_t *self, const qb_deal_t *deal,
-                         const qbid_offer_t *offer, double utility)
+static double rate_offer(const qbid_strategy_t *self,
+                         const qb_bid_order_t *order, const qbid_offer_t *offer,
+                         double utility)
 {
     const q_t *q = self->state;
     (void)utility;
-    return deal->explores_offers &&
+    return order->explores_offers &&
            !qb_table_find(&q->providers, offer->provider);
 }
 
@@ -145,38 +148,38 @@ static qbid_status_t take_offer(qbid_strategy_t *self, uint64_t provider,
                                 qbid_error_t *err)
 {
     q_t *q = self->state;
-    return qb_keyed_use(&q->providers, provider, MAX_PROVIDERS)
+    return qb_bid_keyed_use(&q->providers, provider, MAX_PROVIDERS)
                ? QBID_OK
                : qb_fail_memory(err);
 }
 
-static qbid_status_t learn(qbid_strategy_t *self, const qb_deal_t *deal,
-                           const qb_result_t *result, qbid_error_t *err)
+static qbid_status_t learn(qbid_strategy_t *self, const qb_bid_order_t *order,
+                           const qb_bid_result_t *result, qbid_error_t *err)
 {
     q_t *q = self->state;
-    const qbid_decision_t *decision = &deal->decision;
-    double share = qb_sells(self) ? decision->valuation / decision->price
-                                  : decision->price / decision->valuation;
+    const qbid_decision_t *decision = &order->decision;
+    double share = qb_bid_sells(self) ? decision->valuation / decision->price
+                                      : decision->price / decision->valuation;
     uint32_t action =
         (uint32_t)round(PERCENT * qb_clamp(share, 0, MAX_CEILING));
 
     /* In a wide class, an action would look good for having met small jobs. */
     double reward = result->utility;
-    if (q->classes != EXACT || deal->group)
-        reward /=
-            decision->valuation * (qb_sells(self) ? 1 : qb_deal_hours(deal));
+    if (q->classes != EXACT || order->group)
+        reward /= decision->valuation *
+                  (qb_bid_sells(self) ? 1 : qb_bid_order_hours(order));
     return qbid_qtable_update(
         &q->table, decision->job_class, action,
         qb_clamp(reward, -QB_MAX_MAGNITUDE, QB_MAX_MAGNITUDE),
-        deal->has_next_class ? &deal->next_class : NULL, err);
+        order->has_next_class ? &order->next_class : NULL, err);
 }
 
 static void write_q(const qbid_strategy_t *self, qb_writer_t *writer)
 {
     const q_t *q = self->state;
     qb_qtable_write(&q->table, writer);
-    qb_centres_write(&q->centres, writer);
-    qb_keyed_write(&q->providers, NULL, writer);
+    qb_bid_centres_write(&q->centres, writer);
+    qb_bid_keyed_write(&q->providers, NULL, writer);
 }
 
 static qbid_status_t read_q(qbid_strategy_t *self, qb_reader_t *reader,
@@ -184,11 +187,12 @@ static qbid_status_t read_q(qbid_strategy_t *self, qb_reader_t *reader,
 {
     q_t *q = self->state;
     QB_TRY(qb_qtable_read(&q->table, reader, err));
-    QB_TRY(qb_centres_read(&q->centres, reader, err));
-    return qb_keyed_read(&q->providers, MAX_PROVIDERS, NULL, NULL, reader, err);
+    QB_TRY(qb_bid_centres_read(&q->centres, reader, err));
+    return qb_bid_keyed_read(&q->providers, MAX_PROVIDERS, NULL, NULL, reader,
+                             err);
 }
 
-const qb_strategy_kind_t qb_q_kind = {
+const qb_strategy_kind_t qb_bid_q_kind = {
     .name = "q",
     .size = sizeof(q_t),
     .schema = schema,

@@ -1,6 +1,6 @@
 /* Cliff's ZIP trader, which moves a profit margin towards public prices. */
-#include "bid/bounded.h"
-#include "bid/trader.h"
+#include "bid/keyed.h"
+#include "bid/traders/trader.h"
 #include "core/error.h"
 
 /* A rule's own parameter has this value until an option sets it. */
@@ -25,7 +25,7 @@ typedef struct zip {
     double margin; /* The price is limit * (1 + margin). */
     double momentum;
     rule_t rules[RULES];
-    qb_span_t margins, betas, gammas;
+    qb_bid_span_t margins, betas, gammas;
     double relative, absolute;
 } zip_t;
 
@@ -70,13 +70,13 @@ static void inherit(double *parameter, double common)
 static qbid_status_t start(qbid_strategy_t *self, qbid_error_t *err)
 {
     zip_t *zip = self->state;
-    QB_TRY(qb_span_check(zip->margins, "margin", err));
-    QB_TRY(qb_span_check(zip->betas, "beta", err));
-    QB_TRY(qb_span_check(zip->gammas, "gamma", err));
+    QB_TRY(qb_bid_span_check(zip->margins, "margin", err));
+    QB_TRY(qb_bid_span_check(zip->betas, "beta", err));
+    QB_TRY(qb_bid_span_check(zip->gammas, "gamma", err));
 
-    zip->margin = -self->sign * qb_span_draw(zip->margins, &self->random);
-    double beta = qb_span_draw(zip->betas, &self->random);
-    double gamma = qb_span_draw(zip->gammas, &self->random);
+    zip->margin = -self->sign * qb_bid_span_draw(zip->margins, &self->random);
+    double beta = qb_bid_span_draw(zip->betas, &self->random);
+    double gamma = qb_bid_span_draw(zip->gammas, &self->random);
     for (int i = 0; i < RULES; i++) {
         inherit(&zip->rules[i].beta, beta);
         inherit(&zip->rules[i].gamma, gamma);
@@ -92,15 +92,15 @@ static void requote(const qbid_strategy_t *self, zip_t *zip)
     if (self->settings.max_price > 0)
         exact = qb_min(exact, self->settings.max_price);
     exact = qb_max(exact, self->settings.min_price);
-    zip->quote = qb_round_price(self, exact, self->sign);
+    zip->quote = qb_bid_round_price(self, exact, self->sign);
     zip->limit = self->limit;
 }
 
-static double price(qbid_strategy_t *self, qb_deal_t *deal,
+static double price(qbid_strategy_t *self, qb_bid_order_t *order,
                     const qbid_context_t *context)
 {
     zip_t *zip = self->state;
-    (void)deal;
+    (void)order;
     (void)context;
     if (zip->limit != self->limit)
         requote(self, zip);
@@ -120,8 +120,8 @@ static void adjust(qbid_strategy_t *self, int occasion, double seen)
     zip->momentum = rule->gamma * zip->momentum +
                     (1 - rule->gamma) * rule->beta * (target - exact);
     double margin = (exact + zip->momentum) / self->limit - 1;
-    margin = qb_sells(self) ? qb_clamp(margin, 0, MAX_MARGIN)
-                            : qb_clamp(margin, -1, 0);
+    margin = qb_bid_sells(self) ? qb_clamp(margin, 0, MAX_MARGIN)
+                                : qb_clamp(margin, -1, 0);
     if (margin != zip->margin) {
         zip->margin = margin;
         requote(self, zip);
@@ -135,8 +135,8 @@ static void observe(qbid_strategy_t *self, const qbid_event_t *event,
     if (self->limit == 0 || event->kind == QBID_EVENT_PERIOD)
         return;
     double keenness = self->sign * (zip->quote - event->price);
-    bool own_side = qb_is_own_side(self, event);
-    if (!qb_is_trade(event)) {
+    bool own_side = qb_bid_is_own_side(self, event);
+    if (!qb_bid_is_trade(event)) {
         if (active && own_side && keenness <= 0)
             adjust(self, COMPETE, event->price);
     } else if (keenness >= 0) {
@@ -158,15 +158,13 @@ static qbid_status_t read_zip(qbid_strategy_t *self, qb_reader_t *reader,
 {
     zip_t *zip = self->state;
     (void)err;
-    zip->margin = qb_get_bounded(reader);
-    zip->momentum = qb_get_bounded(reader);
-    qb_require(reader, zip->margin >= -1 && zip->margin <= MAX_MARGIN,
-               "a trader's margin is out of range");
+    zip->margin = qb_get_within(reader, -1, MAX_MARGIN);
+    zip->momentum = qb_get_within(reader, -QB_BID_MAX_SUM, QB_BID_MAX_SUM);
     requote(self, zip);
     return QBID_OK;
 }
 
-const qb_strategy_kind_t qb_zip_kind = {
+const qb_strategy_kind_t qb_bid_zip_kind = {
     .name = "zip",
     .size = sizeof(zip_t),
     .schema = schema,

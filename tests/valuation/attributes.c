@@ -1,5 +1,5 @@
 /* AHP and conjoint analysis. */
-#include "bid/helpers.h"
+#include "valuation/helpers.h"
 
 static const char *const names[] = {"price", "speed", "memory", "disk"};
 

@@ -1,6 +1,5 @@
-#include "bid/bandit.h"
+#include "bid/adaptive/bandit.h"
 
-#include "bid/bounded.h"
 #include "core/numeric.h"
 
 #include <math.h>
@@ -16,7 +15,7 @@
 #define LAST_NOISE_WEIGHT 200
 #define OUTLIER 6 /* Standard deviations. */
 #define DRIFT 0.01
-#define RUNAWAY 1e15 /* No sound model has a covariance near this. */
+#define MAX_COVARIANCE 1e15 /* No sound model has a covariance near this. */
 
 static size_t row_start(size_t row)
 {
@@ -25,10 +24,11 @@ static size_t row_start(size_t row)
 
 static size_t weight_of(size_t feature, int arm)
 {
-    return feature * QB_ARMS + (size_t)arm;
+    return feature * QB_BID_ARMS + (size_t)arm;
 }
 
-static double covariance(const qb_bandit_t *bandit, size_t one, size_t other)
+static double covariance(const qb_bid_bandit_t *bandit, size_t one,
+                         size_t other)
 {
     return bandit->covariance[one > other ? row_start(one) + other
                                           : row_start(other) + one];
@@ -50,15 +50,15 @@ static double walk_covariance(int arm, int other, int home)
     return (arm < home) == (other < home) ? sum : -sum;
 }
 
-void qb_bandit_init(qb_bandit_t *bandit, int home)
+void qb_bid_bandit_init(qb_bid_bandit_t *bandit, int home)
 {
     memset(bandit, 0, sizeof *bandit);
 
     bandit->noise = FIRST_NOISE;
-    for (int arm = 0; arm < QB_ARMS; arm++) {
+    for (int arm = 0; arm < QB_BID_ARMS; arm++) {
         for (int other = 0; other <= arm; other++) {
             double walk = walk_covariance(arm, other, home);
-            for (size_t feature = 0; feature < QB_FEATURES; feature++) {
+            for (size_t feature = 0; feature < QB_BID_FEATURES; feature++) {
                 double step = feature ? SLOPE_STEP : INTERCEPT_STEP;
                 bandit->covariance[row_start(weight_of(feature, arm)) +
                                    weight_of(feature, other)] =
@@ -68,20 +68,21 @@ void qb_bandit_init(qb_bandit_t *bandit, int home)
     }
 }
 
-double qb_bandit_mean(const qb_bandit_t *bandit, int arm,
-                      const double features[QB_FEATURES])
+double qb_bid_bandit_mean(const qb_bid_bandit_t *bandit, int arm,
+                          const double features[QB_BID_FEATURES])
 {
     double sum = 0;
-    for (size_t feature = 0; feature < QB_FEATURES; feature++)
+    for (size_t feature = 0; feature < QB_BID_FEATURES; feature++)
         sum += bandit->weights[weight_of(feature, arm)] * features[feature];
     return sum;
 }
 
-double qb_bandit_doubt(const qb_bandit_t *bandit, int arm, int other,
-                       const double features[QB_FEATURES])
+double qb_bid_bandit_deviation(const qb_bid_bandit_t *bandit, int arm,
+                               int other,
+                               const double features[QB_BID_FEATURES])
 {
     double variance = 0;
-    for (size_t i = 0; i < QB_FEATURES; i++) {
+    for (size_t i = 0; i < QB_BID_FEATURES; i++) {
         for (size_t j = 0; j <= i; j++) {
             double shared =
                 covariance(bandit, weight_of(i, arm), weight_of(j, arm)) -
@@ -95,28 +96,29 @@ double qb_bandit_doubt(const qb_bandit_t *bandit, int arm, int other,
 }
 
 /* The covariance of each weight with the arm's loss. */
-static void covary(const qb_bandit_t *bandit, int arm,
-                   const double features[QB_FEATURES], double with[QB_WEIGHTS])
+static void covary(const qb_bid_bandit_t *bandit, int arm,
+                   const double features[QB_BID_FEATURES],
+                   double with[QB_BID_WEIGHTS])
 {
-    memset(with, 0, QB_WEIGHTS * sizeof *with);
-    for (size_t feature = 0; feature < QB_FEATURES; feature++) {
+    memset(with, 0, QB_BID_WEIGHTS * sizeof *with);
+    for (size_t feature = 0; feature < QB_BID_FEATURES; feature++) {
         size_t weight = weight_of(feature, arm);
         const double *row = bandit->covariance + row_start(weight);
         for (size_t i = 0; i <= weight; i++)
             with[i] += features[feature] * row[i];
-        for (size_t i = weight + 1; i < QB_WEIGHTS; i++) {
+        for (size_t i = weight + 1; i < QB_BID_WEIGHTS; i++) {
             row += i;
             with[i] += features[feature] * row[weight];
         }
     }
 }
 
-static void let_drift(qb_bandit_t *bandit)
+static void let_drift(qb_bid_bandit_t *bandit)
 {
     double variance = DRIFT * bandit->noise;
-    for (size_t weight = 0; weight < QB_WEIGHTS; weight++) {
+    for (size_t weight = 0; weight < QB_BID_WEIGHTS; weight++) {
         double *row = bandit->covariance + row_start(weight);
-        for (size_t i = weight - weight % QB_ARMS; i <= weight; i++)
+        for (size_t i = weight - weight % QB_BID_ARMS; i <= weight; i++)
             row[i] += variance;
     }
 }
@@ -134,25 +136,25 @@ static void subtract_scaled(double *restrict row, const double *restrict with,
         row[i] -= scale * with[i];
 }
 
-void qb_bandit_update(qb_bandit_t *bandit, int arm,
-                      const double features[QB_FEATURES], double loss,
-                      bool drifts)
+void qb_bid_bandit_update(qb_bid_bandit_t *bandit, int arm,
+                          const double features[QB_BID_FEATURES], double loss,
+                          bool drifts)
 {
-    double with[QB_WEIGHTS];
+    double with[QB_BID_WEIGHTS];
     covary(bandit, arm, features, with);
     /* A forged covariance could otherwise grow until it overflows. */
-    for (size_t weight = 0; weight < QB_WEIGHTS; weight++)
-        if (!(fabs(with[weight]) < RUNAWAY))
+    for (size_t weight = 0; weight < QB_BID_WEIGHTS; weight++)
+        if (!(fabs(with[weight]) < MAX_COVARIANCE))
             return;
-    double doubt = 0;
-    for (size_t feature = 0; feature < QB_FEATURES; feature++)
-        doubt += features[feature] * with[weight_of(feature, arm)];
-    double variance = qb_max(doubt, 0) + bandit->noise;
+    double uncertainty = 0;
+    for (size_t feature = 0; feature < QB_BID_FEATURES; feature++)
+        uncertainty += features[feature] * with[weight_of(feature, arm)];
+    double variance = qb_max(uncertainty, 0) + bandit->noise;
     double reach = OUTLIER * sqrt(variance);
-    double residual =
-        qb_clamp(loss - qb_bandit_mean(bandit, arm, features), -reach, reach);
+    double residual = qb_clamp(loss - qb_bid_bandit_mean(bandit, arm, features),
+                               -reach, reach);
 
-    for (size_t weight = 0; weight < QB_WEIGHTS; weight++) {
+    for (size_t weight = 0; weight < QB_BID_WEIGHTS; weight++) {
         double gain = with[weight] / variance;
         bandit->weights[weight] += gain * residual;
         subtract_scaled(bandit->covariance + row_start(weight), with, gain,
@@ -162,26 +164,24 @@ void qb_bandit_update(qb_bandit_t *bandit, int arm,
         qb_min((double)bandit->updates + FIRST_NOISE_WEIGHT, LAST_NOISE_WEIGHT);
     double seen = residual * residual * bandit->noise / variance;
     bandit->noise = qb_clamp(bandit->noise + (seen - bandit->noise) / weight,
-                             LEAST_NOISE, RUNAWAY);
+                             LEAST_NOISE, MAX_COVARIANCE);
     bandit->updates += bandit->updates < UINT32_MAX;
     if (drifts)
         let_drift(bandit);
 }
 
-void qb_bandit_write(const qb_bandit_t *bandit, qb_writer_t *writer)
+void qb_bid_bandit_write(const qb_bid_bandit_t *bandit, qb_writer_t *writer)
 {
     qb_put_u32(writer, bandit->updates);
     qb_put_f64(writer, bandit->noise);
-    qb_put_f64s(writer, bandit->weights, QB_WEIGHTS);
-    qb_put_f64s(writer, bandit->covariance, QB_COVARIANCES);
+    qb_put_f64s(writer, bandit->weights, QB_BID_WEIGHTS);
+    qb_put_f64s(writer, bandit->covariance, QB_BID_COVARIANCES);
 }
 
-void qb_bandit_read(qb_bandit_t *bandit, qb_reader_t *reader)
+void qb_bid_bandit_read(qb_bid_bandit_t *bandit, qb_reader_t *reader)
 {
     bandit->updates = qb_get_u32(reader);
-    bandit->noise = qb_get_bounded(reader);
-    qb_get_f64s(reader, bandit->weights, QB_WEIGHTS);
-    qb_get_f64s(reader, bandit->covariance, QB_COVARIANCES);
-    qb_require(reader, bandit->noise >= LEAST_NOISE,
-               "a model's noise is too low");
+    bandit->noise = qb_get_within(reader, LEAST_NOISE, MAX_COVARIANCE);
+    qb_get_f64s(reader, bandit->weights, QB_BID_WEIGHTS);
+    qb_get_f64s(reader, bandit->covariance, QB_BID_COVARIANCES);
 }

@@ -1,9 +1,9 @@
 /* Kaplan's sniper, which lets others haggle and then takes their best order. */
-#include "bid/trader.h"
+#include "bid/traders/trader.h"
 
 typedef struct kaplan {
     double spread, profit, closing;
-    qb_periods_t periods;
+    qb_bid_periods_t periods;
 } kaplan_t;
 
 static const qb_option_t schema[] = {
@@ -16,28 +16,28 @@ static const qb_option_t schema[] = {
     {0},
 };
 
-static double price(qbid_strategy_t *self, qb_deal_t *deal,
+static double price(qbid_strategy_t *self, qb_bid_order_t *order,
                     const qbid_context_t *context)
 {
     const kaplan_t *kaplan = self->state;
-    double offered = qb_best_opposite(self, context);
+    double offered = qb_bid_best_opposite(self, context);
     double profit = self->sign * (self->limit - offered);
-    (void)deal;
+    (void)order;
     if (isnan(offered) || profit < 0)
-        return QB_ABSTAIN;
+        return QB_BID_ABSTAIN;
 
-    qb_span_t before = qb_periods_signed(&kaplan->periods, self->sign);
+    qb_bid_span_t before = qb_bid_periods_signed(&kaplan->periods, self->sign);
     bool has_history = kaplan->periods.has_previous;
     bool is_bargain = has_history && self->sign * offered < before.low;
     bool is_dear = has_history && self->sign * offered > before.high;
     /* False while its own side is empty, since NAN is less than nothing. */
-    bool is_close =
-        fabs(offered - qb_best_own(self, context)) < kaplan->spread * offered;
+    bool is_close = fabs(offered - qb_bid_best_own(self, context)) <
+                    kaplan->spread * offered;
     bool is_late = (context->present & QBID_CONTEXT_PERIOD_LEFT) &&
                    context->period_left < kaplan->closing;
-    bool is_ripe =
+    bool is_worthwhile =
         !is_dear && is_close && profit > kaplan->profit * self->limit;
-    return is_bargain || is_ripe || is_late ? offered : QB_ABSTAIN;
+    return is_bargain || is_worthwhile || is_late ? offered : QB_BID_ABSTAIN;
 }
 
 static void observe(qbid_strategy_t *self, const qbid_event_t *event,
@@ -45,13 +45,13 @@ static void observe(qbid_strategy_t *self, const qbid_event_t *event,
 {
     kaplan_t *kaplan = self->state;
     (void)active;
-    qb_periods_observe(&kaplan->periods, event);
+    qb_bid_periods_observe(&kaplan->periods, event);
 }
 
 static void write_kaplan(const qbid_strategy_t *self, qb_writer_t *writer)
 {
     const kaplan_t *kaplan = self->state;
-    qb_periods_write(&kaplan->periods, writer);
+    qb_bid_periods_write(&kaplan->periods, writer);
 }
 
 static qbid_status_t read_kaplan(qbid_strategy_t *self, qb_reader_t *reader,
@@ -59,11 +59,11 @@ static qbid_status_t read_kaplan(qbid_strategy_t *self, qb_reader_t *reader,
 {
     kaplan_t *kaplan = self->state;
     (void)err;
-    qb_periods_read(&kaplan->periods, reader);
+    qb_bid_periods_read(&kaplan->periods, reader);
     return QBID_OK;
 }
 
-const qb_strategy_kind_t qb_kaplan_kind = {
+const qb_strategy_kind_t qb_bid_kaplan_kind = {
     .name = "kaplan",
     .size = sizeof(kaplan_t),
     .schema = schema,

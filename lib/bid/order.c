@@ -1,6 +1,6 @@
-#include "bid/deal.h"
+#include "bid/order.h"
 
-#include "bid/bounded.h"
+#include "bid/keyed.h"
 #include "core/array.h"
 #include "core/error.h"
 #include "core/text.h"
@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define AT(field) offsetof(qb_deal_t, field)
+#define AT(field) offsetof(qb_bid_order_t, field)
 
 /* The plain fields, in the order in which they are saved. */
 static const size_t numbers[] = {
@@ -40,62 +40,63 @@ static const size_t numbers[] = {
 static const size_t keys[] = {AT(decision.job_class), AT(group), AT(next_class),
                               AT(provider)};
 static const size_t counts[] = {AT(decision.explored), AT(context.present),
-                                AT(tasks), AT(tasks_left), AT(lessons)};
+                                AT(tasks), AT(tasks_left), AT(samples)};
 static const size_t flags[] = {AT(has_next_class), AT(explores_offers),
                                AT(has_offer), AT(offer_is_timed)};
 
-#define FIELD(type, deal, offset) (*(type *)((char *)(deal) + (offset)))
+#define FIELD(type, order, offset) (*(type *)((char *)(order) + (offset)))
 
-static size_t task_bytes(const qb_deal_t *deal)
+static size_t task_bytes(const qb_bid_order_t *order)
 {
-    return ((size_t)deal->tasks + CHAR_BIT - 1) / CHAR_BIT;
+    return ((size_t)order->tasks + CHAR_BIT - 1) / CHAR_BIT;
 }
 
-static qbid_status_t take_job(qb_deal_t *deal, qb_job_pool_t *pool,
+static qbid_status_t take_job(qb_bid_order_t *order, qb_bid_job_pool_t *pool,
                               qbid_error_t *err)
 {
     if (pool->spare_count) {
-        deal->job = pool->spare[--pool->spare_count];
-        qbid_job_reset(deal->job);
+        order->job = pool->spare[--pool->spare_count];
+        qbid_job_reset(order->job);
         return QBID_OK;
     }
     if (pool->made == pool->capacity &&
         !qb_array_grow(&pool->spare, &pool->capacity, pool->made + 1,
                        sizeof(qbid_job_t *)))
         return qb_fail_memory(err);
-    QB_TRY(qbid_job_new(&deal->job, err));
+    QB_TRY(qbid_job_new(&order->job, err));
     pool->made++;
     return QBID_OK;
 }
 
-qbid_status_t qb_deal_keep_job(qb_deal_t *deal, const qbid_job_t *job,
-                               qb_job_pool_t *pool, qbid_error_t *err)
+qbid_status_t qb_bid_order_keep_job(qb_bid_order_t *order,
+                                    const qbid_job_t *job,
+                                    qb_bid_job_pool_t *pool, qbid_error_t *err)
 {
-    QB_TRY(take_job(deal, pool, err));
-    deal->job->present = job->present;
-    deal->job->unlimited = job->unlimited;
-    memcpy(deal->job->numbers, job->numbers, sizeof job->numbers);
+    QB_TRY(take_job(order, pool, err));
+    order->job->present = job->present;
+    order->job->unlimited = job->unlimited;
+    memcpy(order->job->numbers, job->numbers, sizeof job->numbers);
     for (qbid_job_text_t field = 0; field < QB_JOB_TEXTS; field++)
         QB_TRY(
-            qbid_job_set_text(deal->job, field, qb_job_text(job, field), err));
+            qbid_job_set_text(order->job, field, qb_job_text(job, field), err));
     return QBID_OK;
 }
 
-qbid_status_t qb_deal_track_tasks(qb_deal_t *deal, qbid_error_t *err)
+qbid_status_t qb_bid_order_track_tasks(qb_bid_order_t *order, qbid_error_t *err)
 {
-    if (!deal->ended)
-        deal->ended = calloc(task_bytes(deal), 1);
-    return deal->ended ? QBID_OK : qb_fail_memory(err);
+    if (!order->ended)
+        order->ended = calloc(task_bytes(order), 1);
+    return order->ended ? QBID_OK : qb_fail_memory(err);
 }
 
-void qb_deal_release(qb_deal_t *deal, qb_job_pool_t *pool)
+void qb_bid_order_release(qb_bid_order_t *order, qb_bid_job_pool_t *pool)
 {
-    free(deal->ended);
-    if (deal->job)
-        pool->spare[pool->spare_count++] = deal->job;
+    free(order->ended);
+    if (order->job)
+        pool->spare[pool->spare_count++] = order->job;
 }
 
-void qb_job_pool_release(qb_job_pool_t *pool)
+void qb_bid_job_pool_release(qb_bid_job_pool_t *pool)
 {
     while (pool->spare_count)
         qbid_job_free(pool->spare[--pool->spare_count]);
@@ -123,7 +124,7 @@ static qbid_status_t read_job(qbid_job_t *job, qb_reader_t *reader,
     for (qbid_job_number_t field = 0; field < count; field++) {
         bool is_unlimited = qb_get_u8(reader) != 0;
         bool is_set = qb_get_u8(reader) != 0;
-        double value = qb_get_bounded(reader);
+        double value = qb_get_f64(reader);
         qbid_status_t status = QBID_OK;
         if (is_unlimited)
             status = qbid_job_set_unlimited(job, field, NULL);
@@ -142,62 +143,63 @@ static qbid_status_t read_job(qbid_job_t *job, qb_reader_t *reader,
     return QBID_OK;
 }
 
-void qb_deal_write(const qb_deal_t *deal, qb_writer_t *writer)
+void qb_bid_order_write(const qb_bid_order_t *order, qb_writer_t *writer)
 {
     for (size_t i = 0; i < QB_COUNT(numbers); i++)
-        qb_put_f64(writer, FIELD(const double, deal, numbers[i]));
+        qb_put_f64(writer, FIELD(const double, order, numbers[i]));
     for (size_t i = 0; i < QB_COUNT(keys); i++)
-        qb_put_u64(writer, FIELD(const uint64_t, deal, keys[i]));
+        qb_put_u64(writer, FIELD(const uint64_t, order, keys[i]));
     for (size_t i = 0; i < QB_COUNT(counts); i++)
-        qb_put_u32(writer, FIELD(const uint32_t, deal, counts[i]));
+        qb_put_u32(writer, FIELD(const uint32_t, order, counts[i]));
     for (size_t i = 0; i < QB_COUNT(flags); i++)
-        qb_put_u8(writer, FIELD(const bool, deal, flags[i]));
-    qb_put_text(writer, deal->group_name);
-    if (deal->tasks_left < deal->tasks)
-        qb_put_bytes(writer, deal->ended, task_bytes(deal));
-    qb_put_u8(writer, deal->job != NULL);
-    if (deal->job)
-        write_job(deal->job, writer);
+        qb_put_u8(writer, FIELD(const bool, order, flags[i]));
+    qb_put_text(writer, order->group_name);
+    if (order->tasks_left < order->tasks)
+        qb_put_bytes(writer, order->ended, task_bytes(order));
+    qb_put_u8(writer, order->job != NULL);
+    if (order->job)
+        write_job(order->job, writer);
 }
 
-static bool is_sound(const qb_deal_t *deal)
+static bool is_sound(const qb_bid_order_t *order)
 {
-    const qbid_decision_t *decision = &deal->decision;
+    const qbid_decision_t *decision = &order->decision;
     return decision->valuation > 0 && decision->duration >= 0 &&
            decision->lowest >= 0 && decision->lowest <= decision->price &&
-           decision->price <= deal->cap && deal->held >= 0 &&
-           deal->tasks_left > 0 && deal->tasks_left <= deal->tasks &&
-           deal->tasks <= QBID_MAX_TASKS &&
-           deal->lessons <= deal->tasks - deal->tasks_left;
+           decision->price <= order->cap && order->held >= 0 &&
+           order->tasks_left > 0 && order->tasks_left <= order->tasks &&
+           order->tasks <= QBID_MAX_TASKS &&
+           order->samples <= order->tasks - order->tasks_left;
 }
 
-qbid_status_t qb_deal_read(qb_deal_t *deal, qb_job_pool_t *pool,
-                           qb_reader_t *reader, qbid_error_t *err)
+qbid_status_t qb_bid_order_read(qb_bid_order_t *order, qb_bid_job_pool_t *pool,
+                                qb_reader_t *reader, qbid_error_t *err)
 {
-    deal->decision.size = sizeof deal->decision;
-    deal->context.size = sizeof deal->context;
+    order->decision.size = sizeof order->decision;
+    order->context.size = sizeof order->context;
     for (size_t i = 0; i < QB_COUNT(numbers); i++)
-        FIELD(double, deal, numbers[i]) = qb_get_bounded(reader);
+        FIELD(double, order, numbers[i]) =
+            qb_get_within(reader, -QB_BID_MAX_SUM, QB_BID_MAX_SUM);
     for (size_t i = 0; i < QB_COUNT(keys); i++)
-        FIELD(uint64_t, deal, keys[i]) = qb_get_u64(reader);
+        FIELD(uint64_t, order, keys[i]) = qb_get_u64(reader);
     for (size_t i = 0; i < QB_COUNT(counts); i++)
-        FIELD(uint32_t, deal, counts[i]) = qb_get_u32(reader);
+        FIELD(uint32_t, order, counts[i]) = qb_get_u32(reader);
     for (size_t i = 0; i < QB_COUNT(flags); i++)
-        FIELD(bool, deal, flags[i]) = qb_get_u8(reader) != 0;
-    qb_format(deal->group_name, sizeof deal->group_name, "%s",
+        FIELD(bool, order, flags[i]) = qb_get_u8(reader) != 0;
+    qb_format(order->group_name, sizeof order->group_name, "%s",
               qb_get_text(reader));
-    if (!qb_require(reader, is_sound(deal), "a ticket's terms are impossible"))
+    if (!qb_require(reader, is_sound(order), "a ticket's terms are impossible"))
         return QBID_OK;
 
-    if (deal->tasks_left < deal->tasks) {
-        const unsigned char *ended = qb_borrow(reader, task_bytes(deal));
+    if (order->tasks_left < order->tasks) {
+        const unsigned char *ended = qb_borrow(reader, task_bytes(order));
         if (!ended)
             return QBID_OK;
-        QB_TRY(qb_deal_track_tasks(deal, err));
-        memcpy(deal->ended, ended, task_bytes(deal));
+        QB_TRY(qb_bid_order_track_tasks(order, err));
+        memcpy(order->ended, ended, task_bytes(order));
     }
     if (!qb_get_u8(reader))
         return QBID_OK;
-    QB_TRY(take_job(deal, pool, err));
-    return read_job(deal->job, reader, err);
+    QB_TRY(take_job(order, pool, err));
+    return read_job(order->job, reader, err);
 }

@@ -1,4 +1,4 @@
-#include "bid/qtable.h"
+#include "bid/q/qtable.h"
 
 #include "bid/keyed.h"
 #include "core/array.h"
@@ -291,14 +291,14 @@ static qbid_status_t read_row(void *record, void *data, qb_reader_t *reader,
 
 void qb_qtable_write(const qbid_qtable_t *table, qb_writer_t *writer)
 {
-    qb_keyed_write(&table->states, write_row, writer);
+    qb_bid_keyed_write(&table->states, write_row, writer);
 }
 
 qbid_status_t qb_qtable_read(qbid_qtable_t *table, qb_reader_t *reader,
                              qbid_error_t *err)
 {
-    return qb_keyed_read(&table->states, table->settings.max_states, read_row,
-                         NULL, reader, err);
+    return qb_bid_keyed_read(&table->states, table->settings.max_states,
+                             read_row, NULL, reader, err);
 }
 
 static void write_state(const void *handle, qb_writer_t *writer)

@@ -1,5 +1,5 @@
 /* Estimating a valuation from decisions on offers. */
-#include "bid/helpers.h"
+#include "valuation/helpers.h"
 
 static qbid_valuation_t *make_estimator(const char *settings)
 {

@@ -1,0 +1,1 @@
+suites += {'valuation': ['valuation', 'attributes', 'allocation']}
