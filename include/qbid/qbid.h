@@ -21,6 +21,7 @@
 #include <qbid/qtable.h>
 #include <qbid/random.h>
 #include <qbid/resource.h>
+#include <qbid/scoring.h>
 #include <qbid/sim.h>
 #include <qbid/state.h>
 #include <qbid/strategy.h>

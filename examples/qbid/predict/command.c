@@ -2,9 +2,9 @@
 #include "commands.h"
 #include "common/arguments.h"
 #include "common/job_options.h"
+#include "common/time_zone.h"
 #include "common/values.h"
 #include "jsdl/load.h"
-#include "log/log.h"
 #include "predict/predict.h"
 
 #include <qbid/state.h>
@@ -114,8 +114,7 @@ static void predict(const options_t *options)
         .most_evidence = count_value("--evidence", options->evidence,
                                      USUAL_EVIDENCE, 0, QBID_MAX_EVIDENCE)};
     qbid_profiler_t *profiler = load_profiler(options->state);
-    log_t here = {.zone = g_time_zone_new_local()};
-    qbid_profiler_set_time_zone(profiler, log_zone_offset, &here);
+    qbid_profiler_set_time_zone(profiler, time_zone_offset, time_zone_local());
 
     json_t *answer = predict_answer(profiler, &question);
     if (options->json)
@@ -125,7 +124,6 @@ static void predict(const options_t *options)
 
     json_decref(answer);
     qbid_profiler_free(profiler);
-    g_time_zone_unref(here.zone);
     qbid_job_free(question.job);
     g_array_unref(question.levels);
 }

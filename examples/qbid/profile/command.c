@@ -4,88 +4,66 @@
 #include "common/csv_writer.h"
 #include "common/output_file.h"
 #include "common/state_lock.h"
-#include "common/values.h"
+#include "common/tasks.h"
 #include "profile/profile.h"
 #include "report/report.h"
 
 #include <math.h>
+#include <string.h>
 
-/* A log of waiting jobs is still news to a state file. */
-static void check_has_work(const profile_options_t *options, const log_t *log)
+static void write_predictions(const char *path, const comparison_t *comparison)
 {
-    bool has_taken = false, has_scored = false;
-    for (size_t i = 0; i < log->count && !has_scored; i++) {
-        const log_job_t *job = &log->jobs[i];
-        bool taken = !options->requested_only || !isnan(request_of(job));
-        has_taken |= taken;
-        has_scored |= taken && job->run_time > 0;
-    }
-    if (!has_taken)
-        die_input("%s: no job has a requested time, so --requested-only leaves "
-                  "none",
-                  log->title);
-    if (!has_scored && !options->state)
-        die_input("%s: no job has a run time above 0", log->title);
-}
-
-static log_t *load_log(const profile_options_t *options, char **paths)
-{
-    uint64_t seed = count_value("--seed", options->seed, 1, 0, UINT64_MAX);
-    log_t *log = NULL;
-    qbid_error_t err;
-    check_usage(log_load(&options->source, paths, seed, &log, &err), &err);
-    check_has_work(options, log);
-    return log;
-}
-
-static void write_predictions(const char *path, const run_t *run)
-{
+    const qbid_workload_t *workload = comparison->log->workload;
     csv_writer_t csv =
         csv_open(path, "job,user,submit,requested,actual,predicted,bound");
-    for (size_t i = 0; i < run->count; i++) {
-        const prediction_t *prediction = &run->predictions[i];
-        const log_job_t *job = prediction->job;
-        csv_text(&csv, job->id);
-        csv_text(&csv, log_user(run->log, job->user));
-        csv_number(&csv, job->submit);
-        csv_number(&csv, request_of(job));
-        csv_number(&csv, actual_of(job));
-        csv_number(&csv, prediction->wall_time);
-        csv_number(&csv, prediction->bound);
+    for (size_t i = 0; i < comparison->scored->len; i++) {
+        uint32_t job = g_array_index(comparison->scored, uint32_t, i);
+        csv_text(&csv, qbid_workload_text(workload, job, QBID_COLUMN_ID));
+        csv_text(&csv, qbid_workload_text(workload, job, QBID_COLUMN_USER));
+        csv_number(&csv,
+                   qbid_workload_number(workload, job, QBID_COLUMN_SUBMIT));
+        for (qbid_scoring_column_t column = QBID_SCORING_REQUESTED;
+             column <= QBID_SCORING_BOUND; column++)
+            csv_number(&csv,
+                       qbid_scoring_column(comparison->runs[0], column)[job]);
         csv_end_row(&csv);
     }
     csv_close(&csv);
 }
 
-static comparison_t compare(const profile_options_t *options, log_t *log,
-                            qbid_profiler_t *profiler)
+static void replay_model(size_t index, void *data)
 {
-    comparison_t comparison = {
-        .models = {qbid_profiler_model(profiler), "last2", "request"}};
-    run_t *main_run = &comparison.runs[RUN_MODEL];
-    *main_run = (run_t){.log = log,
-                        .requested_only = options->requested_only,
-                        .calibrate = options->report != NULL,
-                        .label = "Replaying"};
-    run_replay(main_run, profiler);
+    comparison_t *comparison = data;
+    comparison->runs[index] = replay_log(comparison->options, comparison->log,
+                                         comparison->profilers[index]);
+}
 
-    for (size_t i = RUN_MODEL + 1; i < RUN_COUNT; i++) {
-        if (!is_distinct(&comparison, i))
-            continue;
-        qbid_profiler_t *baseline = NULL;
-        qbid_error_t err;
-        check_input(
-            qbid_profiler_new(comparison.models[i], NULL, &baseline, &err),
-            &err);
-        run_t *run = &comparison.runs[i];
-        *run = (run_t){.log = log,
-                       .requested_only = options->requested_only,
-                       .label = "Replaying a baseline"};
-        run_replay(run, baseline);
-        run_narrow(run, main_run);
-        qbid_profiler_free(baseline);
-    }
-    return comparison;
+static comparison_t compare(const profile_options_t *options, log_t *log)
+{
+    static const char *const baselines[] = {"last2", "request"};
+    comparison_t all = {options,
+                        log,
+                        1,
+                        {open_profiler(options)},
+                        .info.size = sizeof all.info};
+    qbid_error_t err;
+    for (size_t i = 0; i < G_N_ELEMENTS(baselines); i++)
+        if (strcmp(baselines[i], qbid_profiler_model(all.profilers[0])) != 0)
+            check_input(qbid_profiler_new(baselines[i], NULL,
+                                          &all.profilers[all.count++], &err),
+                        &err);
+    size_t jobs = qbid_workload_count(log->workload);
+    tasks_run(&(tasks_t){all.count, replay_model, .data = &all,
+                         .label = "Replaying", .work = all.count * jobs});
+
+    check_input(qbid_scoring_info(all.runs[0], &all.info, &err), &err);
+    const double *actual =
+        qbid_scoring_column(all.runs[0], QBID_SCORING_ACTUAL);
+    all.scored = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (uint32_t job = 0; job < jobs; job++)
+        if (!isnan(actual[job]))
+            g_array_append_val(all.scored, job);
+    return all;
 }
 
 static outputs_t outputs_of(const profile_options_t *options)
@@ -99,17 +77,17 @@ static void profile_log(const profile_options_t *options, log_t *log)
 {
     qbid_state_lock_t *lock =
         options->state ? lock_state(options->state) : NULL;
-    qbid_profiler_t *profiler = open_profiler(options);
-    comparison_t comparison = compare(options, log, profiler);
+    comparison_t comparison = compare(options, log);
     json_t *result = profile_summarise(&comparison);
-    remark_on_skips(&comparison.runs[RUN_MODEL]);
+    remark_on_skips(&comparison.info);
     if (options->predictions)
-        write_predictions(options->predictions, &comparison.runs[RUN_MODEL]);
+        write_predictions(options->predictions, &comparison);
     if (options->report)
         profile_write_page(options->report, &comparison, result);
     qbid_error_t err;
     if (options->state)
-        check_input(qbid_profiler_save_file(profiler, options->state, &err),
+        check_input(qbid_profiler_save_file(comparison.profilers[0],
+                                            options->state, &err),
                     &err);
     qbid_state_unlock(lock);
 
@@ -118,9 +96,11 @@ static void profile_log(const profile_options_t *options, log_t *log)
     else if (!output_takes_stdout(outputs_of(options)))
         profile_print_summary(&comparison, result);
     json_decref(result);
-    for (size_t i = 0; i < RUN_COUNT; i++)
-        run_clear(&comparison.runs[i]);
-    qbid_profiler_free(profiler);
+    for (size_t i = 0; i < comparison.count; i++) {
+        qbid_scoring_free(comparison.runs[i]);
+        qbid_profiler_free(comparison.profilers[i]);
+    }
+    g_array_unref(comparison.scored);
 }
 
 static void carry_out(const profile_options_t *options, char **paths)
@@ -128,17 +108,13 @@ static void carry_out(const profile_options_t *options, char **paths)
     if (options->list_options) {
         print_library_options(qbid_profiler_option, options->model);
     } else if (options->grid) {
-        grid_t *grid = grid_new(options);
-        log_t *log = load_log(options, paths);
-        grid_run(grid, log);
-        grid_free(grid);
-        log_free(log);
+        profile_grid(options, paths);
     } else {
         output_check(outputs_of(options));
         /* Bad usage shows at once. A state file may yet name the model. */
         if (options->model || !options->state)
             qbid_profiler_free(new_profiler(options, NULL));
-        log_t *log = load_log(options, paths);
+        log_t *log = profile_load_log(options, paths);
         profile_log(options, log);
         log_free(log);
     }

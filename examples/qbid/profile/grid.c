@@ -1,26 +1,19 @@
 /* --grid: one replay for each combination of some options' values. */
 #include "common/errors.h"
-#include "common/progress.h"
+#include "common/tasks.h"
 #include "profile/profile.h"
 
 #include <string.h>
 
 #define MAX_CELLS 1000
 
-typedef struct cell {
-    char **settings; /* NAME=VALUE for each axis. */
-    json_t *score;
-} cell_t;
-
-struct grid {
+typedef struct grid {
     const profile_options_t *options;
     GPtrArray *names, *values; /* For each axis: a text, and a list of texts. */
-    cell_t *cells;
     size_t count;
-    const char *model;
+    json_t **scores; /* For each combination. */
     log_t *log;
-    gint done;
-};
+} grid_t;
 
 static void add_axis(grid_t *grid, const char *text)
 {
@@ -52,57 +45,19 @@ static char **settings_of(const grid_t *grid, size_t cell)
     return settings;
 }
 
-grid_t *grid_new(const profile_options_t *options)
+static void run_cell(size_t cell, void *data)
 {
-    if (options->state || options->predictions || options->report)
-        die_usage("--grid makes many runs, so it cannot go with --state, "
-                  "--predictions or --report");
-    grid_t *grid = g_new(grid_t, 1);
-    *grid = (grid_t){
-        .options = options,
-        .names = g_ptr_array_new_with_free_func(g_free),
-        .values = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev),
-        .count = 1};
-    for (char **text = options->grid; *text; text++)
-        add_axis(grid, *text);
-    grid->cells = g_new0(cell_t, grid->count);
-    for (size_t i = 0; i < grid->count; i++) {
-        grid->cells[i].settings = settings_of(grid, i);
-        qbid_profiler_t *trial = new_profiler(options, grid->cells[i].settings);
-        grid->model = qbid_profiler_model(trial);
-        qbid_profiler_free(trial);
-    }
-    return grid;
-}
-
-void grid_free(grid_t *grid)
-{
-    for (size_t i = 0; i < grid->count; i++) {
-        g_strfreev(grid->cells[i].settings);
-        json_decref(grid->cells[i].score);
-    }
-    g_free(grid->cells);
-    g_ptr_array_unref(grid->names);
-    g_ptr_array_unref(grid->values);
-    g_free(grid);
-}
-
-static void run_cell(void *item, void *data)
-{
-    cell_t *cell = item;
     grid_t *grid = data;
-    qbid_profiler_t *profiler = new_profiler(grid->options, cell->settings);
-    run_t run = {.log = grid->log,
-                 .requested_only = grid->options->requested_only};
-    run_replay(&run, profiler);
-    cell->score = run_score(&run, ALL_JOBS);
+    char **settings = settings_of(grid, cell);
+    qbid_profiler_t *profiler = new_profiler(grid->options, settings);
+    qbid_scoring_t *run = replay_log(grid->options, grid->log, profiler);
+    grid->scores[cell] = describe_score(run, NULL, 0);
     for (size_t axis = 0; axis < grid->names->len; axis++)
-        set_text(cell->score, grid->names->pdata[axis],
-                 strchr(cell->settings[axis], '=') + 1);
-    run_clear(&run);
+        set_text(grid->scores[cell], grid->names->pdata[axis],
+                 strchr(settings[axis], '=') + 1);
+    qbid_scoring_free(run);
     qbid_profiler_free(profiler);
-    progress_show("Replaying the grid", g_atomic_int_add(&grid->done, 1) + 1,
-                  (double)grid->count);
+    g_strfreev(settings);
 }
 
 static void print_rows(const grid_t *grid, const json_t *rows)
@@ -120,26 +75,49 @@ static void print_rows(const grid_t *grid, const json_t *rows)
     g_array_unref(columns);
 }
 
-void grid_run(grid_t *grid, log_t *log)
+static void run_grid(grid_t *grid, const char *model)
 {
-    grid->log = log;
-    progress_show("Replaying the grid", 0, (double)grid->count);
-    GThreadPool *pool = g_thread_pool_new(
-        run_cell, grid, (gint)g_get_num_processors(), FALSE, NULL);
-    for (size_t i = 0; i < grid->count; i++)
-        g_thread_pool_push(pool, &grid->cells[i], NULL);
-    g_thread_pool_free(pool, FALSE, TRUE);
-
+    grid->scores = g_new(json_t *, grid->count);
+    tasks_run(&(tasks_t){
+        grid->count, run_cell, .data = grid, .label = "Replaying the grid",
+        .work = grid->count * qbid_workload_count(grid->log->workload)});
     json_t *rows = json_array();
     for (size_t i = 0; i < grid->count; i++)
-        json_array_append(rows, grid->cells[i].score);
-    json_t *result = json_pack("{so ss so}", "log", log_describe(log), "model",
-                               grid->model, "grid", rows);
+        json_array_append_new(rows, grid->scores[i]);
+    json_t *result = json_pack("{so ss so}", "log", log_describe(grid->log),
+                               "model", model, "grid", rows);
     if (grid->options->json) {
         print_json(result);
     } else {
-        profile_print_heading(log, grid->model);
+        profile_print_heading(grid->log, model);
         print_rows(grid, rows);
     }
     json_decref(result);
+    g_free(grid->scores);
+}
+
+void profile_grid(const profile_options_t *options, char **paths)
+{
+    if (options->state || options->predictions || options->report)
+        die_usage("--grid makes many runs, so it cannot go with --state, "
+                  "--predictions or --report");
+    grid_t grid = {options, g_ptr_array_new_with_free_func(g_free),
+                   g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev),
+                   1};
+    for (char **text = options->grid; *text; text++)
+        add_axis(&grid, *text);
+    /* A bad value shows before the log is read. */
+    const char *model = NULL;
+    for (size_t i = 0; i < grid.count; i++) {
+        char **settings = settings_of(&grid, i);
+        qbid_profiler_t *trial = new_profiler(options, settings);
+        model = qbid_profiler_model(trial);
+        qbid_profiler_free(trial);
+        g_strfreev(settings);
+    }
+    grid.log = profile_load_log(options, paths);
+    run_grid(&grid, model);
+    log_free(grid.log);
+    g_ptr_array_unref(grid.names);
+    g_ptr_array_unref(grid.values);
 }

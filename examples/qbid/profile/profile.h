@@ -3,7 +3,9 @@
 #define PROFILE_PROFILE_H
 
 #include "common/results.h"
-#include "profile/run.h"
+#include "log/log.h"
+
+#include <qbid/scoring.h>
 
 /* The command line. */
 typedef struct profile_options {
@@ -23,28 +25,30 @@ qbid_profiler_t *new_profiler(const profile_options_t *options,
  */
 qbid_profiler_t *open_profiler(const profile_options_t *options);
 
-/* grid.c. Checks --grid before the log is read. */
-typedef struct grid grid_t;
-grid_t *grid_new(const profile_options_t *options);
-void grid_run(grid_t *grid, log_t *log);
-void grid_free(grid_t *grid);
+/* Replays the whole log, from within a task of the thread pool. */
+qbid_scoring_t *replay_log(const profile_options_t *options, log_t *log,
+                           qbid_profiler_t *profiler);
 
-/* summary.c */
-enum {
-    RUN_MODEL,
-    RUN_LAST2,
-    RUN_REQUEST,
-    RUN_COUNT
-};
+log_t *profile_load_log(const profile_options_t *options, char **paths);
 
-/* A model's run, and those of the baselines over the same jobs. */
+/* grid.c */
+void profile_grid(const profile_options_t *options, char **paths);
+
+/* summary.c. A model's replay, and those of the baselines that differ from it.
+ */
 typedef struct comparison {
-    const char *models[RUN_COUNT];
-    run_t runs[RUN_COUNT];
+    const profile_options_t *options;
+    log_t *log;
+    size_t count;
+    qbid_profiler_t *profilers[3];
+    qbid_scoring_t *runs[3];
+    qbid_scoring_info_t info; /* Of the model's. */
+    GArray *scored; /* The indices of the jobs that the model scored. */
 } comparison_t;
 
-/* False for a baseline that is itself the model. */
-bool is_distinct(const comparison_t *comparison, size_t run);
+/* `jobs` may be NULL for all. */
+json_t *describe_score(const qbid_scoring_t *run, const uint32_t *jobs,
+                       size_t count);
 
 extern const column_t score_columns[];
 extern const char score_legend[];
@@ -55,7 +59,7 @@ void profile_print_summary(const comparison_t *comparison,
                            const json_t *result);
 
 /* Says on standard error why jobs were not scored. */
-void remark_on_skips(const run_t *run);
+void remark_on_skips(const qbid_scoring_info_t *info);
 
 /* page.c */
 void profile_write_page(const char *path, const comparison_t *comparison,

@@ -1,8 +1,13 @@
-/* The profiler that the command line asks for. */
+/* The log, the profiler and the replay that the command line asks for. */
 #include "common/arguments.h"
+#include "common/tasks.h"
+#include "common/values.h"
 #include "profile/profile.h"
 
+#include <math.h>
 #include <string.h>
+
+#define JOBS_PER_STEP 4096
 
 /* The NAME=VALUE texts of --seed, --set and `more`, then NULL. */
 static GPtrArray *list_settings(const profile_options_t *options,
@@ -79,4 +84,55 @@ qbid_profiler_t *open_profiler(const profile_options_t *options)
     check_input(status, &err);
     check_agreement(options, profiler);
     return profiler;
+}
+
+qbid_scoring_t *replay_log(const profile_options_t *options, log_t *log,
+                           qbid_profiler_t *profiler)
+{
+    char *settings[] = {options->requested_only ? "requested-only=true"
+                                                : "requested-only=false",
+                        options->report ? "calibrate=true" : NULL, NULL};
+    qbid_options_t *chosen = options_from_settings(settings);
+    qbid_scoring_t *run = NULL;
+    qbid_error_t err;
+    qbid_profiler_set_time_zone(profiler, time_zone_offset, log->time_zone);
+    qbid_status_t status =
+        qbid_scoring_new(log->workload, profiler, chosen, &run, &err);
+    for (; status == QBID_OK; tasks_advance(JOBS_PER_STEP))
+        status = qbid_scoring_step(run, JOBS_PER_STEP, &err);
+    if (status != QBID_DONE)
+        die_input("%s: %s", log->title, err.message);
+    qbid_options_free(chosen);
+    return run;
+}
+
+/* A log of waiting jobs is still news to a state file. */
+static void check_has_work(const profile_options_t *options, const log_t *log)
+{
+    const qbid_workload_t *workload = log->workload;
+    bool has_taken = false, has_scored = false;
+    for (size_t i = 0; i < qbid_workload_count(workload) && !has_scored; i++) {
+        bool taken =
+            !options->requested_only ||
+            isfinite(qbid_workload_number(workload, i, QBID_COLUMN_REQUESTED));
+        has_taken |= taken;
+        has_scored |= taken && qbid_workload_number(workload, i,
+                                                    QBID_COLUMN_RUN_TIME) > 0;
+    }
+    if (!has_taken)
+        die_input("%s: no job has a requested time, so --requested-only leaves "
+                  "none",
+                  log->title);
+    if (!has_scored && !options->state)
+        die_input("%s: no job has a run time above 0", log->title);
+}
+
+log_t *profile_load_log(const profile_options_t *options, char **paths)
+{
+    uint64_t seed = count_value("--seed", options->seed, 1, 0, UINT64_MAX);
+    log_t *log = NULL;
+    qbid_error_t err;
+    check_usage(log_load(&options->source, paths, seed, &log, &err), &err);
+    check_has_work(options, log);
+    return log;
 }
