@@ -1,22 +1,11 @@
 #include "policy/lexer.h"
 
-#include "core/numeric.h"
-#include "core/text.h"
+#include "core/text/units.h"
 
 #include <string.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
-
-static const struct {
-    const char *name;
-    double times, over;
-} units[] = {
-    {"s", 1, 3600},     {"min", 1, 60},     {"h", 1, 1},
-    {"d", 24, 1},       {"KiB", 0x1p10, 1}, {"MiB", 0x1p20, 1},
-    {"GiB", 0x1p30, 1}, {"TiB", 0x1p40, 1}, {"kB", 1e3, 1},
-    {"MB", 1e6, 1},     {"GB", 1e9, 1},     {"TB", 1e12, 1},
-};
 
 static bool starts_with(const char *text, const char *prefix)
 {
@@ -67,19 +56,23 @@ static void skip_blanks(qb_policy_lexer_t *lexer)
 }
 
 /* "2h" and "2 h" are the same; no name is spelt like a unit. */
-static qbid_status_t scan_unit(qb_policy_token_t *token, qbid_error_t *err)
+static qbid_status_t scan_unit(qb_policy_token_t *token, const char *text_end,
+                               qbid_error_t *err)
 {
     const char *end = token->start + token->length;
     const char *unit = end + strspn(end, " ");
     size_t length = word_length(unit);
-    for (size_t i = 0; i < QB_COUNT(units); i++)
-        if (qb_is_word(unit, length, units[i].name)) {
-            token->number = token->number * units[i].times / units[i].over;
-            token->length = (size_t)(unit - token->start) + length;
-            token->has_unit = true;
-            return QBID_OK;
-        }
-    if (length && unit == end)
+    qb_span_t rest = qb_span_between(token->start, text_end);
+    /* Alone, it could be minutes or mebibytes. */
+    bool is_clear = !qb_is_word(unit, length, "m");
+    if (is_clear && qb_take_duration(&rest, &token->number))
+        token->number /= QB_SECONDS_PER_HOUR;
+    else if (is_clear)
+        qb_take_size(&rest, true, &token->number);
+    token->has_unit = rest.text > end;
+    if (token->has_unit)
+        token->length = (size_t)(rest.text - token->start);
+    else if (length && unit == end)
         return qb_fail_at(
             err, QBID_ERR_FORMAT, token->place,
             "unknown unit '%.*s' (known: s, min, h, d, KiB to TiB, kB to TB)",
@@ -87,7 +80,8 @@ static qbid_status_t scan_unit(qb_policy_token_t *token, qbid_error_t *err)
     return QBID_OK;
 }
 
-static qbid_status_t scan_number(qb_policy_token_t *token, qbid_error_t *err)
+static qbid_status_t scan_number(qb_policy_token_t *token, const char *text_end,
+                                 qbid_error_t *err)
 {
     const char *end = token->start + strspn(token->start, "0123456789.");
     if (qb_lower(*end) == 'e') {
@@ -101,7 +95,7 @@ static qbid_status_t scan_number(qb_policy_token_t *token, qbid_error_t *err)
         return qb_fail_at(err, QBID_ERR_FORMAT, token->place,
                           "'%.*s' is not a finite number",
                           (int)qb_min((double)token->length, 32), token->start);
-    return scan_unit(token, err);
+    return scan_unit(token, text_end, err);
 }
 
 /* A string or a pattern ends at the character that it starts with. */
@@ -150,7 +144,8 @@ qb_policy_lexer_t qb_policy_lexer_start(const char *text, const char *origin)
 {
     if (starts_with(text, BYTE_ORDER_MARK))
         text += strlen(BYTE_ORDER_MARK);
-    return (qb_policy_lexer_t){.next = text, .place = {origin, 1, 1}};
+    return (qb_policy_lexer_t){
+        .next = text, .end = text + strlen(text), .place = {origin, 1, 1}};
 }
 
 qbid_status_t qb_policy_lexer_advance(qb_policy_lexer_t *lexer,
@@ -175,7 +170,7 @@ qbid_status_t qb_policy_lexer_advance(qb_policy_lexer_t *lexer,
     if (token->length)
         token->kind = QB_TOKEN_WORD;
     else if (qb_is_digit(first) || first == '.')
-        QB_TRY(scan_number(token, err));
+        QB_TRY(scan_number(token, lexer->end, err));
     else if (first == '"' || first == '\'' || (first == '/' && wants_pattern))
         QB_TRY(scan_enclosed(token, err));
     else

@@ -26,7 +26,7 @@ typedef struct qb_policy_token {
 typedef struct qb_policy_lexer {
     qb_policy_token_t token;
     const char *previous_end; /* Of the token before this one. */
-    const char *next;
+    const char *next, *end;
     qb_place_t place; /* Of `next`. */
     size_t open_parentheses;
 } qb_policy_lexer_t;

@@ -73,6 +73,8 @@ static const struct {
     {"2 + 3 * 4 - 10 / 4 / 5", 13.5},
     {"10 - 3 - 2 - -(1 + 1) * 2", 9},
     {"wall_time + duration", 3},
+    {"1h30m + 2 days", 49.5},
+    {"1G / 1MiB", 1024},
     {"90min + 1800 s + 1d + 2H", 28},
     {"disk / 1GiB + 2kB + 1.5e2", 2153},
     {"min(cpus, 9, 12) + max(1, 2) + abs(-1)", 12},

@@ -3,28 +3,11 @@
 #include "common/errors.h"
 #include "common/time_zone.h"
 
+#include <qbid/text.h>
+
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
-
-typedef struct unit {
-    const char *names; /* Between spaces. */
-    double size;
-} unit_t;
-
-static const unit_t time_units[] = {
-    {" s sec second seconds ", 1}, {" m min minute minutes ", 60},
-    {" h hr hour hours ", 3600},   {" d day days ", 86400},
-    {" w week weeks ", 604800},    {0},
-};
-
-static const unit_t byte_units[] = {
-    {" b ", 1},          {" k kib ", 0x1p10},
-    {" m mib ", 0x1p20}, {" g gib ", 0x1p30},
-    {" t tib ", 0x1p40}, {" kb ", 1e3},
-    {" mb ", 1e6},       {" gb ", 1e9},
-    {" tb ", 1e12},      {0},
-};
 
 double number_value(const char *option, const char *text, double fallback,
                     double low, double high)
@@ -50,60 +33,12 @@ uint64_t count_value(const char *option, const char *text, uint64_t fallback,
     return value;
 }
 
-static double unit_size(const unit_t *units, const char *name, size_t length)
-{
-    char *word = g_strdup_printf(" %.*s ", (int)length, name);
-    while (units->names && !strcasestr(units->names, word))
-        units++;
-    g_free(word);
-    return units->names ? units->size : NAN;
-}
-
-/* A bare number, or a sum of numbers with units; NaN if it is neither. */
-static double sum_of_units(const unit_t *units, const char *text)
-{
-    double sum = *text ? 0 : NAN;
-    for (const char *next = text; *next; next += strspn(next, " ")) {
-        char *end = NULL;
-        double amount = g_ascii_strtod(next, &end);
-        if (end == next || !(g_ascii_isdigit(*next) || *next == '.'))
-            return NAN;
-        if (next == text && !*end)
-            return amount;
-        const char *unit = end + strspn(end, " ");
-        for (next = unit; g_ascii_isalpha(*next);)
-            next++;
-        sum += amount * unit_size(units, unit, (size_t)(next - unit));
-    }
-    return sum;
-}
-
-static double clock_seconds(const char *text)
-{
-    char **parts = g_regex_split_simple(
-        "^(?:(\\d+)-)?(\\d+):([0-5]?\\d):([0-5]?\\d)$", text, 0, 0);
-    const double sizes[] = {86400, 3600, 60, 1};
-    double seconds = g_strv_length(parts) > G_N_ELEMENTS(sizes) ? 0 : NAN;
-    for (size_t i = 0; i < G_N_ELEMENTS(sizes) && !isnan(seconds); i++)
-        seconds += sizes[i] * g_ascii_strtod(parts[i + 1], NULL);
-    g_strfreev(parts);
-    return seconds;
-}
-
 double duration_value(const char *option, const char *text, double fallback)
 {
-    if (!text)
-        return fallback;
-    if (text[0] == '-')
-        die_usage("%s: '%s' is a negative duration", option, text);
-    /* Slurm reads 1:30 as minutes and seconds, people as hours and minutes. */
-    double seconds = strchr(text, ':') ? clock_seconds(text)
-                                       : sum_of_units(time_units, text);
-    if (!isfinite(seconds))
-        die_usage("%s: '%s' is not a clear duration; write 90s, 15m, 1.5h, 2d "
-                  "or 1:30:00",
-                  option, text);
-    return seconds;
+    qbid_error_t err;
+    if (text && qbid_parse_duration(text, QBID_NOTATION_PLAIN, &fallback, &err))
+        die_usage("%s: %s", option, err.message);
+    return fallback;
 }
 
 double date_value(const char *option, const char *text, double fallback)
@@ -129,13 +64,10 @@ double date_value(const char *option, const char *text, double fallback)
 
 double bytes_value(const char *option, const char *text, double fallback)
 {
-    if (!text)
-        return fallback;
-    double bytes = sum_of_units(byte_units, text);
-    if (!isfinite(bytes))
-        die_usage("%s: '%s' is not a size; write 512M, 4GiB or 2TB", option,
-                  text);
-    return bytes;
+    qbid_error_t err;
+    if (text && qbid_parse_size(text, QBID_NOTATION_PLAIN, &fallback, &err))
+        die_usage("%s: %s", option, err.message);
+    return fallback;
 }
 
 int choice_value(const char *option, const char *text, int fallback,
