@@ -104,7 +104,10 @@ enum {
     QBID_CONTEXT_BEST_BID = 1 << 5,
     QBID_CONTEXT_BEST_ASK = 1 << 6,
     QBID_CONTEXT_PERIOD_LEFT = 1 << 7,
-    QBID_CONTEXT_CHANCES = 1 << 8
+    QBID_CONTEXT_CHANCES = 1 << 8,
+    QBID_CONTEXT_BALANCE = 1 << 9,     /**< @since 1.1 */
+    QBID_CONTEXT_INCOME = 1 << 10,     /**< @since 1.1 */
+    QBID_CONTEXT_MAX_BALANCE = 1 << 11 /**< @since 1.1 */
 };
 
 /** What a strategy may be told when it bids. Every field is optional. */
@@ -125,6 +128,13 @@ typedef struct qbid_context {
     double best_ask;    /**< The lowest resting ask, in money per hour. */
     double period_left; /**< The share of the trading period left, 0 to 1. */
     double chances;     /**< Bidding chances left, counting this one. */
+    /**
+     * The money that the user can spend now. Giving it says that the user has
+     * an allowance, which is good for nothing but bids. @since 1.1
+     */
+    double balance;
+    double income;      /**< The allowance, in money per hour. @since 1.1 */
+    double max_balance; /**< Income past this balance is lost. @since 1.1 */
 } qbid_context_t;
 
 #ifdef __cplusplus

@@ -42,6 +42,12 @@ static const qb_record_field_t context_fields[] = {
                     QB_NOT_NEGATIVE),
     QB_RECORD_FIELD(qbid_context_t, chances, QBID_CONTEXT_CHANCES,
                     QB_NOT_NEGATIVE),
+    QB_RECORD_FIELD(qbid_context_t, balance, QBID_CONTEXT_BALANCE,
+                    QB_NOT_NEGATIVE),
+    QB_RECORD_FIELD(qbid_context_t, income, QBID_CONTEXT_INCOME,
+                    QB_NOT_NEGATIVE),
+    QB_RECORD_FIELD(qbid_context_t, max_balance, QBID_CONTEXT_MAX_BALANCE,
+                    QB_NOT_NEGATIVE),
 };
 
 qbid_status_t qb_bid_read(qbid_bid_t *ours, const qbid_bid_t *theirs,
@@ -104,4 +110,12 @@ qbid_status_t qb_context_read(qbid_context_t *ours,
                        "context: period_left is %g, above 1",
                        ours->period_left);
     return QBID_OK;
+}
+
+void qb_context_write(qbid_context_t *theirs, const qbid_context_t *ours)
+{
+    qb_record_write(theirs, ours, sizeof *ours);
+    for (size_t i = 0; i < QB_COUNT(context_fields); i++)
+        if (context_fields[i].offset >= theirs->size)
+            theirs->present &= ~context_fields[i].bit;
 }

@@ -16,4 +16,7 @@ qbid_status_t qb_event_read(qbid_event_t *ours, const qbid_event_t *theirs,
 qbid_status_t qb_context_read(qbid_context_t *ours,
                               const qbid_context_t *theirs, qbid_error_t *err);
 
+/* Fills a checked context. An older host gets no bit for a field it lacks. */
+void qb_context_write(qbid_context_t *theirs, const qbid_context_t *ours);
+
 #endif
