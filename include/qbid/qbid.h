@@ -20,9 +20,11 @@
 #include <qbid/profiler.h>
 #include <qbid/qtable.h>
 #include <qbid/random.h>
+#include <qbid/replay.h>
 #include <qbid/resource.h>
 #include <qbid/scoring.h>
 #include <qbid/sim.h>
+#include <qbid/site.h>
 #include <qbid/state.h>
 #include <qbid/strategy.h>
 #include <qbid/text.h>

@@ -1,6 +1,8 @@
 import collections
+import pathlib
+import subprocess
 
-from support import CommandTest, csv_rows
+from support import QBID, CommandTest, csv_rows
 
 PLANNERS = ("default", "easy", "easy++", "satisfaction", "slurm")
 
@@ -115,6 +117,15 @@ class ReplayTest(CommandTest):
         slowdowns = [run["slowdown"] for run in easy["runs"]]
         self.assertEqual(len(set(slowdowns)), 3)
         self.assertAlmostEqual(easy["slowdown"], sum(slowdowns) / 3)
+
+    def test_the_example_prints_the_commands_slowdown(self):
+        example = pathlib.Path(QBID).parent.parent / "replay"
+        if not example.is_file():
+            self.skipTest("the example is not built beside the command")
+        log = self.write("jobs.swf", swf(*((40 * i, 0, 20 + i * 37 % 400, 1 + i * 7 % 10, 600, i % 3) for i in range(200))))
+        printed = subprocess.run([example, log], capture_output=True, text=True, check=True).stdout
+        slowdown = by_planner(self.json("replay", log, "--time-zone", "UTC"))["default"]["slowdown"]
+        self.assertRegex(printed, rf"default: +{slowdown:.1f}\n")
 
     def test_simulated_users_are_said_to_be_simulated(self):
         arguments = ("replay", "-", "--planner", "satisfaction")

@@ -3,12 +3,10 @@
 #include "common/arguments.h"
 #include "common/csv_writer.h"
 #include "common/output_file.h"
+#include "common/results.h"
 #include "common/values.h"
-#include "replay/present.h"
-#include "replay/summary.h"
+#include "replay/replay.h"
 #include "report/report.h"
-
-#include <qbid/profiler.h>
 
 #include <math.h>
 
@@ -40,36 +38,37 @@ static const char *choose_name(const char *option, const char *text,
     return name;
 }
 
-static bool has_entered(const GArray *contenders, const char *name)
+static bool is_listed(const GArray *candidates, const char *name)
 {
-    for (guint i = 0; i < contenders->len; i++)
-        if (strcmp(g_array_index(contenders, contender_t, i).name, name) == 0)
+    for (guint i = 0; i < candidates->len; i++)
+        if (strcmp(g_array_index(candidates, candidate_t, i).name, name) == 0)
             return true;
     return false;
 }
 
-static void enter(GArray *contenders, const char *name, const char *model)
+static void add_candidate(GArray *candidates, const char *name,
+                          const char *model)
 {
-    if (has_entered(contenders, name)) {
-        guint last = contenders->len - 1;
-        if (strcmp(g_array_index(contenders, contender_t, last).name, name) !=
+    if (is_listed(candidates, name)) {
+        guint last = candidates->len - 1;
+        if (strcmp(g_array_index(candidates, candidate_t, last).name, name) !=
             0)
             die_usage("--planner: name %s once, and before those that are set "
                       "against it",
                       name);
         return;
     }
-    contender_t contender = {.name = name, .model = model};
-    g_array_append_val(contenders, contender);
+    candidate_t candidate = {.name = name, .model = model};
+    g_array_append_val(candidates, candidate);
 }
 
-static void choose_contenders(const request_t *request, contest_t *contest)
+static void choose_candidates(const request_t *request, study_t *study)
 {
     const char *model =
         choose_name("--model", request->model, qbid_profiler_name, CLAIRVOYANT);
-    GArray *contenders = g_array_new(FALSE, FALSE, sizeof(contender_t));
-    enter(contenders, AS_LOGGED, NULL);
-    enter(contenders, "easy", NULL);
+    GArray *candidates = g_array_new(FALSE, FALSE, sizeof(candidate_t));
+    add_candidate(candidates, AS_LOGGED, NULL);
+    add_candidate(candidates, "easy", NULL);
     char **words =
         g_strsplit(request->planners ? request->planners : "default", ",", 0);
     if (!*words)
@@ -78,16 +77,16 @@ static void choose_contenders(const request_t *request, contest_t *contest)
         const char *name = choose_name("--planner", g_strstrip(*word),
                                        qbid_planner_name, NULL);
         if (strcmp(name, "satisfaction") == 0) {
-            contest->simulated_users = true;
-            if (!has_entered(contenders, "default"))
-                enter(contenders, "default", model);
+            study->simulated_users = true;
+            if (!is_listed(candidates, "default"))
+                add_candidate(candidates, "default", model);
         }
         bool published = strcmp(name, "easy++") == 0 && !request->model;
-        enter(contenders, name, published ? "last2" : model);
+        add_candidate(candidates, name, published ? "last2" : model);
     }
     g_strfreev(words);
-    contest->count = contenders->len;
-    contest->contenders = (contender_t *)g_array_free(contenders, FALSE);
+    study->count = candidates->len;
+    study->candidates = (candidate_t *)g_array_free(candidates, FALSE);
 }
 
 static bool sets(const char *setting, const char *option)
@@ -105,36 +104,34 @@ static bool takes(const char *planner, const char *setting)
     return false;
 }
 
-static bool anyone_takes(const contest_t *contest, const char *setting)
+static bool anyone_takes(const study_t *study, const char *setting)
 {
-    for (size_t i = 1; i < contest->count; i++)
-        if (takes(contest->contenders[i].name, setting))
+    for (size_t i = 1; i < study->count; i++)
+        if (takes(study->candidates[i].name, setting))
             return true;
     return false;
 }
 
 /* A setting that no planner takes goes to all, whose refusal explains it. */
-static void configure(const contest_t *contest, contender_t *contender,
+static void configure(const study_t *study, candidate_t *candidate,
                       char **settings)
 {
     GPtrArray *own = g_ptr_array_new();
-    char *seed =
-        g_strdup_printf("seed=%" G_GUINT64_FORMAT, contest->first_seed);
+    char *seed = g_strdup_printf("seed=%" G_GUINT64_FORMAT, study->first_seed);
     g_ptr_array_add(own, seed);
-    g_ptr_array_add(own, "max-jobs=100000000");
     for (; settings && *settings; settings++)
-        if (takes(contender->name, *settings) ||
-            !anyone_takes(contest, *settings))
+        if (takes(candidate->name, *settings) ||
+            !anyone_takes(study, *settings))
             g_ptr_array_add(own, *settings);
     g_ptr_array_add(own, NULL);
-    contender->options = options_from_settings((char *const *)own->pdata);
+    candidate->options = options_from_settings((char *const *)own->pdata);
     g_ptr_array_unref(own);
     g_free(seed);
 
     qbid_planner_t *trial = NULL;
     qbid_error_t err;
     check_usage(
-        qbid_planner_new(contender->name, contender->options, &trial, &err),
+        qbid_planner_new(candidate->name, candidate->options, &trial, &err),
         &err);
     qbid_planner_free(trial);
 }
@@ -151,48 +148,52 @@ static double read_power_cap(const request_t *request)
                         MOST_WATTS);
 }
 
-static contest_t arrange_contest(const request_t *request)
+static study_t plan_study(const request_t *request)
 {
-    contest_t contest = {
+    study_t study = {
         .power_cap = read_power_cap(request),
         .first_seed = count_value("--seed", request->seed, 1, 0, UINT32_MAX),
         .seeds = count_value("--seeds", request->seeds, 3, 1, MOST_SEEDS),
         .simulated_users = request->simulated_users,
     };
-    choose_contenders(request, &contest);
-    for (size_t i = contest.count - 1; i > 0; i--)
-        configure(&contest, &contest.contenders[i], request->settings);
-    return contest;
+    choose_candidates(request, &study);
+    for (size_t i = study.count - 1; i > 0; i--)
+        configure(&study, &study.candidates[i], request->settings);
+    return study;
 }
 
-static void report_refusals(const contest_t *contest)
+static void report_refusals(const study_t *study)
 {
-    for (size_t i = 1; i < contest->count; i++) {
-        const contender_t *contender = &contest->contenders[i];
-        const schedule_t *schedule = &contender->unshaken;
-        if (schedule->refused == contest->workload->count)
+    for (size_t i = 1; i < study->count; i++) {
+        qbid_replay_info_t run = first_run(&study->candidates[i]);
+        if (run.refused == run.jobs)
             die_input("every job was refused; the first was %s",
-                      schedule->first_refusal);
-        if (schedule->refused > 0)
-            remark("%s refused %zu of the jobs; the first was %s",
-                   contender->name, schedule->refused, schedule->first_refusal);
+                      run.first_refusal);
+        if (run.refused > 0)
+            remark("%s refused %u of the jobs; the first was %s",
+                   study->candidates[i].name, run.refused, run.first_refusal);
     }
 }
 
-static void write_schedule(const workload_t *workload,
-                           const schedule_t *schedule, const char *path)
+static void write_schedule(const study_t *study, const char *path)
 {
+    const qbid_replay_t *replay = study->candidates[study->count - 1].unshaken;
     csv_writer_t csv = csv_open(path, "job,user,submit,start,end,cpus");
-    for (size_t i = 0; i < workload->count; i++) {
-        const replay_job_t *job = &workload->jobs[i];
-        if (isnan(schedule->start[i]))
+    for (size_t job = 0; job < study->info.jobs; job++) {
+        double row[QBID_REPLAY_CPUS + 1];
+        qbid_error_t err;
+        for (qbid_replay_column_t i = 0; i <= QBID_REPLAY_CPUS; i++)
+            check_input(qbid_replay_column(replay, i, job, 1, &row[i], &err),
+                        &err);
+        if (isnan(row[QBID_REPLAY_START]))
             continue;
-        csv_text(&csv, job->record->id);
-        csv_text(&csv, log_user(workload->log, job->record->user));
-        csv_number(&csv, schedule->submit[i]);
-        csv_number(&csv, schedule->start[i]);
-        csv_number(&csv, schedule->start[i] + job->run_time);
-        csv_number(&csv, job->cpus);
+        size_t record = (size_t)row[QBID_REPLAY_RECORD];
+        csv_text(&csv, qbid_workload_text(study->log->workload, record,
+                                          QBID_COLUMN_ID));
+        csv_text(&csv, qbid_workload_text(study->log->workload, record,
+                                          QBID_COLUMN_USER));
+        for (size_t i = QBID_REPLAY_SUBMIT; i <= QBID_REPLAY_CPUS; i++)
+            csv_number(&csv, row[i]);
         csv_end_row(&csv);
     }
     csv_close(&csv);
@@ -203,13 +204,11 @@ static outputs_t outputs_of(const request_t *request)
     return (outputs_t){NULL, request->schedule, request->report, request->json};
 }
 
-static void write_results(const request_t *request, const contest_t *contest)
+static void write_results(const request_t *request, const study_t *study)
 {
-    json_t *result = summarise_contest(contest);
+    json_t *result = summarise_study(study);
     if (request->schedule)
-        write_schedule(contest->workload,
-                       &contest->contenders[contest->count - 1].unshaken,
-                       request->schedule);
+        write_schedule(study, request->schedule);
     if (request->report)
         write_replay_report(result, request->report);
     if (request->json)
@@ -219,66 +218,96 @@ static void write_results(const request_t *request, const contest_t *contest)
     json_decref(result);
 }
 
-static void remark_on_unused(const request_t *request, const contest_t *contest)
+static void remark_on_unused(const request_t *request, const study_t *study)
 {
     bool forecasts = false;
-    for (size_t i = 0; i < contest->count; i++)
-        forecasts |= contest->contenders[i].model != NULL;
+    for (size_t i = 0; i < study->count; i++)
+        forecasts |= study->candidates[i].model != NULL;
     if (!forecasts)
         remark_if_given(request->model, "--model", "easy uses no forecasts");
-    if (qbid_policy_rules(contest->policy, QBID_POLICY_CLASS))
+    if (qbid_policy_rules(study->policy, QBID_POLICY_CLASS))
         remark("%s: ignored its class rules: planners have no classes",
                request->policy);
-    if (qbid_policy_rules(contest->policy, QBID_POLICY_PRICE) &&
-        !qbid_policy_rules(contest->policy, QBID_POLICY_SCORE))
+    if (qbid_policy_rules(study->policy, QBID_POLICY_PRICE) &&
+        !qbid_policy_rules(study->policy, QBID_POLICY_SCORE))
         remark("%s: ignored its price rules: no score rule reads them",
                request->policy);
     if (g_regex_match_simple(
-            "^[^#\n]*\\bvaluation\\b", qbid_policy_text(contest->policy),
+            "^[^#\n]*\\bvaluation\\b", qbid_policy_text(study->policy),
             G_REGEX_MULTILINE | G_REGEX_CASELESS | G_REGEX_RAW, 0))
         remark("%s: a log has no valuations, so rules that need one never fire",
                request->policy);
 }
 
-static void replay(const request_t *request, contest_t *contest, char **paths)
+static void remark_on_left_out(uint64_t jobs, const char *reason)
 {
-    const selection_t selection = {
-        .cpus = number_value("--cpus", request->cpus, 0, 1, MOST_CPUS),
-        .queue = request->queue,
-        .all_jobs = request->all_jobs,
-    };
+    if (jobs > 0)
+        remark("left out %" G_GUINT64_FORMAT " job%s %s", jobs,
+               jobs == 1 ? "" : "s", reason);
+}
+
+static void choose_site(const request_t *request, study_t *study, double cpus)
+{
     qbid_error_t err;
-    qbid_policy_t *policy = NULL;
-    if (request->policy)
-        check_input(qbid_policy_compile_file(request->policy, &policy, &err),
-                    &err);
-    log_t *log = NULL;
-    check_usage(
-        log_load(&request->source, paths, contest->first_seed, &log, &err),
+    qbid_options_t *options = NULL;
+    check_input(qbid_options_new(&options, &err), &err);
+    check_input(qbid_options_set_number(options, "cpus", cpus, &err), &err);
+    check_input(
+        qbid_options_set_number(options, "all-jobs", request->all_jobs, &err),
         &err);
-    workload_t workload = workload_select(log, &selection);
-    contest->workload = &workload;
-    contest->policy = policy;
-    remark_on_unused(request, contest);
-    contest_run(contest);
-    report_refusals(contest);
-    write_results(request, contest);
-    contest->workload = NULL;
-    workload_clear(&workload);
-    log_free(log);
-    qbid_policy_free(policy);
+    check_input(qbid_site_new(study->log->workload, request->queue, options,
+                              &study->site, &err),
+                &err);
+    qbid_options_free(options);
+    qbid_site_info_t *info = &study->info;
+    info->size = sizeof *info;
+    check_input(qbid_site_info(study->site, info, &err), &err);
+    remark_on_left_out(info->other_queue, "in other queues");
+    remark_on_left_out(info->never_ran, "without a run time");
+    remark_on_left_out(info->no_request,
+                       "without a requested time (--all-jobs keeps them)");
+    remark_on_left_out(info->too_wide, "wider than the machine");
+    if (info->jobs == 0)
+        die_input("%s: no job is left to replay", study->log->title);
+}
+
+static void replay(const request_t *request, study_t *study, char **paths)
+{
+    double cpus = number_value("--cpus", request->cpus, 0, 1, MOST_CPUS);
+    qbid_error_t err;
+    if (request->policy)
+        check_input(
+            qbid_policy_compile_file(request->policy, &study->policy, &err),
+            &err);
+    check_usage(
+        log_load(&request->source, paths, study->first_seed, &study->log, &err),
+        &err);
+    choose_site(request, study, cpus);
+    remark_on_unused(request, study);
+    run_study(study);
+    report_refusals(study);
+    write_results(request, study);
 }
 
 static void serve(const request_t *request, char **paths)
 {
     output_check(outputs_of(request));
-    contest_t contest = arrange_contest(request);
+    study_t study = plan_study(request);
     if (request->list_options)
         print_library_options(qbid_planner_option,
-                              contest.contenders[contest.count - 1].name);
+                              study.candidates[study.count - 1].name);
     else
-        replay(request, &contest, paths);
-    contest_clear(&contest);
+        replay(request, &study, paths);
+    for (size_t i = 0; i < study.count; i++) {
+        qbid_options_free(study.candidates[i].options);
+        qbid_waits_free(study.candidates[i].waits);
+        qbid_replay_free(study.candidates[i].unshaken);
+        json_decref(study.candidates[i].runs);
+    }
+    g_free(study.candidates);
+    qbid_site_free(study.site);
+    log_free(study.log);
+    qbid_policy_free(study.policy);
 }
 
 int replay_command(int argc, char **argv)

@@ -1,10 +1,1 @@
-command_sources += files(
-  'audience.c',
-  'command.c',
-  'contest.c',
-  'present.c',
-  'simulation.c',
-  'summary.c',
-  'tally.c',
-  'workload.c',
-)
+command_sources += files('command.c', 'present.c', 'runs.c', 'summary.c')

@@ -1,6 +1,6 @@
-#include "replay/present.h"
-
+/* The result of a replay, for people. */
 #include "common/errors.h"
+#include "replay/replay.h"
 #include "report/report.h"
 
 #include <math.h>
@@ -36,11 +36,6 @@ static const char satisfaction_note[] =
     "The users are simulated: each wants a short wait, a deadline or results "
     "by morning.\nSatisfaction runs from 0 to 1; intervals are 95%.";
 
-static const char *text_at(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
-
 /* Use g_free. */
 static char *format_at(const json_t *object, const char *key, style_t style)
 {
@@ -58,7 +53,7 @@ static char *describe_setting(const json_t *result)
     GString *text = g_string_new(NULL);
     g_string_printf(text, "%s jobs on %s processors, at a load of %.0f%%.\n",
                     jobs, cpus, 100 * get_figure(workload, "load"));
-    if (strcmp(text_at(workload, "cpus_source"), "peak use") == 0)
+    if (strcmp(get_text(workload, "cpus_source"), "peak use") == 0)
         g_string_append(text, "The machine's size is the log's peak use; "
                               "--cpus sets another.\n");
     if (json_object_get(workload, "assumed_request"))
@@ -98,7 +93,7 @@ static json_t *extreme_users(const json_t *comparison, const char *verdict,
     json_t *rows = json_array();
     for (size_t i = 0; i < count && i < most; i++) {
         json_t *row = json_array_get(users, from_end ? count - 1 - i : i);
-        if (strcmp(text_at(row, "verdict"), verdict) == 0)
+        if (strcmp(get_text(row, "verdict"), verdict) == 0)
             json_array_append(rows, row);
     }
     return rows;
@@ -110,10 +105,10 @@ static void show_changes(report_t *report, const json_t *comparison,
 {
     if (json_array_size(rows) == 0)
         return;
-    const char *after = text_at(comparison, "after");
-    char *wait = g_strconcat("Wait: ", text_at(comparison, "before"), NULL);
+    const char *after = get_text(comparison, "after");
+    char *wait = g_strconcat("Wait: ", get_text(comparison, "before"), NULL);
     char *slowdown =
-        g_strconcat("Slowdown: ", text_at(comparison, "before"), NULL);
+        g_strconcat("Slowdown: ", get_text(comparison, "before"), NULL);
     column_t columns[] = {
         {"name", heading, STYLE_TEXT},
         {"wait_before", wait, STYLE_DURATION},
@@ -174,7 +169,7 @@ void print_replay(const json_t *result)
     if (json_is_null(comparison))
         return;
     printf("\nWho gains and who loses with %s in place of %s\n",
-           text_at(comparison, "after"), text_at(comparison, "before"));
+           get_text(comparison, "after"), get_text(comparison, "before"));
     show_groups(NULL, comparison);
     char *verdicts = describe_verdicts(comparison);
     printf("\n%s\n", verdicts);
@@ -190,7 +185,7 @@ static void plot_planners(report_t *report, const json_t *planners,
     series_t *series = plot_series(plot, NULL, MARK_BARS);
     for (size_t i = 0; i < json_array_size(planners); i++) {
         const json_t *planner = json_array_get(planners, i);
-        series_add_bar(series, text_at(planner, "planner"),
+        series_add_bar(series, get_text(planner, "planner"),
                        get_figure(planner, key), 0);
     }
     report_plot(report, plot, NULL);
@@ -208,7 +203,7 @@ static void plot_distribution(report_t *report, const json_t *planners)
         const json_t *planner = json_array_get(planners, i % count);
         const json_t *marks = json_object_get(planner, "waits_beyond");
         series_t *series =
-            plot_series(plot, text_at(planner, "planner"), MARK_LINE);
+            plot_series(plot, get_text(planner, "planner"), MARK_LINE);
         for (size_t mark = 0; mark < json_array_size(marks); mark++)
             series_add(series, get_figure(json_array_get(marks, mark), "wait"),
                        get_figure(json_array_get(marks, mark), "share"));
@@ -225,13 +220,13 @@ static void plot_groups(report_t *report, const json_t *comparison,
         plot_new_bars(title, PLOT_NARROW,
                       (axis_t){"Mean wait", AXIS_DURATION, .from_zero = true});
     series_t *before =
-        plot_series(plot, text_at(comparison, "before"), MARK_BARS);
+        plot_series(plot, get_text(comparison, "before"), MARK_BARS);
     series_t *after =
-        plot_series(plot, text_at(comparison, "after"), MARK_BARS);
+        plot_series(plot, get_text(comparison, "after"), MARK_BARS);
     const json_t *rows = json_object_get(comparison, key);
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
-        const char *name = text_at(row, "name");
+        const char *name = get_text(row, "name");
         series_add_bar(before, name, get_figure(row, "wait_before"), 0);
         series_add_bar(after, name, get_figure(row, "wait_after"), 0);
     }
@@ -240,8 +235,8 @@ static void plot_groups(report_t *report, const json_t *comparison,
 
 static void plot_users(report_t *report, const json_t *comparison)
 {
-    char *x = g_strconcat("Mean wait: ", text_at(comparison, "before"), NULL);
-    char *y = g_strconcat("Mean wait: ", text_at(comparison, "after"), NULL);
+    char *x = g_strconcat("Mean wait: ", get_text(comparison, "before"), NULL);
+    char *y = g_strconcat("Mean wait: ", get_text(comparison, "after"), NULL);
     plot_t *plot = plot_new("Each user's mean wait", PLOT_WIDE,
                             (axis_t){x, AXIS_DURATION, .logarithmic = true},
                             (axis_t){y, AXIS_DURATION, .logarithmic = true});
@@ -267,7 +262,7 @@ static void report_comparison(report_t *report, const json_t *comparison)
 {
     char *heading = g_strdup_printf(
         "Who gains and who loses with %s in place of %s",
-        text_at(comparison, "after"), text_at(comparison, "before"));
+        get_text(comparison, "after"), get_text(comparison, "before"));
     report_heading(report, heading);
     g_free(heading);
     plot_groups(report, comparison, "By processors", "by_cpus");
@@ -286,7 +281,7 @@ void write_replay_report(const json_t *result, const char *path)
     const json_t *planners = json_object_get(result, "planners");
     report_t *report =
         report_new("The log, scheduled again",
-                   text_at(json_object_get(result, "log"), "title"));
+                   get_text(json_object_get(result, "log"), "title"));
     char *setting = describe_setting(result);
     report_paragraph(report, "%s%s", g_strdelimit(setting, "\n", ' '),
                      slowdown_note);

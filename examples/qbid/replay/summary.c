@@ -1,312 +1,162 @@
-#include "replay/summary.h"
-
-#include "common/interval.h"
+/* The result of a study, as the object that --json prints. */
+#include "common/errors.h"
 #include "common/results.h"
+#include "replay/replay.h"
 
 #include <math.h>
 
-/* A user's mean wait counts as changed beyond both of these. */
-#define NOTICEABLE_SECONDS 60.0
-#define NOTICEABLE_SHARE 0.05
-
-/* A figure of tally_t, by its offset, over a contender's runs. */
-static sample_t over_runs(const contest_t *contest,
-                          const contender_t *contender, size_t offset)
+static const qbid_wait_group_t *all_jobs(const candidate_t *candidate)
 {
-    sample_t sample = {0};
-    for (size_t run = 0; run < contest->seeds; run++) {
-        const char *tally = (const char *)&contender->tallies[run];
-        sample_add(&sample, *(const double *)(tally + offset));
-    }
-    return sample;
+    return qbid_waits_group(candidate->waits, QBID_ALL_JOBS, 0);
 }
 
-static double mean_of_element(const contest_t *contest,
-                              const contender_t *contender, size_t array,
-                              size_t index)
-{
-    return over_runs(contest, contender, array + index * sizeof(double)).mean;
-}
-
-/* The longest wait is that of any run; the others are means over the runs. */
-static double wait_percentile(const contest_t *contest,
-                              const contender_t *contender, size_t index)
-{
-    if (index < PERCENTILES - 1)
-        return mean_of_element(contest, contender, offsetof(tally_t, waits),
-                               index);
-    double longest = NAN;
-    for (size_t run = 0; run < contest->seeds; run++)
-        longest = fmax(longest, contender->tallies[run].waits[index]);
-    return longest;
-}
-
-static void set_interval(json_t *object, const char *key, sample_t sample)
-{
-    char *margin_key = g_strconcat(key, "_margin", NULL);
-    set_figure(object, key, sample.mean);
-    set_figure(object, margin_key, sample_margin(&sample));
-    g_free(margin_key);
-}
-
-static json_t *describe_run(const contest_t *contest, const tally_t *tally,
-                            size_t run)
-{
-    json_t *object = json_object();
-    set_figure(object, "seed", (double)(contest->first_seed + run));
-    set_figure(object, "slowdown", tally->all.slowdown / tally->all.jobs);
-    set_figure(object, "mean_wait", tally->all.wait / tally->all.jobs);
-    set_figure(object, "longest_wait", tally->waits[PERCENTILES - 1]);
-    if (contest->simulated_users)
-        set_figure(object, "satisfaction",
-                   tally->all.satisfaction / tally->all.jobs);
-    return object;
-}
-
-static sample_t over_rows(const json_t *rows, const char *key)
-{
-    sample_t sample = {0};
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        sample_add(&sample, get_figure(json_array_get(rows, i), key));
-    return sample;
-}
-
-static json_t *describe_distribution(const contest_t *contest,
-                                     const contender_t *contender)
+static json_t *describe_distribution(const candidate_t *candidate)
 {
     json_t *marks = json_array();
-    double share = 1;
-    for (size_t i = 0; i < WAIT_MARKS && share > 0; i++) {
-        share = mean_of_element(contest, contender,
-                                offsetof(tally_t, share_beyond), i);
+    const qbid_wait_group_t *group = NULL;
+    for (size_t i = 0;
+         (group = qbid_waits_group(candidate->waits, QBID_WAITED_BEYOND, i));
+         i++) {
         json_t *mark = json_object();
-        set_figure(mark, "wait", wait_mark(i));
-        set_figure(mark, "share", share);
+        set_figure(mark, "wait", group->limit);
+        set_figure(mark, "share",
+                   group->jobs.mean / all_jobs(candidate)->jobs.mean);
         json_array_append_new(marks, mark);
+        if (group->jobs.mean == 0)
+            break;
     }
     return marks;
 }
 
-static json_t *describe_contender(const contest_t *contest,
-                                  const contender_t *contender)
+static json_t *describe_candidate(const study_t *study,
+                                  const candidate_t *candidate)
 {
-    json_t *runs = json_array();
-    for (size_t run = 0; run < contest->seeds; run++)
-        json_array_append_new(
-            runs, describe_run(contest, &contender->tallies[run], run));
+    const qbid_wait_group_t *all = all_jobs(candidate);
     json_t *object = json_object();
-    set_text(object, "planner", contender->name);
-    set_text(object, "model", contender->model);
-    set_figure(object, "jobs", contender->tallies[0].all.jobs);
-    set_figure(object, "refused", (double)contender->unshaken.refused);
-    set_interval(object, "slowdown", over_rows(runs, "slowdown"));
+    set_text(object, "planner", candidate->name);
+    set_text(object, "model", candidate->model);
+    set_figure(object, "jobs", all->jobs.mean);
+    set_figure(object, "refused", first_run(candidate).refused);
+    set_sample_mean(object, "slowdown", &all->slowdown);
     set_figure(object, "unshaken_slowdown",
-               get_figure(json_array_get(runs, 0), "slowdown"));
-    set_interval(object, "mean_wait", over_rows(runs, "mean_wait"));
-    set_figure(object, "longest_wait",
-               wait_percentile(contest, contender, PERCENTILES - 1));
-    if (contest->simulated_users) {
-        set_interval(object, "satisfaction", over_rows(runs, "satisfaction"));
-        set_interval(
-            object, "lowest_tenth_of_users",
-            over_runs(contest, contender, offsetof(tally_t, lowest_users)));
-        set_interval(
-            object, "lowest_tenth_of_jobs",
-            over_runs(contest, contender, offsetof(tally_t, lowest_jobs)));
+               get_figure(json_array_get(candidate->runs, 0), "slowdown"));
+    set_sample_mean(object, "mean_wait", &all->wait);
+    set_figure(object, "longest_wait", all->longest);
+    if (study->simulated_users) {
+        set_sample_mean(object, "satisfaction", &all->satisfaction);
+        for (size_t i = 0; i < 2; i++)
+            set_sample_mean(
+                object, i ? "lowest_tenth_of_jobs" : "lowest_tenth_of_users",
+                &qbid_waits_group(candidate->waits, QBID_LEAST_SATISFIED, i)
+                     ->satisfaction);
     }
-    json_object_set_new(object, "runs", runs);
+    json_object_set(object, "runs", candidate->runs);
     json_object_set_new(object, "waits_beyond",
-                        describe_distribution(contest, contender));
+                        describe_distribution(candidate));
     return object;
 }
 
-typedef struct comparison {
-    const contest_t *contest;
-    const contender_t *before, *after;
-} comparison_t;
+static const char *const verdicts[] = {"gains", "same", "loses"};
 
-typedef enum grouping {
-    BY_USER,
-    BY_WIDTH,
-    BY_LENGTH
-} grouping_t;
-
-static totals_t group_totals(const contest_t *contest,
-                             const contender_t *contender, grouping_t grouping,
-                             size_t group)
+static json_t *describe_change(const qbid_wait_change_t *change,
+                               qbid_grouping_t grouping)
 {
-    totals_t sum = {0};
-    for (size_t run = 0; run < contest->seeds; run++) {
-        const tally_t *tally = &contender->tallies[run];
-        const totals_t *groups[] = {[BY_USER] = tally->users,
-                                    [BY_WIDTH] = tally->widths,
-                                    [BY_LENGTH] = tally->lengths};
-        totals_add(&sum, &groups[grouping][group]);
-    }
-    return sum;
-}
-
-static void set_change(json_t *row, double before, double after)
-{
+    bool worst = grouping == QBID_BY_PERCENTILE && change->after->limit == 100;
+    double before = worst ? change->before->longest : change->before->wait.mean;
+    double after = worst ? change->after->longest : change->after->wait.mean;
+    json_t *row = json_object();
+    set_text(row, "name", change->after->name);
+    if (grouping == QBID_BY_PERCENTILE)
+        set_figure(row, "percentile", change->after->limit);
+    else
+        set_figure(row, "jobs", change->after->jobs.mean);
     set_figure(row, "wait_before", before);
     set_figure(row, "wait_after", after);
     set_figure(row, "change_percent", 100 * (after / before - 1));
-}
-
-/* NULL if either side ran no job of the group. */
-static json_t *compare_group(const comparison_t *comparison,
-                             grouping_t grouping, size_t group,
-                             const char *name)
-{
-    const contest_t *contest = comparison->contest;
-    totals_t before =
-        group_totals(contest, comparison->before, grouping, group);
-    totals_t after = group_totals(contest, comparison->after, grouping, group);
-    if (before.jobs == 0 || after.jobs == 0)
-        return NULL;
-    json_t *row = json_object();
-    set_text(row, "name", name);
-    set_figure(row, "jobs", after.jobs / (double)contest->seeds);
-    set_change(row, before.wait / before.jobs, after.wait / after.jobs);
-    set_figure(row, "slowdown_before", before.slowdown / before.jobs);
-    set_figure(row, "slowdown_after", after.slowdown / after.jobs);
+    set_figure(row, "slowdown_before", change->before->slowdown.mean);
+    set_figure(row, "slowdown_after", change->after->slowdown.mean);
+    if (grouping == QBID_BY_USER)
+        set_text(row, "verdict", verdicts[change->direction + 1]);
     return row;
 }
 
-static void append_row(json_t *rows, json_t *row)
+static void compare_groups(json_t *object, const char *key,
+                           qbid_grouping_t grouping, const candidate_t *before,
+                           const candidate_t *after)
 {
-    if (row)
-        json_array_append_new(rows, row);
-}
-
-static json_t *compare_widths(const comparison_t *comparison)
-{
+    size_t count = 0;
+    while (qbid_waits_group(after->waits, grouping, count))
+        count++;
+    qbid_wait_change_t *changes = g_new(qbid_wait_change_t, count);
+    qbid_error_t err;
+    check_input(qbid_waits_compare(before->waits, after->waits, grouping,
+                                   changes, sizeof *changes, count, &count,
+                                   &err),
+                &err);
     json_t *rows = json_array();
-    for (size_t width = 0; width < WIDTHS; width++) {
-        double most =
-            fmin(width_limit(width), comparison->contest->workload->cpus);
-        double least = width ? width_limit(width - 1) + 1 : 1;
-        char *name = least < most ? g_strdup_printf("%.0f-%.0f", least, most)
-                                  : g_strdup_printf("%.0f", least);
-        append_row(rows, compare_group(comparison, BY_WIDTH, width, name));
-        g_free(name);
+    double directions[G_N_ELEMENTS(verdicts)] = {0};
+    for (size_t i = 0; i < count; i++) {
+        json_array_append_new(rows, describe_change(&changes[i], grouping));
+        directions[changes[i].direction + 1]++;
     }
-    return rows;
-}
-
-static json_t *compare_lengths(const comparison_t *comparison)
-{
-    json_t *rows = json_array();
-    for (size_t length = 0; length < LENGTHS; length++)
-        append_row(rows, compare_group(comparison, BY_LENGTH, length,
-                                       length_names[length]));
-    return rows;
-}
-
-static json_t *compare_percentiles(const comparison_t *comparison)
-{
-    const contest_t *contest = comparison->contest;
-    const size_t slowdowns = offsetof(tally_t, slowdowns);
-    json_t *rows = json_array();
-    for (size_t i = 0; i < PERCENTILES; i++) {
-        json_t *row = json_object();
-        json_object_set_new(row, "name",
-                            i < PERCENTILES - 1
-                                ? json_sprintf("%gth", percentiles[i])
-                                : json_string("worst"));
-        set_figure(row, "percentile", percentiles[i]);
-        set_change(row, wait_percentile(contest, comparison->before, i),
-                   wait_percentile(contest, comparison->after, i));
-        set_figure(row, "slowdown_before",
-                   mean_of_element(contest, comparison->before, slowdowns, i));
-        set_figure(row, "slowdown_after",
-                   mean_of_element(contest, comparison->after, slowdowns, i));
-        json_array_append_new(rows, row);
+    if (grouping == QBID_BY_USER) {
+        set_figure(object, "users_gaining", directions[0]);
+        set_figure(object, "users_losing", directions[2]);
+        set_figure(object, "users_same", directions[1]);
     }
-    return rows;
+    json_object_set_new(object, key, rows);
+    g_free(changes);
 }
 
-static double extra_wait(const json_t *row)
+/* The last planner against easy or, if it is easy, against the log. */
+static json_t *compare(const study_t *study)
 {
-    return get_figure(row, "wait_after") - get_figure(row, "wait_before");
-}
-
-static int greatest_gain_first(const void *left, const void *right)
-{
-    double a = extra_wait(*(json_t *const *)left);
-    double b = extra_wait(*(json_t *const *)right);
-    return (a > b) - (a < b);
-}
-
-static void compare_users(const comparison_t *comparison, json_t *object)
-{
-    const log_t *log = comparison->contest->workload->log;
-    GPtrArray *sorted = g_ptr_array_new();
-    for (uint32_t user = 0; user < log->user_count; user++) {
-        json_t *row =
-            compare_group(comparison, BY_USER, user, log_user(log, user));
-        if (row)
-            g_ptr_array_add(sorted, row);
-    }
-    g_ptr_array_sort(sorted, greatest_gain_first);
-    json_t *rows = json_array();
-    double gaining = 0;
-    double losing = 0;
-    for (guint i = 0; i < sorted->len; i++) {
-        json_t *row = sorted->pdata[i];
-        double noticeable =
-            fmax(NOTICEABLE_SECONDS,
-                 NOTICEABLE_SHARE * get_figure(row, "wait_before"));
-        bool gains = extra_wait(row) < -noticeable;
-        bool loses = extra_wait(row) > noticeable;
-        set_text(row, "verdict", gains ? "gains" : loses ? "loses" : "same");
-        gaining += gains;
-        losing += loses;
-        json_array_append_new(rows, row);
-    }
-    set_figure(object, "users_gaining", gaining);
-    set_figure(object, "users_losing", losing);
-    set_figure(object, "users_same", sorted->len - gaining - losing);
-    json_object_set_new(object, "by_user", rows);
-    g_ptr_array_unref(sorted);
-}
-
-/* The last contender against easy or, if it is easy, against the log. */
-static json_t *compare(const contest_t *contest)
-{
-    const comparison_t comparison = {
-        contest, &contest->contenders[contest->count > 2 ? 1 : 0],
-        &contest->contenders[contest->count - 1]};
-    if (comparison.before->tallies[0].all.jobs == 0)
+    const candidate_t *before = &study->candidates[study->count > 2 ? 1 : 0];
+    const candidate_t *after = &study->candidates[study->count - 1];
+    if (all_jobs(before)->jobs.mean == 0)
         return json_null();
     json_t *object = json_object();
-    set_text(object, "before", comparison.before->name);
-    set_text(object, "after", comparison.after->name);
-    json_object_set_new(object, "by_percentile",
-                        compare_percentiles(&comparison));
-    json_object_set_new(object, "by_cpus", compare_widths(&comparison));
-    json_object_set_new(object, "by_run_time", compare_lengths(&comparison));
-    compare_users(&comparison, object);
+    set_text(object, "before", before->name);
+    set_text(object, "after", after->name);
+    compare_groups(object, "by_percentile", QBID_BY_PERCENTILE, before, after);
+    compare_groups(object, "by_cpus", QBID_BY_CPUS, before, after);
+    compare_groups(object, "by_run_time", QBID_BY_RUN_TIME, before, after);
+    compare_groups(object, "by_user", QBID_BY_USER, before, after);
     return object;
 }
 
-json_t *summarise_contest(const contest_t *contest)
+static json_t *describe_site(const qbid_site_info_t *info)
+{
+    json_t *object = json_object();
+    set_figure(object, "jobs", (double)info->jobs);
+    set_figure(object, "cpus", info->cpus);
+    set_text(object, "cpus_source", info->cpus_source);
+    set_figure(object, "load", info->load);
+    if (info->assumed_request > 0)
+        set_figure(object, "assumed_request", info->assumed_request);
+    json_t *left_out = json_object();
+    set_figure(left_out, "other_queue", (double)info->other_queue);
+    set_figure(left_out, "never_ran", (double)info->never_ran);
+    set_figure(left_out, "no_request", (double)info->no_request);
+    set_figure(left_out, "too_wide", (double)info->too_wide);
+    json_object_set_new(object, "left_out", left_out);
+    return object;
+}
+
+json_t *summarise_study(const study_t *study)
 {
     json_t *result = json_object();
-    json_object_set_new(result, "log", log_describe(contest->workload->log));
-    json_object_set_new(result, "workload",
-                        workload_describe(contest->workload));
-    set_figure(result, "seeds", (double)contest->seeds);
+    json_object_set_new(result, "log", log_describe(study->log));
+    json_object_set_new(result, "workload", describe_site(&study->info));
+    set_figure(result, "seeds", (double)study->seeds);
     json_object_set_new(result, "simulated_users",
-                        json_boolean(contest->simulated_users));
+                        json_boolean(study->simulated_users));
     json_t *planners = json_array();
-    for (size_t i = 0; i < contest->count; i++) {
-        const contender_t *contender = &contest->contenders[i];
-        if (contender->tallies[0].all.jobs > 0)
-            json_array_append_new(planners,
-                                  describe_contender(contest, contender));
-    }
+    for (size_t i = 0; i < study->count; i++)
+        if (all_jobs(&study->candidates[i])->jobs.mean > 0)
+            json_array_append_new(
+                planners, describe_candidate(study, &study->candidates[i]));
     json_object_set_new(result, "planners", planners);
-    json_object_set_new(result, "comparison", compare(contest));
+    json_object_set_new(result, "comparison", compare(study));
     return result;
 }

@@ -1,0 +1,128 @@
+/* Each planner's runs, on the thread pool. */
+#include "common/errors.h"
+#include "common/results.h"
+#include "common/tasks.h"
+#include "replay/replay.h"
+
+typedef struct run {
+    const study_t *study;
+    candidate_t *candidate;
+    uint64_t seed;
+    qbid_replay_t *replay;
+} run_t;
+
+static qbid_options_t *options_of(const run_t *run)
+{
+    const struct {
+        const char *name;
+        double value;
+    } settings[] = {
+        {"seed", (double)run->seed},
+        {"shake", run->seed > run->study->first_seed},
+        {"simulate-users", run->study->simulated_users},
+        {"clairvoyant", g_strcmp0(run->candidate->model, CLAIRVOYANT) == 0},
+    };
+    qbid_options_t *options = NULL;
+    qbid_error_t err;
+    check_input(qbid_options_new(&options, &err), &err);
+    for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
+        check_input(qbid_options_set_number(options, settings[i].name,
+                                            settings[i].value, &err),
+                    &err);
+    return options;
+}
+
+static void step_to_end(qbid_replay_t *replay)
+{
+    qbid_error_t err;
+    qbid_replay_info_t info = {.size = sizeof info};
+    qbid_status_t status = QBID_OK;
+    for (unsigned steps = 1; status == QBID_OK; steps++) {
+        status = qbid_replay_step(replay, &err);
+        uint32_t shown = info.submitted;
+        if (steps % 1024 == 0 &&
+            qbid_replay_info(replay, &info, NULL) == QBID_OK)
+            tasks_advance(info.submitted - shown);
+    }
+    check_input(status == QBID_DONE ? QBID_OK : status, &err);
+}
+
+static void run_one(size_t index, void *runs)
+{
+    run_t *run = (run_t *)runs + index;
+    const study_t *study = run->study;
+    const candidate_t *candidate = run->candidate;
+    qbid_planner_t *planner = NULL;
+    qbid_profiler_t *profiler = NULL;
+    qbid_error_t err;
+    if (strcmp(candidate->name, AS_LOGGED) != 0) {
+        check_input(qbid_site_planner(study->site, candidate->name,
+                                      candidate->options, &planner, &err),
+                    &err);
+        check_input(qbid_planner_set_power_cap(planner, study->power_cap, &err),
+                    &err);
+        check_input(qbid_planner_set_policy(planner, study->policy, &err),
+                    &err);
+    }
+    if (candidate->model && strcmp(candidate->model, CLAIRVOYANT) != 0)
+        check_input(qbid_profiler_new(candidate->model, NULL, &profiler, &err),
+                    &err);
+    qbid_options_t *options = options_of(run);
+    check_input(qbid_replay_new(study->site, planner, profiler, options,
+                                &run->replay, &err),
+                &err);
+    qbid_replay_set_time_zone(run->replay, time_zone_offset,
+                              study->log->time_zone);
+    step_to_end(run->replay);
+    qbid_options_free(options);
+    qbid_profiler_free(profiler);
+    qbid_planner_free(planner);
+}
+
+static void score_one(size_t index, void *runs)
+{
+    const run_t *run = (run_t *)runs + index;
+    candidate_t *candidate = run->candidate;
+    qbid_error_t err;
+    if (!candidate->unshaken) {
+        check_input(qbid_waits_new(run->study->site, &candidate->waits, &err),
+                    &err);
+        candidate->unshaken = run->replay;
+        candidate->runs = json_array();
+    }
+    qbid_wait_group_t all = {.size = sizeof all};
+    check_input(qbid_waits_add(candidate->waits, run->replay, &all, &err),
+                &err);
+    json_t *row = json_object();
+    set_figure(row, "seed", (double)run->seed);
+    set_figure(row, "slowdown", all.slowdown.mean);
+    set_figure(row, "mean_wait", all.wait.mean);
+    set_figure(row, "longest_wait", all.longest);
+    if (run->study->simulated_users)
+        set_figure(row, "satisfaction", all.satisfaction.mean);
+    json_array_append_new(candidate->runs, row);
+    if (run->replay != candidate->unshaken)
+        qbid_replay_free(run->replay);
+}
+
+void run_study(study_t *study)
+{
+    size_t count = study->count * study->seeds;
+    run_t *runs = g_new(run_t, count);
+    /* The slowest planners come last in the list, so they start first. */
+    for (size_t i = 0; i < count; i++)
+        runs[i] = (run_t){
+            study, &study->candidates[study->count - 1 - i / study->seeds],
+            study->first_seed + i % study->seeds};
+    tasks_run(&(tasks_t){count, run_one, score_one, runs, .label = "Replaying",
+                         .work = (count - study->seeds) * study->info.jobs});
+    g_free(runs);
+}
+
+qbid_replay_info_t first_run(const candidate_t *candidate)
+{
+    qbid_replay_info_t info = {.size = sizeof info};
+    qbid_error_t err;
+    check_input(qbid_replay_info(candidate->unshaken, &info, &err), &err);
+    return info;
+}

@@ -1,0 +1,69 @@
+/*
+ * Replays a log, or a generated one, under two planners.
+ *
+ *     cc replay.c $(pkg-config --cflags --libs qbid) && ./a.out [LOG]
+ */
+#include <qbid/qbid.h>
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static qbid_error_t err;
+
+static void check(qbid_status_t status)
+{
+    if (status != QBID_OK) {
+        fprintf(stderr, "replay: %s\n", err.message);
+        exit(EXIT_FAILURE);
+    }
+}
+
+/* As in `qbid replay`, the mean of three runs, two of them shaken. */
+static double slowdown(const qbid_site_t *site, const char *name,
+                       const qbid_policy_t *rule)
+{
+    qbid_waits_t *waits = NULL;
+    qbid_options_t *options = NULL;
+    check(qbid_waits_new(site, &waits, &err));
+    check(qbid_options_new(&options, &err));
+    for (int seed = 1; seed <= 3; seed++) {
+        qbid_planner_t *planner = NULL;
+        qbid_profiler_t *profiler = NULL;
+        qbid_replay_t *replay = NULL;
+        check(qbid_options_set_number(options, "seed", seed, &err));
+        check(qbid_options_set_number(options, "shake", seed > 1, &err));
+        check(qbid_site_planner(site, name, NULL, &planner, &err));
+        check(qbid_planner_set_policy(planner, rule, &err));
+        check(qbid_profiler_new(NULL, NULL, &profiler, &err));
+        check(qbid_replay_new(site, planner, profiler, options, &replay, &err));
+        check(qbid_replay_run(replay, INFINITY, &err));
+        check(qbid_waits_add(waits, replay, NULL, &err));
+        qbid_replay_free(replay);
+        qbid_profiler_free(profiler);
+        qbid_planner_free(planner);
+    }
+    double mean = qbid_waits_group(waits, QBID_ALL_JOBS, 0)->slowdown.mean;
+    qbid_options_free(options);
+    qbid_waits_free(waits);
+    return mean;
+}
+
+int main(int argc, char **argv)
+{
+    static const char text[] = "score = -cpus * wall_time";
+    qbid_workload_t *workload = NULL;
+    qbid_site_t *site = NULL;
+    qbid_policy_t *rule = NULL;
+    check(argc > 1 ? qbid_workload_load(argv[1], NULL, &workload, &err)
+                   : qbid_workload_generate(2000, 1, &workload, &err));
+    check(qbid_site_new(workload, NULL, NULL, &site, &err));
+    check(qbid_policy_compile(text, NULL, &rule, &err));
+    printf("Mean bounded slowdown\n");
+    printf("default:              %.1f\n", slowdown(site, "default", NULL));
+    printf("easy, smallest first: %.1f\n", slowdown(site, "easy", rule));
+    qbid_policy_free(rule);
+    qbid_site_free(site);
+    qbid_workload_free(workload);
+    return EXIT_SUCCESS;
+}

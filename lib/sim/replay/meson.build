@@ -1,0 +1,1 @@
+library_sources += files('run.c', 'site.c', 'users.c', 'waits.c')

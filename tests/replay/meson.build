@@ -1,0 +1,2 @@
+suites += {'replay': ['allocation', 'replay']}
+suite_helpers += {'replay': files('helpers.c')}
