@@ -23,6 +23,7 @@
 #include <qbid/replay.h>
 #include <qbid/resource.h>
 #include <qbid/scoring.h>
+#include <qbid/sheet.h>
 #include <qbid/sim.h>
 #include <qbid/site.h>
 #include <qbid/state.h>

@@ -205,7 +205,8 @@ qb_parsed_t qb_parse_date(qb_span_t text, qb_date_order_t *order,
     return parsed;
 }
 
-static const qb_day_offsets_t *offsets_around(qb_clock_t *clock, double local)
+static const qb_day_offsets_t *offsets_around(qb_zone_cache_t *clock,
+                                              double local)
 {
     int64_t day = (int64_t)(local / QB_SECONDS_PER_DAY);
     qb_day_offsets_t *offsets = &clock->days[(uint64_t)day % QB_CACHED_DAYS];
@@ -222,7 +223,7 @@ static const qb_day_offsets_t *offsets_around(qb_clock_t *clock, double local)
     return offsets;
 }
 
-double qb_unix_time(qb_clock_t *clock, qb_date_t date, double not_before)
+double qb_unix_time(qb_zone_cache_t *clock, qb_date_t date, double not_before)
 {
     if (date.zoned || !clock->zone.offset)
         return date.seconds;

@@ -1,9 +1,9 @@
 /* Dates with a time of day, and the way from local time to Unix time. */
-#ifndef QB_DATE_H
-#define QB_DATE_H
+#ifndef QB_TRACE_DATE_H
+#define QB_TRACE_DATE_H
 
 #include "core/zone.h"
-#include "trace/units.h"
+#include "trace/notation.h"
 
 #define QB_CACHED_DAYS 32
 
@@ -29,10 +29,10 @@ typedef struct qb_day_offsets {
 } qb_day_offsets_t;
 
 /* A zone, with the host's recent answers. All zeros is UTC. */
-typedef struct qb_clock {
+typedef struct qb_zone_cache {
     qb_zone_t zone;
     qb_day_offsets_t days[QB_CACHED_DAYS];
-} qb_clock_t;
+} qb_zone_cache_t;
 
 /*
  * ISO 8601, "21.01.2019 18:55", "1/21/19 6:55:55 PM", "21 Jan 2019 18:55:55"
@@ -45,6 +45,6 @@ qb_parsed_t qb_parse_date(qb_span_t text, qb_date_order_t *order,
  * Where the clocks went back and a local time happened twice, takes the first
  * unless that lies before `not_before`, which may be NAN.
  */
-double qb_unix_time(qb_clock_t *clock, qb_date_t date, double not_before);
+double qb_unix_time(qb_zone_cache_t *clock, qb_date_t date, double not_before);
 
 #endif

@@ -1,12 +1,15 @@
 /* One job as a reader found it, on its way to the host. */
-#ifndef QB_ENTRY_H
-#define QB_ENTRY_H
+#ifndef QB_TRACE_ENTRY_H
+#define QB_TRACE_ENTRY_H
 
 #include "core/text/span.h"
 #include "job/job.h"
 
 #include <math.h>
 #include <qbid/trace.h>
+
+/* Past this, a duration is a marker such as 2^32 - 2, or damage. */
+#define QB_MAX_LOGGED_DURATION 1e9
 
 /* A number that the log does not give is NAN, and a text is empty. */
 typedef struct qb_entry {
@@ -24,9 +27,6 @@ static inline double qb_known_or(double value, double fallback)
 }
 
 void qb_entry_clear(qb_entry_t *entry);
-
-/* Works out the times that follow from the others, or skips the record. */
-qbid_status_t qb_entry_settle(qbid_trace_t *trace, qb_entry_t *entry);
 
 /* For a settled entry. Fails only for lack of memory. */
 qbid_status_t qb_entry_to_job(const qb_entry_t *entry, qbid_job_t *job,

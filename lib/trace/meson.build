@@ -1,26 +1,31 @@
 library_sources += files(
-  'cell.c',
-  'columns.c',
   'date.c',
   'entry.c',
-  'formats.c',
-  'jobcomp.c',
-  'layout.c',
-  'pbs.c',
-  'row.c',
-  'sacct.c',
-  'sacct_fixed.c',
-  'sge.c',
+  'notation.c',
+  'reader.c',
+  'recognise.c',
+  'settle.c',
   'sheet.c',
   'slurm.c',
   'source.c',
-  'swf.c',
   'trace.c',
-  'units.c',
+  'formats/jobcomp.c',
+  'formats/pbs.c',
+  'formats/sacct.c',
+  'formats/sacct_fixed.c',
+  'formats/sge.c',
+  'formats/swf.c',
+  'table/bare.c',
+  'table/cell.c',
+  'table/columns.c',
+  'table/dialect.c',
+  'table/layout.c',
+  'table/row.c',
+  'table/table.c',
 )
 if libcsv.found()
-  library_sources += files('csv.c')
+  library_sources += files('formats/csv.c', 'table/quoted.c')
 endif
 if jansson.found()
-  library_sources += files('json_stream.c', 'sacct_json.c')
+  library_sources += files('formats/json_stream.c', 'formats/sacct_json.c')
 endif

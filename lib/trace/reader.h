@@ -1,6 +1,6 @@
 /* What the reader of one format implements, and what it may use. */
-#ifndef QB_READER_H
-#define QB_READER_H
+#ifndef QB_TRACE_READER_H
+#define QB_TRACE_READER_H
 
 #include "trace/date.h"
 #include "trace/entry.h"
@@ -41,10 +41,9 @@ typedef struct qb_trace_settings {
 
 struct qbid_trace {
     char *name;
-    int descriptor; /* -1 if the host reads. */
     qb_trace_settings_t settings;
     char *columns; /* As the host named them, or NULL. */
-    qb_clock_t clock;
+    qb_zone_cache_t clock;
 
     qb_source_t source;
     const qb_log_format_t *format;
@@ -66,10 +65,6 @@ struct qbid_trace {
 qbid_status_t qb_trace_read_options(const qbid_options_t *options,
                                     qb_trace_settings_t *settings,
                                     qbid_error_t *err);
-
-/* Finds the format of a started source. */
-qbid_status_t qb_recognise(qbid_trace_t *trace, const qb_log_format_t **format,
-                           qb_cursor_t *matched);
 
 /* Takes the next line that is not blank, as the record in hand. */
 qbid_status_t qb_next_line(qbid_trace_t *trace, qb_span_t *line);

@@ -1,296 +1,320 @@
-#include "trace/sheet.h"
-
+/* A small table in memory, read with the parts that read a log's tables. */
 #include "core/array.h"
-#include "trace/slurm.h"
+#include "trace/notation.h"
+#include "trace/source.h"
+#if QB_HAVE_CSV
+#include "trace/table/quoted.h"
+#endif
 
+#include <math.h>
+#include <qbid/sheet.h>
 #include <stdlib.h>
 
-/* How far to look for signs of how dates and numbers are written. */
-#define USUAL_PREVIEW ((size_t)32 << 10)
-#define LONGEST_PREVIEW (QB_MAX_RECORD / 2)
+#define MAX_MIB 8
+#define MAX_ROWS 100000
+#define MAX_CELLS 2000000
+#define MAX_COLUMNS 1000
+#define MAX_TITLE_ROWS 50
 
-/* Looking for a header is slow, so it stops in a log that is all damage. */
-#define MAX_FALSE_HEADERS 100
+typedef struct qb_sheet_row {
+    size_t line, width;
+    char **cells; /* In one block with their text. */
+} qb_sheet_row_t;
 
-void qb_sheet_release(void *state)
+struct qbid_sheet {
+    qb_sheet_row_t *rows;
+    size_t count, capacity, cell_count;
+    qb_decimal_mark_t mark;
+    char name[];
+};
+
+#define fail_at_line(sheet, line, err, status, ...) \
+    qb_fail_at(err, status, ((qb_place_t){(sheet)->name, line, 0}), __VA_ARGS__)
+
+static void clear_rows(qbid_sheet_t *sheet)
 {
-    qb_sheet_t *sheet = state;
-    free(sheet->text);
+    while (sheet->count)
+        free(sheet->rows[--sheet->count].cells);
+    sheet->cell_count = 0;
 }
 
-static qbid_status_t append(qbid_trace_t *trace, qb_span_t text)
+void qbid_sheet_free(qbid_sheet_t *sheet)
 {
-    qb_sheet_t *sheet = trace->state;
-    if (!qb_reserve(sheet->text, sheet->capacity,
-                    sheet->length + text.length + 1))
-        return qb_fail_memory(&trace->error);
-    memcpy(sheet->text + sheet->length, text.text, text.length);
-    sheet->length += text.length;
-    return QBID_OK;
+    if (!sheet)
+        return;
+    clear_rows(sheet);
+    free(sheet->rows);
+    free(sheet);
 }
 
-qbid_status_t qb_sheet_join(qbid_trace_t *trace, qb_span_t line)
+size_t qbid_sheet_rows(const qbid_sheet_t *sheet)
 {
-    QB_TRY(append(trace, qb_span_of("\n")));
-    return append(trace, line);
+    return sheet ? sheet->count : 0;
 }
 
-qbid_status_t qb_sheet_peek(qbid_trace_t *trace, qb_cursor_t *cursor,
-                            qb_span_t *line)
+size_t qbid_sheet_width(const qbid_sheet_t *sheet, size_t row)
 {
-    *line = qb_span_of("");
-    qbid_status_t status = qb_source_peek(&trace->source, cursor, line);
-    return status == QBID_DONE ? QBID_OK : status;
+    return row < qbid_sheet_rows(sheet) ? sheet->rows[row].width : 0;
 }
 
-/* Makes the line at the cursor the start of the record in hand. */
-static qbid_status_t begin_record(qbid_trace_t *trace, qb_cursor_t *cursor)
+size_t qbid_sheet_line(const qbid_sheet_t *sheet, size_t row)
 {
-    qb_sheet_t *sheet = trace->state;
-    qb_span_t line;
-    QB_TRY(qb_source_peek(&trace->source, cursor, &line));
-    trace->line = trace->source.lines + cursor->lines;
-    sheet->length = 0;
-    sheet->count = 0;
-    return append(trace, line);
+    return row < qbid_sheet_rows(sheet) ? sheet->rows[row].line : 0;
 }
 
-static bool is_empty_from(const qb_sheet_t *sheet, size_t first)
+const char *qbid_sheet_cell(const qbid_sheet_t *sheet, size_t row,
+                            size_t column)
 {
-    for (size_t i = first; i < sheet->count; i++)
-        if (i >= QB_MAX_COLUMNS || !qb_span_is_blank(sheet->cells[i]))
-            return false;
+    return column < qbid_sheet_width(sheet, row)
+               ? sheet->rows[row].cells[column]
+               : "";
+}
+
+qbid_status_t qbid_sheet_number(const qbid_sheet_t *sheet, size_t row,
+                                size_t column, double *value, qbid_error_t *err)
+{
+    if (!sheet || !value)
+        return qb_fail_null(err);
+    const char *cell = qbid_sheet_cell(sheet, row, column);
+    const char *heading = qbid_sheet_cell(sheet, 0, column);
+    size_t line = qbid_sheet_line(sheet, row);
+    if (!*cell)
+        return fail_at_line(sheet, line, err, QBID_ERR_FORMAT,
+                            "'%.60s' is empty", heading);
+    qb_notation_t notation = {.mark = sheet->mark};
+    qb_parsed_t parsed =
+        qb_parse_typed_number(qb_span_of(cell), &notation, value);
+    if (parsed == QB_PARSED)
+        return QBID_OK;
+    return fail_at_line(
+        sheet, line, err, QBID_ERR_FORMAT, "'%.60s' under '%.60s' %s", cell,
+        heading,
+        parsed == QB_MALFORMED
+            ? "is not a number"
+            : "could have thousands or decimals; write it "
+              "without a thousands mark, or with a fourth decimal");
+}
+
+#if QB_HAVE_CSV
+static qb_decimal_mark_t find_decimal_mark(const qbid_sheet_t *sheet,
+                                           char separator)
+{
+    bool shown[QB_MARK_COMMA + 1] = {false};
+    for (size_t row = 1; row < sheet->count; row++)
+        for (size_t column = 0; column < sheet->rows[row].width; column++) {
+            qb_notation_t notation = {0};
+            double value = 0;
+            qb_span_t cell = qb_span_of(sheet->rows[row].cells[column]);
+            if (qb_parse_typed_number(cell, &notation, &value) == QB_PARSED)
+                shown[notation.mark] = true;
+        }
+    if (shown[QB_MARK_COMMA])
+        return shown[QB_MARK_POINT] ? QB_MARK_UNKNOWN : QB_MARK_COMMA;
+    return shown[QB_MARK_POINT] || separator == ',' ? QB_MARK_POINT
+                                                    : QB_MARK_UNKNOWN;
+}
+
+static bool add_row(qbid_sheet_t *sheet, size_t line, qb_span_t *cells,
+                    size_t count)
+{
+    size_t width = 0, bytes = 0;
+    for (size_t i = 0; i < count; i++) {
+        cells[i] = qb_trim_blanks(cells[i]);
+        bytes += cells[i].length + 1;
+        width = cells[i].length ? i + 1 : width;
+    }
+    if (width == 0)
+        return true;
+    if (!qb_reserve(sheet->rows, sheet->capacity, sheet->count + 1))
+        return false;
+    char **block = malloc(width * sizeof *block + bytes);
+    if (!block)
+        return false;
+    char *end = (char *)(block + width);
+    for (size_t i = 0; i < width; i++) {
+        block[i] = end;
+        end = mempcpy(end, cells[i].text, cells[i].length);
+        *end++ = '\0';
+    }
+    sheet->rows[sheet->count++] = (qb_sheet_row_t){line, width, block};
     return true;
 }
 
-bool qb_sheet_fits(const qb_sheet_t *sheet)
+/* Also Excel's hint, which names the separator. */
+static bool is_comment(qb_span_t line)
 {
-    return sheet->count >= sheet->least && is_empty_from(sheet, sheet->width);
+    return qb_span_starts(line, "# ") || qb_span_starts(line, "##") ||
+           qb_span_starts(line, "sep=");
 }
 
-static qb_span_t unguard(qb_span_t text)
+/* Stops after `most` rows, or with QBID_ERR_FORMAT at a quote left open. */
+static qbid_status_t split_rows(qbid_sheet_t *sheet, qb_source_t *source,
+                                qb_csv_splitter_t *splitter, char separator,
+                                size_t most)
 {
-    bool guarded = text.length > 1 && text.text[0] == '\'' &&
-                   qb_span_find(qb_span_of("=+-@\t\r'"), text.text[1]);
-    return qb_span_after(text, guarded);
-}
-
-static qb_row_t pick_cells(const qb_sheet_t *sheet)
-{
-    qb_row_t row = qb_empty_row();
-    for (int field = 0; field < QB_FIELDS; field++) {
-        const qb_column_t *column = &sheet->dialect.columns[field];
-        if (!column->present)
-            continue;
-        qb_span_t cell = sheet->cells[column->index];
-        /* CSV has quotes to say that spaces belong to a text. */
-        bool verbatim = sheet->guarded && field <= QB_FIELD_EXECUTABLE;
-        row.cells[field] = verbatim ? unguard(cell) : qb_span_trim(cell);
-        if (column->index + 1 == sheet->count)
-            row.last = (qb_field_t)field;
-    }
-    return row;
-}
-
-static qbid_status_t preview_rows(qbid_trace_t *trace)
-{
-    qb_sheet_t *sheet = trace->state;
+    clear_rows(sheet);
     qb_cursor_t cursor = {0};
-    bool in_doubt = false;
-    while (cursor.offset < (in_doubt ? LONGEST_PREVIEW : USUAL_PREVIEW)) {
-        QB_TRY(begin_record(trace, &cursor));
-        qbid_status_t status = sheet->split(trace, &cursor);
-        if (status == QB_SKIPPED ||
-            (status == QBID_OK && !qb_sheet_fits(sheet)))
+    qb_span_t text;
+    while (sheet->count < most && sheet->cell_count <= MAX_CELLS &&
+           qb_source_peek(source, &cursor, &text) == QBID_OK) {
+        if (qb_span_is_blank(text) || is_comment(text))
             continue;
-        QB_TRY(status);
-        qb_dialect_t *dialect = &sheet->dialect;
-        qb_date_order_t order = dialect->date_order;
-        qb_decimal_mark_t mark = dialect->notation.mark;
-        qb_row_t row = pick_cells(sheet);
-        bool ambiguous = qb_dialect_study(dialect, &row);
-        bool learned =
-            order != dialect->date_order || mark != dialect->notation.mark;
-        in_doubt = !learned && (in_doubt || ambiguous);
+        size_t line = (size_t)cursor.lines;
+        bool parsed = false;
+        if (qb_csv_split(splitter, source, text, separator, &cursor, &parsed) ==
+                QBID_ERR_NOMEM ||
+            !add_row(sheet, line, splitter->cells,
+                     splitter->count < splitter->most ? splitter->count
+                                                      : splitter->most))
+            return qb_fail_memory(source->err);
+        if (!parsed)
+            return fail_at_line(
+                sheet, line, source->err, QBID_ERR_FORMAT,
+                "a quote is never closed, or a line end is out of place");
+        sheet->cell_count += splitter->count;
     }
     return QBID_OK;
 }
 
-static qbid_status_t preview(qbid_trace_t *trace)
+static bool same_row(const qb_sheet_row_t *a, const qb_sheet_row_t *b)
 {
-    trace->previewing = true;
-    qbid_status_t status = preview_rows(trace);
-    trace->previewing = false;
-    return status == QBID_DONE ? QBID_OK : status;
+    for (size_t i = 0; a->width == b->width && i < a->width; i++)
+        if (strcmp(a->cells[i], b->cells[i]) != 0)
+            return false;
+    return a->width == b->width;
 }
 
-static qbid_status_t check_essentials(qbid_trace_t *trace,
-                                      const qb_headings_t *headings)
+/* Drops the titles, and the headers of files that were joined end to end. */
+static void start_at(qbid_sheet_t *sheet, size_t header)
 {
-    const char *lack = qb_headings_lack(headings);
-    if (!lack)
-        return QBID_OK;
-    if (headings->from_slurm)
-        return qb_refuse(trace, "no column gives the %s; run: %s", lack,
-                         QB_SACCT_COMMAND);
-    return qb_refuse(trace,
-                     "no column gives the %s; if it has another heading, name "
-                     "it, as in --columns submit=Queued,runtime=Took",
-                     lack);
+    for (size_t i = 0; i < header; i++)
+        free(sheet->rows[i].cells);
+    const qb_sheet_row_t headings = sheet->rows[0] = sheet->rows[header];
+    size_t kept = 1;
+    for (size_t i = header + 1; i < sheet->count; i++)
+        if (same_row(&headings, &sheet->rows[i]))
+            free(sheet->rows[i].cells);
+        else
+            sheet->rows[kept++] = sheet->rows[i];
+    sheet->count = kept;
 }
 
-/* The cells are headings. */
-static qbid_status_t name_columns(qbid_trace_t *trace)
+/* A cell past the last heading means that a separator has split a value. */
+static qbid_status_t check_rows(const qbid_sheet_t *sheet, qbid_error_t *err)
 {
-    qb_sheet_t *sheet = trace->state;
-    if (sheet->count > QB_MAX_COLUMNS)
-        return qb_fail_at(&trace->error, QBID_ERR_LIMIT,
-                          ((qb_place_t){trace->name, trace->line, 0}),
-                          "the table has more than %d columns", QB_MAX_COLUMNS);
-    qb_dialect_t *dialect = &sheet->dialect;
-    memset(dialect->columns, 0, sizeof dialect->columns);
-    qb_headings_t headings = {0};
-    sheet->width = sheet->count;
-    for (size_t i = 0; i < sheet->width; i++) {
-        qb_span_t heading = qb_span_trim(sheet->cells[i]);
-        qb_meaning_t meaning =
-            qb_headings_add(&headings, heading, trace->columns);
-        qb_dialect_add(dialect, i, heading, meaning);
-        sheet->is_free[i] =
-            meaning.content == QB_FREE ||
-            (meaning.content == QB_LIST && sheet->delimiter[0] == ',');
-        if (heading.length)
-            sheet->least = i + 1;
-    }
-    dialect->from_slurm = headings.from_slurm;
-    return check_essentials(trace, &headings);
-}
-
-/* A heading that the host explained and the table lacks is likely a slip. */
-static qbid_status_t check_explained(qbid_trace_t *trace)
-{
-    const qb_sheet_t *sheet = trace->state;
-    qb_span_t absent = qb_columns_absent(
-        trace->columns, sheet->cells,
-        sheet->count < QB_MAX_COLUMNS ? sheet->count : QB_MAX_COLUMNS);
-    if (absent.length)
-        return qb_refuse(trace, "no column has the heading '%.*s'",
-                         QB_SHOW(absent));
+    size_t width = qbid_sheet_width(sheet, 0), line = qbid_sheet_line(sheet, 0);
+    if (sheet->count == 1)
+        return fail_at_line(sheet, line, err, QBID_ERR_FORMAT,
+                            "there are no rows below the header");
+    if (width > MAX_COLUMNS)
+        return fail_at_line(sheet, line, err, QBID_ERR_LIMIT,
+                            "more than the limit of %d columns", MAX_COLUMNS);
+    for (size_t i = 1; i < sheet->count; i++)
+        if (sheet->rows[i].width > width)
+            return fail_at_line(sheet, sheet->rows[i].line, err,
+                                QBID_ERR_FORMAT,
+                                "%zu cells under %zu headings; put quotes "
+                                "around a value that contains the separator",
+                                sheet->rows[i].width, width);
     return QBID_OK;
 }
 
-static qbid_status_t read_header(qbid_trace_t *trace, qb_cursor_t cursor)
+static qbid_status_t take_rows(qbid_sheet_t *sheet, qb_source_t *source,
+                               qb_csv_splitter_t *splitter, char separator,
+                               size_t header)
 {
-    qb_sheet_t *sheet = trace->state;
-    sheet->width = sheet->least = sheet->count = 0;
-    if (qb_columns_are_listed(trace->columns) && sheet->delimiter[0]) {
-        for (qb_span_t rest = qb_span_of(trace->columns); rest.length;)
-            qb_sheet_add_cell(sheet, qb_columns_take(&rest));
-        return name_columns(trace);
+    const size_t most = header + 1 + MAX_ROWS;
+    QB_TRY(split_rows(sheet, source, splitter, separator, most + 1));
+    if (sheet->count > most || sheet->cell_count > MAX_CELLS)
+        return fail_at_line(sheet, 0, source->err, QBID_ERR_LIMIT,
+                            "more than the limit of %d rows or %d cells",
+                            MAX_ROWS, MAX_CELLS);
+    start_at(sheet, header);
+    sheet->mark = find_decimal_mark(sheet, separator);
+    return check_rows(sheet, source->err);
+}
+
+static qbid_status_t find_rows(qbid_sheet_t *sheet, qb_source_t *source,
+                               qb_csv_splitter_t *splitter,
+                               qbid_header_fn is_header, void *data)
+{
+    for (const char *separator = "\t;,|"; *separator; separator++) {
+        if (split_rows(sheet, source, splitter, *separator,
+                       MAX_TITLE_ROWS + 1) == QBID_ERR_NOMEM)
+            return QBID_ERR_NOMEM;
+        for (size_t row = 0; row < sheet->count && row < MAX_TITLE_ROWS; row++)
+            if (is_header ? is_header(sheet, row, data)
+                          : sheet->rows[row].width > 1)
+                return take_rows(sheet, source, splitter, *separator, row);
     }
-    QB_TRY(begin_record(trace, &cursor));
-    QB_TRY(sheet->split(trace, &cursor));
-    qb_source_advance(&trace->source, cursor);
-    QB_TRY(check_explained(trace));
-    return name_columns(trace);
+    return fail_at_line(sheet, 0, source->err, QBID_ERR_REFUSED,
+                        "found no header");
 }
 
-void qb_sheet_find_delimiter(qbid_trace_t *trace, qb_cursor_t matched)
+static qbid_status_t fill(qbid_sheet_t *sheet, qb_source_t *source,
+                          qbid_header_fn is_header, void *data)
 {
-    qb_sheet_t *sheet = trace->state;
-    qb_span_t rest =
-        qb_span_after(qb_source_window(&trace->source), matched.offset);
-    qb_span_t line = qb_span_take(&rest, trace->source.newline);
-    qb_layout_t layout = qb_find_layout(line, trace->columns);
-    if (layout.match != QB_NO_MATCH)
-        qb_format(sheet->delimiter, sizeof sheet->delimiter, "%.*s",
-                  QB_SHOW(layout.delimiter));
+    QB_TRY(qb_source_start(source));
+    while (!source->ended && source->end <= (size_t)MAX_MIB << 20)
+        QB_TRY(qb_source_widen(source));
+    if (source->end > (size_t)MAX_MIB << 20)
+        return fail_at_line(sheet, 0, source->err, QBID_ERR_LIMIT,
+                            "larger than the limit of %d MiB", MAX_MIB);
+    qb_span_t cells[MAX_COLUMNS + 1];
+    qb_csv_splitter_t splitter;
+    qb_csv_init(&splitter, cells, QB_COUNT(cells), false);
+    qbid_status_t status = find_rows(sheet, source, &splitter, is_header, data);
+    qb_csv_release(&splitter);
+    return status;
 }
-
-qbid_status_t qb_sheet_start(qbid_trace_t *trace, qb_cursor_t matched)
+#else
+static qbid_status_t fill(qbid_sheet_t *sheet, qb_source_t *source,
+                          qbid_header_fn is_header, void *data)
 {
-    qb_sheet_t *sheet = trace->state;
-    if (!sheet->started)
-        qb_dialect_init(&sheet->dialect, trace);
-    sheet->started = true;
-    if (sheet->delimiter[0] == ';')
-        sheet->dialect.notation.usual = QB_MARK_COMMA;
-    return read_header(trace, matched);
+    (void)is_header;
+    (void)data;
+    return fail_at_line(sheet, 0, source->err, QBID_ERR_UNSUPPORTED,
+                        "this build of libqbid does not read CSV");
 }
+#endif
 
-static bool has_digit(qb_span_t text)
+/* Without `read`, the name is a path. */
+static qbid_status_t make(const char *name, qbid_read_fn read,
+                          qbid_header_fn is_header, void *data,
+                          qbid_sheet_t **out, qbid_error_t *err)
 {
-    for (size_t i = 0; i < text.length; i++)
-        if (qb_is_digit(text.text[i]))
-            return true;
-    return false;
-}
-
-/*
- * A line without a digit is no job. It may be the header of another export,
- * which was appended. `handled` says whether the line was taken.
- */
-static qbid_status_t take_heading(qbid_trace_t *trace, qb_cursor_t cursor,
-                                  bool *handled)
-{
-    const qb_sheet_t *sheet = trace->state;
-    if (qb_columns_are_listed(trace->columns) && sheet->delimiter[0]) {
-        *handled = !sheet->has_rows;
-        if (*handled)
-            qb_source_advance(&trace->source, cursor);
+    qbid_sheet_t *sheet = calloc(1, sizeof *sheet + strlen(name) + 1);
+    if (!sheet)
+        return qb_fail_memory(err);
+    memcpy(sheet->name, name, strlen(name) + 1);
+    qbid_error_t problem;
+    qb_source_t source = {
+        .name = name, .err = &problem, .read = read, .data = data};
+    qbid_status_t status = read ? QBID_OK : qb_source_open(&source, &problem);
+    if (status == QBID_OK)
+        status = fill(sheet, &source, is_header, data);
+    qb_source_release(&source);
+    if (status == QBID_OK) {
+        *out = sheet;
         return QBID_OK;
     }
-    if (trace->skips[QBID_SKIP_DAMAGED].count >
-        trace->info.jobs + MAX_FALSE_HEADERS)
-        return QBID_OK;
-    qb_span_t following;
-    QB_TRY(qb_sheet_peek(trace, &cursor, &following));
-    *handled = trace->format->match(trace, qb_sheet_text(sheet), following) ==
-               QB_MATCH;
-    return *handled ? trace->format->start(trace, (qb_cursor_t){0}) : QBID_OK;
-}
-
-/* Leaves no cells for a line that holds no record. */
-static qbid_status_t take_record(qbid_trace_t *trace)
-{
-    qb_sheet_t *sheet = trace->state;
-    qb_cursor_t cursor = {0};
-    QB_TRY(begin_record(trace, &cursor));
-    qbid_status_t status = QBID_OK;
-    if (!qb_span_is_blank(qb_sheet_text(sheet))) {
-        bool handled = false;
-        if (!has_digit(qb_sheet_text(sheet)))
-            QB_TRY(take_heading(trace, cursor, &handled));
-        if (handled) {
-            sheet->count = 0;
-            return QBID_OK;
-        }
-        sheet->has_rows = true;
-        status = sheet->split(trace, &cursor);
-    }
-    if (status == QBID_ERR_NOMEM)
-        return status;
-    trace->unterminated = cursor.unterminated;
-    qb_source_advance(&trace->source, cursor);
+    qbid_sheet_free(sheet);
+    if (err)
+        *err = problem;
     return status;
 }
 
-qbid_status_t qb_sheet_next(qbid_trace_t *trace, qb_entry_t *entry)
+qbid_status_t qbid_sheet_load(const char *path, qbid_header_fn is_header,
+                              void *data, qbid_sheet_t **out, qbid_error_t *err)
 {
-    qb_sheet_t *sheet = trace->state;
-    if (!sheet->previewed)
-        QB_TRY(preview(trace));
-    sheet->previewed = true;
-    do
-        QB_TRY(take_record(trace));
-    while (is_empty_from(sheet, 0));
+    return path && out ? make(path, NULL, is_header, data, out, err)
+                       : qb_fail_null(err);
+}
 
-    if (sheet->count < sheet->least)
-        return qb_too_short(trace, "it has %zu fields instead of %zu",
-                            sheet->count, sheet->least);
-    if (!qb_sheet_fits(sheet))
-        return qb_damaged(trace, "it has %zu fields instead of %zu",
-                          sheet->count, sheet->width);
-    qb_row_t row = pick_cells(sheet);
-    return qb_row_read(trace, &sheet->dialect, &row, entry);
+qbid_status_t qbid_sheet_read(const char *name, qbid_read_fn read,
+                              qbid_header_fn is_header, void *data,
+                              qbid_sheet_t **out, qbid_error_t *err)
+{
+    return name && read && out ? make(name, read, is_header, data, out, err)
+                               : qb_fail_null(err);
 }

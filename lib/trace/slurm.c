@@ -1,6 +1,6 @@
 #include "trace/slurm.h"
 
-#include "trace/units.h"
+#include "trace/notation.h"
 
 /* Beginnings of words, since fixed widths cut them and "by UID" may follow. */
 static const struct {

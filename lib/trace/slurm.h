@@ -1,6 +1,6 @@
 /* What Slurm's formats have in common. */
-#ifndef QB_SLURM_H
-#define QB_SLURM_H
+#ifndef QB_TRACE_SLURM_H
+#define QB_TRACE_SLURM_H
 
 #include "trace/entry.h"
 

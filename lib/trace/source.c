@@ -1,8 +1,11 @@
 #include "trace/source.h"
 
 #include "core/array.h"
+#include "core/file.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define FIRST_WINDOW ((size_t)256 << 10)
 #define GZIP_ONLY (16 + MAX_WBITS)
@@ -12,6 +15,45 @@
 #define MAX_MIB_WITHOUT_JOB 160
 
 static const qb_span_t byte_order_mark = QB_LITERAL("\xEF\xBB\xBF");
+
+static const struct {
+    const char *magic, *advice;
+} containers[] = {
+    {"\xFF\xFE", "UTF-16 text; save it as UTF-8"},
+    {"\xFE\xFF", "UTF-16 text; save it as UTF-8"},
+    {"PK\3\4", "a zip archive or a workbook; unpack it, or save it as CSV"},
+    {"\xD0\xCF\x11\xE0", "a workbook; save it as CSV"},
+    {"BZh9", "compressed with bzip2; pipe it through bzcat"},
+    {"\3757zXZ", "compressed with xz; pipe it through xzcat"},
+    {"\x28\xB5\x2F\xFD", "compressed with zstd; pipe it through zstdcat"},
+    {"\x1F\x8B", "gzipped twice; pipe it through zcat"},
+    {"PAR1", "a Parquet file; export it as CSV"},
+};
+
+#define refuse(source, ...)                    \
+    qb_fail_at((source)->err, QBID_ERR_FORMAT, \
+               ((qb_place_t){(source)->name, 0, 0}), __VA_ARGS__)
+
+static int read_file(void *buffer, size_t size, size_t *filled, void *data)
+{
+    const qb_source_t *source = data;
+    ssize_t count = 0;
+    do
+        count = read(source->descriptor, buffer, size);
+    while (count < 0 && errno == EINTR);
+    if (count < 0)
+        return errno;
+    *filled = (size_t)count;
+    return 0;
+}
+
+qbid_status_t qb_source_open(qb_source_t *source, qbid_error_t *err)
+{
+    QB_TRY(qb_file_open(source->name, &source->descriptor, err));
+    source->read = read_file;
+    source->data = source;
+    return QBID_OK;
+}
 
 static qbid_status_t read_bytes(qb_source_t *source, void *buffer, size_t size,
                                 size_t *filled)
@@ -31,20 +73,14 @@ static qbid_status_t read_bytes(qb_source_t *source, void *buffer, size_t size,
     return QBID_OK;
 }
 
-static qbid_status_t fail_gzip(qb_source_t *source, const char *problem)
-{
-    return qb_fail_at(source->err, QBID_ERR_FORMAT,
-                      ((qb_place_t){source->name, 0, 0}), "the gzip data is %s",
-                      problem);
-}
-
 /* Sets `ended` where the input stops at the end of a member. */
 static qbid_status_t refill_zipped(qb_source_t *source)
 {
     size_t filled = 0;
     QB_TRY(read_bytes(source, source->zipped, FIRST_WINDOW, &filled));
     if (filled == 0 && !source->between_members)
-        return fail_gzip(source, "truncated; copy the file again");
+        return refuse(source,
+                      "the gzip data is truncated; copy the file again");
     source->stream.next_in = source->zipped;
     source->stream.avail_in = (uInt)filled;
     source->ended = filled == 0;
@@ -71,7 +107,8 @@ static qbid_status_t unzip_some(qb_source_t *source)
         result = inflateReset(stream);
     if (result == Z_MEM_ERROR)
         return qb_fail_memory(source->err);
-    return result == Z_OK ? QBID_OK : fail_gzip(source, "damaged");
+    return result == Z_OK ? QBID_OK
+                          : refuse(source, "the gzip data is damaged");
 }
 
 static qbid_status_t read_some(qb_source_t *source)
@@ -116,6 +153,23 @@ static size_t count_byte(qb_span_t text, char wanted)
     return count;
 }
 
+/* Some hold stretches of plain text, which must not pass for the whole log. */
+static qbid_status_t refuse_containers(const qb_source_t *source,
+                                       qb_span_t window)
+{
+    enum {
+        TAR_MAGIC_OFFSET = 257
+    };
+    for (size_t i = 0; i < QB_COUNT(containers); i++)
+        if (qb_span_starts(window, containers[i].magic))
+            return refuse(source, "this is %s", containers[i].advice);
+    if (window.length > TAR_MAGIC_OFFSET &&
+        window.text[TAR_MAGIC_OFFSET - 1] == '\0' &&
+        qb_span_starts(qb_span_after(window, TAR_MAGIC_OFFSET), "ustar"))
+        return refuse(source, "this is a tar archive; unpack it");
+    return QBID_OK;
+}
+
 qbid_status_t qb_source_start(qb_source_t *source)
 {
     if (!qb_reserve(source->text, source->capacity, FIRST_WINDOW))
@@ -130,13 +184,17 @@ qbid_status_t qb_source_start(qb_source_t *source)
     /* Twice, since a Windows file that was converted again has CR CR LF. */
     bool old_mac = count_byte(window, '\r') > 2 * count_byte(window, '\n');
     source->newline = old_mac ? '\r' : '\n';
-    return QBID_OK;
+    if (qb_span_is_blank(qb_source_window(source)) && source->ended)
+        return refuse(source, "the file is empty");
+    return refuse_containers(source, window);
 }
 
 void qb_source_release(qb_source_t *source)
 {
     if (source->zipped)
         inflateEnd(&source->stream);
+    if (source->read == read_file)
+        close(source->descriptor);
     free(source->zipped);
     free(source->text);
 }

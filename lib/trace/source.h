@@ -1,6 +1,6 @@
 /* A window on a log's text, which unzips it and finds its lines. */
-#ifndef QB_SOURCE_H
-#define QB_SOURCE_H
+#ifndef QB_TRACE_SOURCE_H
+#define QB_TRACE_SOURCE_H
 
 #include "core/text/span.h"
 
@@ -9,11 +9,15 @@
 
 #define QB_MAX_RECORD ((size_t)16 << 20)
 
+/* The most lines that a record may take. */
+#define QB_MAX_RECORD_LINES 256
+
 typedef struct qb_source {
     const char *name;
     qbid_error_t *err;
     qbid_read_fn read;
     void *data;
+    int descriptor; /* If it opened the file itself. */
     uint64_t bytes_read;
     uint64_t lines; /* Before the window. */
     uint64_t job_line,
@@ -36,6 +40,9 @@ typedef struct qb_cursor {
     bool unterminated; /* The last line passed had no line end. */
     bool had_return;   /* It ended in CR LF. */
 } qb_cursor_t;
+
+/* Makes it read the file that `name` names. It must not move after that. */
+qbid_status_t qb_source_open(qb_source_t *source, qbid_error_t *err);
 
 /* Fills the first window. Set `name`, `err`, `read` and `data` before. */
 qbid_status_t qb_source_start(qb_source_t *source);

@@ -1,13 +1,11 @@
-#include "core/file.h"
 #include "core/record.h"
 #include "core/schema.h"
 #include "job/outcome.h"
-#include "trace/columns.h"
-#include "trace/reader.h"
+#include "trace/recognise.h"
+#include "trace/settle.h"
+#include "trace/table/columns.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 /* So many more bad records than jobs end a log without reading the rest. */
 #define HOPELESS_EXCESS 10000
@@ -50,19 +48,17 @@ const char *qbid_skip_reason_name(qbid_skip_reason_t reason)
     return (size_t)reason < QB_COUNT(names) ? names[reason] : NULL;
 }
 
-qbid_status_t qbid_trace_open_stream(const char *name, qbid_read_fn read,
-                                     void *data, const qbid_options_t *options,
-                                     qbid_trace_t **out, qbid_error_t *err)
+/* Without `read`, the name is a path. */
+static qbid_status_t open_trace(const char *name, qbid_read_fn read, void *data,
+                                const qbid_options_t *options,
+                                qbid_trace_t **out, qbid_error_t *err)
 {
-    if (!name || !read || !out)
-        return qb_fail_null(err);
     qb_trace_settings_t settings;
     QB_TRY(qb_trace_read_options(options, &settings, err));
 
     qbid_trace_t *trace = calloc(1, sizeof *trace);
     if (!trace)
         return qb_fail_memory(err);
-    trace->descriptor = -1;
     trace->settings = settings;
     trace->name = qb_copy_text(name, strlen(name));
     if (!trace->name || qbid_job_new(&trace->spare, NULL) != QBID_OK) {
@@ -71,21 +67,21 @@ qbid_status_t qbid_trace_open_stream(const char *name, qbid_read_fn read,
     }
     trace->source = (qb_source_t){
         .name = trace->name, .err = &trace->error, .read = read, .data = data};
-    *out = trace;
-    return QBID_OK;
+    qbid_status_t status = read ? QBID_OK : qb_source_open(&trace->source, err);
+    if (status == QBID_OK)
+        *out = trace;
+    else
+        qbid_trace_free(trace);
+    return status;
 }
 
-static int read_file(void *buffer, size_t size, size_t *filled, void *data)
+qbid_status_t qbid_trace_open_stream(const char *name, qbid_read_fn read,
+                                     void *data, const qbid_options_t *options,
+                                     qbid_trace_t **out, qbid_error_t *err)
 {
-    const qbid_trace_t *trace = data;
-    ssize_t count = 0;
-    do
-        count = read(trace->descriptor, buffer, size);
-    while (count < 0 && errno == EINTR);
-    if (count < 0)
-        return errno;
-    *filled = (size_t)count;
-    return 0;
+    if (!name || !read || !out)
+        return qb_fail_null(err);
+    return open_trace(name, read, data, options, out, err);
 }
 
 qbid_status_t qbid_trace_open(const char *path, const qbid_options_t *options,
@@ -93,16 +89,7 @@ qbid_status_t qbid_trace_open(const char *path, const qbid_options_t *options,
 {
     if (!path || !out)
         return qb_fail_null(err);
-    qbid_trace_t *trace = NULL;
-    QB_TRY(qbid_trace_open_stream(path, read_file, NULL, options, &trace, err));
-    trace->source.data = trace;
-    qbid_status_t status = qb_file_open(path, &trace->descriptor, err);
-    if (status != QBID_OK) {
-        qbid_trace_free(trace);
-        return status;
-    }
-    *out = trace;
-    return QBID_OK;
+    return open_trace(path, NULL, NULL, options, out, err);
 }
 
 void qbid_trace_free(qbid_trace_t *trace)
@@ -111,8 +98,6 @@ void qbid_trace_free(qbid_trace_t *trace)
         return;
     if (trace->state && trace->format->release)
         trace->format->release(trace->state);
-    if (trace->descriptor >= 0)
-        close(trace->descriptor);
     qb_source_release(&trace->source);
     qbid_job_free(trace->spare);
     free(trace->state);
@@ -136,35 +121,7 @@ void qbid_trace_set_time_zone(qbid_trace_t *trace, qbid_time_zone_fn offset,
                               void *data)
 {
     if (trace)
-        trace->clock = (qb_clock_t){.zone = {offset, data}};
-}
-
-qbid_status_t qb_next_line(qbid_trace_t *trace, qb_span_t *line)
-{
-    do {
-        qb_cursor_t cursor = {0};
-        QB_TRY(qb_source_peek(&trace->source, &cursor, line));
-        qb_source_advance(&trace->source, cursor);
-        trace->line = trace->source.lines;
-        trace->unterminated = cursor.unterminated;
-    } while (qb_span_is_blank(*line));
-    return QBID_OK;
-}
-
-void qb_count_skip(qbid_trace_t *trace, qbid_skip_reason_t reason,
-                   const char *pattern, ...)
-{
-    qbid_trace_skips_t *skips = &trace->skips[reason];
-    if (trace->previewing || skips->count++)
-        return;
-    skips->first_line = trace->line;
-    va_list args;
-    va_start(args, pattern);
-    qb_vformat(skips->first_cause, sizeof skips->first_cause, pattern, args);
-    va_end(args);
-    for (char *c = skips->first_cause; *c; c++)
-        if ((unsigned char)*c < ' ' || *c == '\x7F')
-            *c = '?';
+        trace->clock = (qb_zone_cache_t){.zone = {offset, data}};
 }
 
 static qbid_status_t start_reading(qbid_trace_t *trace)

@@ -4,8 +4,8 @@
 #include "core/options.h"
 #include "core/record.h"
 #include "job/outcome.h"
-#include "trace/columns.h"
 #include "trace/reader.h"
+#include "trace/table/columns.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

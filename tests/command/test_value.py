@@ -66,7 +66,7 @@ class ValueTest(CommandTest):
             ("offers", OFFERS + "1,5,3,yes\n", ":4: 4 cells under 3 headings"),
             ("offers", OFFERS + "nan,3,yes\n", "is not a number"),
             ("offers", OFFERS + "1,,yes\n", ":4: 'extra_cost' is empty"),
-            ("offers", OFFERS.encode("utf-16"), "not UTF-8"),
+            ("offers", OFFERS.encode("utf-16"), "UTF-16"),
             ("offers", OFFERS + "1,1,y\n" * 100_000, "limit"),
             ("ahp", PAIRS + "disk,network,2\n", "links 'price' with 'disk'"),
             ("ahp", PAIRS + "price,speed,5\n", ":5: '5' under 'ratio' differs"),

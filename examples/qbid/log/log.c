@@ -1,7 +1,8 @@
 /* The options for reading a log, and what is said about the result. */
+#include "log/log.h"
 #include "common/errors.h"
 #include "common/results.h"
-#include "log/read.h"
+#include "log/input.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -65,7 +66,7 @@ void log_remark_on_unused(const log_source_t *source)
 
 static char *title_of(char *const *paths)
 {
-    char *first = g_path_get_basename(log_file_name(paths[0]));
+    char *first = g_path_get_basename(input_name(paths[0]));
     guint more = g_strv_length((char **)paths) - 1;
     char *title =
         more ? g_strdup_printf("%s and %u more", first, more) : g_strdup(first);

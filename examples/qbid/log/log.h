@@ -10,19 +10,11 @@
 #ifndef LOG_LOG_H
 #define LOG_LOG_H
 
-#include "common/time_zone.h"
 #include "log/legacy.h"
+#include "log/read.h"
 
 #include <jansson.h>
 #include <qbid/workload.h>
-
-/* What the shared options said. All zeros is the default. */
-typedef struct log_source {
-    char *time_zone;
-    char *columns;
-    char *date_order, *decimal_mark, *encoding;
-    int generate; /* Jobs to make up in place of reading a log, or 0. */
-} log_source_t;
 
 typedef struct log {
     qbid_workload_t *workload;

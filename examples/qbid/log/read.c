@@ -2,24 +2,19 @@
 
 #include "common/errors.h"
 #include "common/progress.h"
+#include "log/input.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <sys/stat.h>
 
 typedef struct reading {
     const char *encoding;
     char *decoded; /* The last name, which the library copies. */
     bool warned_of_encoding;
+    input_t *input;
     const qbid_trace_t *trace;
     double bytes_done, bytes_of_file, bytes_in_all; /* 0 where unknown. */
 } reading_t;
-
-const char *log_file_name(const char *path)
-{
-    return g_str_equal(path, "-") ? "standard input" : path;
-}
 
 qbid_status_t log_fail(qbid_error_t *err, qbid_status_t status,
                        const char *pattern, ...)
@@ -65,14 +60,6 @@ static void show_progress(uint64_t jobs, void *data)
                   reading->bytes_in_all);
 }
 
-static int read_standard_input(void *buffer, size_t size, size_t *filled,
-                               void *data)
-{
-    (void)data;
-    *filled = fread(buffer, 1, size, stdin);
-    return ferror(stdin) ? errno : 0;
-}
-
 static double size_of(const char *path)
 {
     struct stat file;
@@ -85,15 +72,18 @@ static qbid_status_t open_file(const char *path, const qbid_options_t *options,
                                qbid_error_t *err)
 {
     reading_t *reading = data;
-    qbid_status_t status =
-        g_str_equal(path, "-")
-            ? qbid_trace_open_stream(log_file_name(path), read_standard_input,
-                                     NULL, options, out, err)
-            : qbid_trace_open(path, options, out, err);
+    reading->input = input_open(path);
+    qbid_status_t status = qbid_trace_open_stream(
+        input_name(path), input_read, reading->input, options, out, err);
     reading->trace = *out;
     reading->bytes_done += reading->bytes_of_file;
     reading->bytes_of_file = size_of(path);
     return status;
+}
+
+static void close_file(void *data)
+{
+    input_close(((reading_t *)data)->input);
 }
 
 static qbid_status_t make_builder(const log_source_t *source,
@@ -113,6 +103,7 @@ static qbid_status_t make_builder(const log_source_t *source,
     const qbid_workload_hooks_t hooks = {.size = sizeof hooks,
                                          .data = reading,
                                          .open = open_file,
+                                         .close = close_file,
                                          .decode = decode,
                                          .progress = show_progress};
     qbid_options_t *options = NULL;

@@ -1,9 +1,8 @@
 /* qbid value ahp: weights from a matrix or a list of pairwise comparisons. */
 #include "common/arguments.h"
 #include "common/results.h"
+#include "value/answers.h"
 #include "value/methods.h"
-#include "value/names.h"
-#include "value/number.h"
 
 #include <qbid/valuation.h>
 
@@ -29,102 +28,101 @@ static const column_t columns[] = {
     {0},
 };
 
-static bool is_list_header(const row_t *header)
+static bool is_list_header(const qbid_sheet_t *sheet, size_t row)
 {
-    return row_find(header, first_headings) >= 0 &&
-           row_find(header, second_headings) >= 0 &&
-           row_find(header, ratio_headings) >= 0;
+    return find_column(sheet, row, first_headings) >= 0 &&
+           find_column(sheet, row, second_headings) >= 0 &&
+           find_column(sheet, row, ratio_headings) >= 0;
 }
 
 /* Where a matrix has the names of its rows: its first column in use. */
-static size_t label_column(const row_t *row)
+static size_t label_column(const qbid_sheet_t *sheet, size_t row)
 {
     size_t column = 0;
-    while (!*row->cells[column])
+    while (!*qbid_sheet_cell(sheet, row, column))
         column++;
     return column;
 }
 
-/* The column to the right of the labels that is headed by this row's, or 0. */
-static size_t own_column(const row_t *header, const row_t *row)
+/* Whether the next row's label heads a column to the right of the labels. */
+static bool is_matrix_header(const qbid_sheet_t *sheet, size_t row)
 {
-    char *label = name_key(row->cells[label_column(row)]);
-    size_t found = 0;
-    for (size_t i = label_column(row) + 1; !found && i < header->count; i++) {
-        char *heading = name_key(header->cells[i]);
-        if (g_str_equal(heading, label))
-            found = i;
+    size_t labels = label_column(sheet, row + 1);
+    char *label = name_key(qbid_sheet_cell(sheet, row + 1, labels));
+    bool found = false;
+    for (size_t i = labels + 1; !found && i < qbid_sheet_width(sheet, row);
+         i++) {
+        char *heading = name_key(qbid_sheet_cell(sheet, row, i));
+        found = g_str_equal(heading, label);
         g_free(heading);
     }
     g_free(label);
     return found;
 }
 
-static bool is_header(const row_t *rows, size_t count)
+static bool is_header(const qbid_sheet_t *sheet, size_t row, void *data)
 {
-    return is_list_header(rows) || (count > 1 && own_column(rows, rows + 1));
+    (void)data;
+    return is_list_header(sheet, row) ||
+           (row + 1 < qbid_sheet_rows(sheet) && is_matrix_header(sheet, row));
 }
 
-static unsigned attribute_in(comparisons_t *all, const sheet_t *sheet,
-                             const row_t *row, size_t column)
+static unsigned attribute_in(comparisons_t *all, const answers_t *answers,
+                             size_t row, size_t column)
 {
-    unsigned number = names_number(&all->names, sheet, row, column);
+    unsigned number = names_number(&all->names, answers, row, column);
     if (number >= MOST)
-        die_input("%s:%u: more than the limit of %d attributes", sheet->path,
-                  row->line, MOST);
+        die_in_row(answers, row, "more than the limit of %d attributes", MOST);
     return number;
 }
 
-static void read_ratio(double *ratio, const sheet_t *sheet, const row_t *row,
+static void read_ratio(double *ratio, const answers_t *answers, size_t row,
                        size_t column)
 {
-    double value = sheet_number(sheet, row, column);
+    double value = answers_number(answers, row, column);
     if (value <= 0)
-        die_in_cell(sheet, row, column,
+        die_in_cell(answers, row, column,
                     "is not above 0; write 1/3 for a third as important");
     if (*ratio != 0 && *ratio != value)
-        die_in_cell(sheet, row, column,
+        die_in_cell(answers, row, column,
                     "differs from an earlier comparison of the same pair");
     *ratio = value;
 }
 
-static void read_list(comparisons_t *all, const sheet_t *sheet)
+static void read_list(comparisons_t *all, const answers_t *answers)
 {
-    const row_t *header = sheet_row(sheet, 0);
-    size_t first = (size_t)row_find(header, first_headings);
-    size_t second = (size_t)row_find(header, second_headings);
-    size_t ratio = (size_t)row_find(header, ratio_headings);
-    for (guint i = 1; i < sheet->rows->len; i++) {
-        const row_t *row = sheet_row(sheet, i);
-        unsigned one = attribute_in(all, sheet, row, first);
-        unsigned other = attribute_in(all, sheet, row, second);
-        read_ratio(&all->ratios[one][other], sheet, row, ratio);
+    size_t first = (size_t)find_column(answers->sheet, 0, first_headings);
+    size_t second = (size_t)find_column(answers->sheet, 0, second_headings);
+    size_t ratio = (size_t)find_column(answers->sheet, 0, ratio_headings);
+    for (size_t row = 1; row < answers->rows; row++) {
+        unsigned one = attribute_in(all, answers, row, first);
+        unsigned other = attribute_in(all, answers, row, second);
+        read_ratio(&all->ratios[one][other], answers, row, ratio);
     }
 }
 
-static void read_matrix(comparisons_t *all, const sheet_t *sheet)
+static void read_matrix(comparisons_t *all, const answers_t *answers)
 {
-    const row_t *header = sheet_row(sheet, 0);
-    size_t labels = label_column(sheet_row(sheet, 1));
-    unsigned *attributes = g_new0(unsigned, header->count);
-    for (size_t column = labels + 1; column < header->count; column++)
-        if (!is_aside(header->cells[column]))
-            attributes[column] = attribute_in(all, sheet, header, column);
+    size_t labels = label_column(answers->sheet, 1);
+    unsigned *attributes = g_new0(unsigned, answers->columns);
+    for (size_t column = labels + 1; column < answers->columns; column++)
+        if (!is_remark_heading(qbid_sheet_cell(answers->sheet, 0, column)))
+            attributes[column] = attribute_in(all, answers, 0, column);
     unsigned count = all->names.spellings->len;
 
-    for (guint i = 1; i < sheet->rows->len; i++) {
-        const row_t *row = sheet_row(sheet, i);
-        unsigned one = attribute_in(all, sheet, row, labels);
+    for (size_t row = 1; row < answers->rows; row++) {
+        unsigned one = attribute_in(all, answers, row, labels);
         if (one >= count)
-            die_input("%s:%u: no column is headed '%.60s'", sheet->path,
-                      row->line, row->cells[labels]);
-        for (size_t column = labels + 1; column < row->count; column++) {
-            if (!*row->cells[column] || g_str_equal(row->cells[column], "-"))
+            die_in_row(answers, row, "no column is headed '%.60s'",
+                       qbid_sheet_cell(answers->sheet, row, labels));
+        for (size_t column = labels + 1; column < answers->columns; column++) {
+            const char *cell = qbid_sheet_cell(answers->sheet, row, column);
+            if (!*cell || g_str_equal(cell, "-"))
                 continue;
-            if (!*header->cells[column])
-                die_in_cell(sheet, row, column, "has no heading");
-            if (!is_aside(header->cells[column]))
-                read_ratio(&all->ratios[one][attributes[column]], sheet, row,
+            if (!*qbid_sheet_cell(answers->sheet, 0, column))
+                die_in_cell(answers, row, column, "has no heading");
+            if (!is_remark_heading(qbid_sheet_cell(answers->sheet, 0, column)))
+                read_ratio(&all->ratios[one][attributes[column]], answers, row,
                            column);
         }
     }
@@ -175,14 +173,13 @@ int ahp_command(int argc, char **argv)
         .most = 1,
     };
     parse_arguments(&syntax, argc, argv);
-    sheet_t sheet =
-        sheet_read(argv[1], is_header,
-                   "the columns first, second and ratio, or a matrix with the "
-                   "same names above its columns and before its rows");
+    answers_t answers = answers_read(
+        argv[1], is_header,
+        "the columns first, second and ratio, or a matrix with the "
+        "same names above its columns and before its rows");
     comparisons_t *all = g_new0(comparisons_t, 1);
     all->names = names_new();
-    (is_list_header(sheet_row(&sheet, 0)) ? read_list : read_matrix)(all,
-                                                                     &sheet);
+    (is_list_header(answers.sheet, 0) ? read_list : read_matrix)(all, &answers);
 
     json_t *result = weigh(all, argv[1]);
     if (json) {
@@ -199,6 +196,6 @@ int ahp_command(int argc, char **argv)
     json_decref(result);
     names_release(&all->names);
     g_free(all);
-    sheet_release(&sheet);
+    qbid_sheet_free(answers.sheet);
     return EXIT_SUCCESS;
 }

@@ -1,9 +1,8 @@
 /* qbid value conjoint: weights and part-worths from rated profiles. */
 #include "common/arguments.h"
 #include "common/results.h"
+#include "value/answers.h"
 #include "value/methods.h"
-#include "value/names.h"
-#include "value/number.h"
 
 #include <qbid/valuation.h>
 
@@ -32,24 +31,25 @@ static const column_t level_columns[] = {
     {0},
 };
 
-static bool is_header(const row_t *rows, size_t count)
+static bool is_header(const qbid_sheet_t *sheet, size_t row, void *data)
 {
-    (void)count;
-    return rows->count > 1 && row_find(rows, rating_headings) >= 0;
+    (void)data;
+    return qbid_sheet_width(sheet, row) > 1 &&
+           find_column(sheet, row, rating_headings) >= 0;
 }
 
-static void find_attributes(const sheet_t *sheet, size_t rating,
+static void find_attributes(const answers_t *answers, size_t rating,
                             attributes_t *all)
 {
-    const row_t *header = sheet_row(sheet, 0);
-    for (size_t column = 0; column < header->count; column++) {
-        if (column == rating || is_aside(header->cells[column]))
+    for (size_t column = 0; column < answers->columns; column++) {
+        if (column == rating ||
+            is_remark_heading(qbid_sheet_cell(answers->sheet, 0, column)))
             continue;
         if (all->count == MOST)
-            die_input("%s:%u: more than the limit of %d attributes",
-                      sheet->path, header->line, MOST);
+            die_in_row(answers, 0, "more than the limit of %d attributes",
+                       MOST);
         all->columns[all->count] = column;
-        all->names[all->count] = header->cells[column];
+        all->names[all->count] = qbid_sheet_cell(answers->sheet, 0, column);
         all->levels[all->count++] = names_new();
     }
 }
@@ -74,24 +74,24 @@ static json_t *describe(const attributes_t *all, const double *worths,
     return json_pack("{soso}", "attributes", attributes, "levels", levels);
 }
 
-static json_t *analyse(const sheet_t *sheet)
+static json_t *analyse(const answers_t *answers)
 {
     attributes_t all = {0};
-    size_t rating = (size_t)row_find(sheet_row(sheet, 0), rating_headings);
-    find_attributes(sheet, rating, &all);
-    size_t profiles = sheet->rows->len - 1;
+    size_t rating = (size_t)find_column(answers->sheet, 0, rating_headings);
+    find_attributes(answers, rating, &all);
+    size_t profiles = answers->rows - 1;
     uint32_t *levels = g_new(uint32_t, profiles * all.count);
     double *ratings = g_new(double, profiles);
     uint32_t level_counts[MOST] = {0};
     for (size_t profile = 0; profile < profiles; profile++) {
-        const row_t *row = sheet_row(sheet, profile + 1);
-        ratings[profile] = sheet_number(sheet, row, rating);
+        size_t row = profile + 1;
+        ratings[profile] = answers_number(answers, row, rating);
         for (size_t i = 0; i < all.count; i++) {
             levels[profile * all.count + i] =
-                names_number(&all.levels[i], sheet, row, all.columns[i]);
+                names_number(&all.levels[i], answers, row, all.columns[i]);
             level_counts[i] = all.levels[i].spellings->len;
             if (level_counts[i] > QBID_MAX_LEVELS)
-                die_in_cell(sheet, row, all.columns[i],
+                die_in_cell(answers, row, all.columns[i],
                             "is past the limit of " G_STRINGIFY(
                                 QBID_MAX_LEVELS) " levels");
         }
@@ -105,7 +105,7 @@ static json_t *analyse(const sheet_t *sheet)
     qbid_error_t err;
     if (qbid_valuation_conjoint(&survey, worths, weights, &fit, &err) !=
         QBID_OK)
-        die_input("%s: %s", sheet->path, err.message);
+        die_input("%s: %s", answers->path, err.message);
     json_t *result = describe(&all, worths, weights);
     set_figure(result, "profiles", (double)profiles);
     set_figure(result, "fit", fit);
@@ -137,10 +137,10 @@ int conjoint_command(int argc, char **argv)
         .most = 1,
     };
     parse_arguments(&syntax, argc, argv);
-    sheet_t sheet =
-        sheet_read(argv[1], is_header,
-                   "a column for each attribute, and one headed rating");
-    json_t *result = analyse(&sheet);
+    answers_t answers =
+        answers_read(argv[1], is_header,
+                     "a column for each attribute, and one headed rating");
+    json_t *result = analyse(&answers);
     if (json) {
         print_json(result);
     } else {
@@ -151,6 +151,6 @@ int conjoint_command(int argc, char **argv)
                100 * get_figure(result, "fit"), get_figure(result, "profiles"));
     }
     json_decref(result);
-    sheet_release(&sheet);
+    qbid_sheet_free(answers.sheet);
     return EXIT_SUCCESS;
 }

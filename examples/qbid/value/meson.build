@@ -1,9 +1,1 @@
-command_sources += files(
-  'ahp.c',
-  'command.c',
-  'conjoint.c',
-  'names.c',
-  'number.c',
-  'offers.c',
-  'sheet.c',
-)
+command_sources += files('ahp.c', 'answers.c', 'command.c', 'conjoint.c', 'offers.c')

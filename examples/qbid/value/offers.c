@@ -2,8 +2,8 @@
 #include "common/arguments.h"
 #include "common/results.h"
 #include "common/state_lock.h"
+#include "value/answers.h"
 #include "value/methods.h"
-#include "value/number.h"
 
 #include <qbid/valuation.h>
 
@@ -32,50 +32,51 @@ static const column_t facts[] = {
     {0},
 };
 
-static bool is_header(const row_t *rows, size_t count)
+static bool is_header(const qbid_sheet_t *sheet, size_t row, void *data)
 {
-    (void)count;
-    return row_find(rows, saved_headings) >= 0 &&
-           row_find(rows, cost_headings) >= 0 &&
-           row_find(rows, decision_headings) >= 0;
+    (void)data;
+    return find_column(sheet, row, saved_headings) >= 0 &&
+           find_column(sheet, row, cost_headings) >= 0 &&
+           find_column(sheet, row, decision_headings) >= 0;
 }
 
-static bool read_decision(const sheet_t *sheet, const row_t *row, size_t column)
+static bool read_decision(const answers_t *answers, size_t row, size_t column)
 {
-    bool accepted = cell_is_one_of(row_cell(row, column), yes);
-    if (!accepted && !cell_is_one_of(row_cell(row, column), no))
-        die_in_cell(sheet, row, column, "is neither yes nor no");
+    bool accepted =
+        cell_is_one_of(qbid_sheet_cell(answers->sheet, row, column), yes);
+    if (!accepted &&
+        !cell_is_one_of(qbid_sheet_cell(answers->sheet, row, column), no))
+        die_in_cell(answers, row, column, "is neither yes nor no");
     return accepted;
 }
 
 /* Returns how many offers taught nothing. */
 static unsigned learn_file(qbid_valuation_t *valuation, const char *path)
 {
-    sheet_t sheet = sheet_read(
+    answers_t answers = answers_read(
         path, is_header, "the columns hours_saved, extra_cost and accepted");
-    size_t saved = (size_t)row_find(sheet_row(&sheet, 0), saved_headings);
-    size_t cost = (size_t)row_find(sheet_row(&sheet, 0), cost_headings);
-    size_t decision = (size_t)row_find(sheet_row(&sheet, 0), decision_headings);
+    size_t saved = (size_t)find_column(answers.sheet, 0, saved_headings);
+    size_t cost = (size_t)find_column(answers.sheet, 0, cost_headings);
+    size_t decision = (size_t)find_column(answers.sheet, 0, decision_headings);
     unsigned skipped = 0;
     unsigned first_skipped = 0;
-    for (guint i = 1; i < sheet.rows->len; i++) {
-        const row_t *row = sheet_row(&sheet, i);
-        double hours = sheet_number(&sheet, row, saved);
-        double money = sheet_number(&sheet, row, cost);
+    for (size_t row = 1; row < answers.rows; row++) {
+        double hours = answers_number(&answers, row, saved);
+        double money = answers_number(&answers, row, cost);
         qbid_error_t err;
-        qbid_status_t status =
-            qbid_valuation_observe(valuation, hours * HOUR, money,
-                                   read_decision(&sheet, row, decision), &err);
+        qbid_status_t status = qbid_valuation_observe(
+            valuation, hours * HOUR, money,
+            read_decision(&answers, row, decision), &err);
         if (status != QBID_OK && status != QBID_DONE)
-            die_input("%s:%u: %s", path, row->line, err.message);
+            die_in_row(&answers, row, "%s", err.message);
         if (status == QBID_DONE && !skipped++)
-            first_skipped = row->line;
+            first_skipped = (unsigned)qbid_sheet_line(answers.sheet, row);
     }
     if (skipped)
         remark(
             "%s: skipped %u that trade no time against money, first on line %u",
             path, skipped, first_skipped);
-    sheet_release(&sheet);
+    qbid_sheet_free(answers.sheet);
     return skipped;
 }
 

@@ -1,0 +1,1 @@
+suites += {'workload': ['workload', 'text', 'allocation'] + (libcsv.found() ? ['sheet'] : [])}
