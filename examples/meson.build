@@ -21,6 +21,9 @@ glib = dependency('glib-2.0', version: '>= 2.56', include_type: 'system', requir
 libarchive = dependency('libarchive', required: get_option('command'))
 have_command = glib.found() and libarchive.found() and jansson.found() and libcsv.found()
 if have_command
+  if import('fs').exists('slurm/conf/meson.build')
+    subdir('slurm/conf')
+  endif
   subdir('slurm')
   subdir('qbid')
 endif
