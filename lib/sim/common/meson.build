@@ -1,1 +1,1 @@
-library_sources += files('sample.c')
+library_sources += files('groups.c', 'sample.c')
