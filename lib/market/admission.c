@@ -3,6 +3,8 @@
 #include "core/record.h"
 #include "job/job.h"
 #include "job/offer.h"
+#include "market/dependency.h"
+#include "market/fit.h"
 #include "market/lifecycle.h"
 #include "market/offers.h"
 
@@ -11,7 +13,7 @@
 
 /* A job and its bid, checked against the market. */
 typedef struct application {
-    qb_request_t request;
+    qb_market_request_t request;
     uint32_t awaited;
     bool held;
     qb_fit_bits_t bits;
@@ -19,7 +21,7 @@ typedef struct application {
 
 static qbid_status_t read_terms(const qbid_market_t *market,
                                 const qbid_job_t *job, const qbid_bid_t *theirs,
-                                qb_terms_t *terms, qbid_error_t *err)
+                                qb_market_terms_t *terms, qbid_error_t *err)
 {
     double valuation = qb_job_number(job, QBID_JOB_VALUATION, 0);
     double highest = qb_job_number(job, QBID_JOB_MAX_BID, valuation);
@@ -53,8 +55,8 @@ static qbid_status_t apply(const qbid_market_t *market, const qbid_job_t *job,
                            const qbid_bid_t *bid, application_t *application,
                            qbid_error_t *err)
 {
-    qb_request_t *request = &application->request;
-    qb_terms_t *terms = &request->terms;
+    qb_market_request_t *request = &application->request;
+    qb_market_terms_t *terms = &request->terms;
 
     QB_TRY(read_terms(market, job, bid, terms, err));
     QB_TRY(qb_fit_find(market, job, &application->bits, &request->fit, err));
@@ -101,7 +103,7 @@ qbid_status_t qbid_market_context(const qbid_market_t *market,
         market->mechanism->describe(market, quotable ? &truthful.request : NULL,
                                     &ours);
     }
-    qb_record_write(context, &ours, sizeof ours);
+    qb_context_write(context, &ours);
     return QBID_OK;
 }
 
@@ -128,7 +130,7 @@ qbid_status_t qbid_market_quote(const qbid_market_t *market,
                        "offers: there is room for %zu, and %zu may come",
                        capacity, needed);
 
-    qb_offers_t list = QB_NO_OFFERS;
+    qb_market_offers_t list = QB_NO_OFFERS;
     list.records = (unsigned char *)offers;
     list.stride = stride;
     if (!application.held)
@@ -139,9 +141,10 @@ qbid_status_t qbid_market_quote(const qbid_market_t *market,
 
 /* The machine of the offer that is taken; QB_NO_MACHINE if there is none. */
 static uint32_t find_offer(const qbid_market_t *market,
-                           const qb_request_t *request, uint64_t provider)
+                           const qb_market_request_t *request,
+                           uint64_t provider)
 {
-    qb_offers_t offers = QB_NO_OFFERS;
+    qb_market_offers_t offers = QB_NO_OFFERS;
 
     if (provider < market->machine_count) {
         offers.only = (uint32_t)provider;
@@ -159,8 +162,8 @@ static qbid_status_t choose(const qbid_market_t *market,
                             const application_t *application, uint64_t provider,
                             uint32_t *machine, qbid_error_t *err)
 {
-    const qb_mechanism_t *mechanism = market->mechanism;
-    const qb_request_t *request = &application->request;
+    const qb_market_mechanism_t *mechanism = market->mechanism;
+    const qb_market_request_t *request = &application->request;
 
     *machine = application->held ? QB_NO_MACHINE
                                  : find_offer(market, request, provider);
@@ -204,7 +207,7 @@ qbid_status_t qbid_market_accept(qbid_market_t *market, const qbid_job_t *job,
         !qb_fit_group(&market->fit_groups, &application.request.fit, &group))
         return qb_fail_memory(err);
 
-    qb_slot_t slot =
+    qb_market_slot_t slot =
         qb_market_add_job(market, &application.request.terms, group, tag);
     qb_dependencies_link(market, slot, job);
     if (application.held)

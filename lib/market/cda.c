@@ -42,23 +42,24 @@ static double reserve(const qbid_market_t *market)
 }
 
 /* The best bid that a machine can serve, or of all for QB_NO_MACHINE; or 0. */
-static qb_slot_t best_bid(const qbid_market_t *market, uint32_t machine)
+static qb_market_slot_t best_bid(const qbid_market_t *market, uint32_t machine)
 {
-    qb_slot_t best = 0;
+    qb_market_slot_t best = 0;
 
     for (size_t i = 0; i < market->fit_groups.count; i++) {
         const qb_fit_group_t *group = &market->fit_groups.items[i];
         if (!group->book || (machine != QB_NO_MACHINE &&
                              !qb_fits(market, &group->fit, machine)))
             continue;
-        qb_slot_t first = qb_queue_first(&market->queues, group->book);
+        qb_market_slot_t first = qb_queue_first(&market->queues, group->book);
         if (!best || qb_queue_precedes(&market->queues, first, best))
             best = first;
     }
     return best;
 }
 
-static bool ask_precedes(const qb_machine_t *one, const qb_machine_t *other)
+static bool ask_precedes(const qb_market_machine_t *one,
+                         const qb_market_machine_t *other)
 {
     if (one->ask != other->ask)
         return one->ask < other->ask;
@@ -68,7 +69,7 @@ static bool ask_precedes(const qb_machine_t *one, const qb_machine_t *other)
 /* The best ask of the machines that fit, or of all for NULL. */
 static uint32_t best_ask(const qbid_market_t *market, const qb_fit_t *fit)
 {
-    const qb_machine_t *machines = market->machines;
+    const qb_market_machine_t *machines = market->machines;
     uint32_t best = QB_NO_MACHINE;
 
     for (uint32_t i = 0; i < market->machine_count; i++) {
@@ -81,8 +82,8 @@ static uint32_t best_ask(const qbid_market_t *market, const qb_fit_t *fit)
     return best;
 }
 
-static qbid_event_t describe_book(const qbid_market_t *market, qb_slot_t bid,
-                                  uint32_t ask)
+static qbid_event_t describe_book(const qbid_market_t *market,
+                                  qb_market_slot_t bid, uint32_t ask)
 {
     qbid_event_t event = {.size = sizeof event,
                           .present = QBID_EVENT_HAS_TIME,
@@ -113,10 +114,10 @@ static void set_clock(qbid_market_t *market)
 {
     const cda_t *cda = market->state;
 
-    qb_agenda_set(&market->agenda,
-                  (qb_timer_t){.time = market->now + cda->quote_clock,
-                               .owner = QB_CLOCK_OWNER,
-                               .kind = QB_TIMER_CLOCK});
+    qb_timers_set(&market->timers,
+                  (qb_market_timer_t){.time = market->now + cda->quote_clock,
+                                      .owner = QB_CLOCK_OWNER,
+                                      .kind = QB_TIMER_CLOCK});
 }
 
 static void note_activity(qbid_market_t *market)
@@ -124,7 +125,7 @@ static void note_activity(qbid_market_t *market)
     cda_t *cda = market->state;
 
     cda->idle_ticks = 0;
-    if (cda->quote_clock > 0 && !qb_agenda_has(&market->agenda, QB_CLOCK_OWNER))
+    if (cda->quote_clock > 0 && !market->timers.places[QB_CLOCK_OWNER])
         set_clock(market);
 }
 
@@ -138,8 +139,8 @@ static bool publishes_now(const qbid_market_t *market, bool replaces)
     return !replaces || cda->quote_clock == 0;
 }
 
-static void trade(qbid_market_t *market, qb_slot_t slot, uint32_t machine,
-                  double price)
+static void trade(qbid_market_t *market, qb_market_slot_t slot,
+                  uint32_t machine, double price)
 {
     cda_t *cda = market->state;
 
@@ -151,13 +152,13 @@ static void trade(qbid_market_t *market, qb_slot_t slot, uint32_t machine,
     qb_exclusive_start(market, slot);
 }
 
-static qb_slot_t *book_of(qbid_market_t *market, qb_slot_t slot)
+static qb_market_slot_t *book_of(qbid_market_t *market, qb_market_slot_t slot)
 {
     return &market->fit_groups.items[market->jobs[slot].fit_group].book;
 }
 
-static void enter_bid(qbid_market_t *market, qb_slot_t slot, uint32_t machine,
-                      bool replaces)
+static void enter_bid(qbid_market_t *market, qb_market_slot_t slot,
+                      uint32_t machine, bool replaces)
 {
     qb_market_job_t *job = &market->jobs[slot];
 
@@ -177,8 +178,8 @@ static void enter_bid(qbid_market_t *market, qb_slot_t slot, uint32_t machine,
 static void enter_ask(qbid_market_t *market, uint32_t index, bool replaces)
 {
     cda_t *cda = market->state;
-    qb_machine_t *machine = &market->machines[index];
-    qb_slot_t slot = best_bid(market, index);
+    qb_market_machine_t *machine = &market->machines[index];
+    qb_market_slot_t slot = best_bid(market, index);
 
     note_activity(market);
     if (slot && market->jobs[slot].terms.bid >= machine->ask) {
@@ -194,28 +195,31 @@ static void enter_ask(qbid_market_t *market, uint32_t index, bool replaces)
     machine->ask_arrival = cda->asks++;
 }
 
-static void quote(const qbid_market_t *market, const qb_request_t *request,
-                  qb_offers_t *offers)
+static void quote(const qbid_market_t *market,
+                  const qb_market_request_t *request,
+                  qb_market_offers_t *offers)
 {
-    const qb_terms_t *terms = &request->terms;
+    const qb_market_terms_t *terms = &request->terms;
     uint32_t machine = best_ask(market, &request->fit);
 
     if (machine == QB_NO_MACHINE || market->machines[machine].ask > terms->bid)
         return;
 
     double price = market->machines[machine].ask;
-    qb_offers_add(offers, market, terms, machine,
-                  (qb_quote_t){.span = terms->duration,
-                               .payment = price * qb_hours(terms->duration),
-                               .price = price});
+    qb_offers_add(
+        offers, market, terms, machine,
+        (qb_market_quote_t){.span = terms->duration,
+                            .payment = price * qb_hours(terms->duration),
+                            .price = price});
 }
 
-static void place(qbid_market_t *market, qb_slot_t slot, uint32_t machine)
+static void place(qbid_market_t *market, qb_market_slot_t slot,
+                  uint32_t machine)
 {
     enter_bid(market, slot, machine, false);
 }
 
-static void leave(qbid_market_t *market, qb_slot_t slot)
+static void leave(qbid_market_t *market, qb_market_slot_t slot)
 {
     if (market->jobs[slot].stage != QBID_STAGE_WAITING)
         return;
@@ -223,7 +227,7 @@ static void leave(qbid_market_t *market, qb_slot_t slot)
     note_activity(market);
 }
 
-static void rebid(qbid_market_t *market, qb_slot_t slot, double price)
+static void rebid(qbid_market_t *market, qb_market_slot_t slot, double price)
 {
     qb_market_job_t *job = &market->jobs[slot];
 
@@ -232,8 +236,8 @@ static void rebid(qbid_market_t *market, qb_slot_t slot, double price)
     qb_queue_remove(&market->queues, book_of(market, slot), slot);
     job->terms.bid = price;
 
-    qb_request_t request = {job->terms,
-                            market->fit_groups.items[job->fit_group].fit};
+    qb_market_request_t request = {
+        job->terms, market->fit_groups.items[job->fit_group].fit};
     enter_bid(market, slot, qb_best_machine(market, &request), true);
 }
 
@@ -241,11 +245,11 @@ static void rebid(qbid_market_t *market, qb_slot_t slot, double price)
 static void vacated(qbid_market_t *market, uint32_t machine)
 {
     qb_exclusive_stop(market, machine);
-    qb_agenda_set(&market->agenda,
-                  (qb_timer_t){.time = market->now,
-                               .rank = machine,
-                               .owner = qb_machine_owner(machine),
-                               .kind = QB_TIMER_IDLE});
+    qb_timers_set(&market->timers,
+                  (qb_market_timer_t){.time = market->now,
+                                      .rank = machine,
+                                      .owner = qb_machine_owner(machine),
+                                      .kind = QB_TIMER_IDLE});
 }
 
 static void provider_added(qbid_market_t *market, uint32_t machine)
@@ -256,7 +260,7 @@ static void provider_added(qbid_market_t *market, uint32_t machine)
 static void ask(qbid_market_t *market, uint32_t index, bool asking,
                 double price)
 {
-    qb_machine_t *machine = &market->machines[index];
+    qb_market_machine_t *machine = &market->machines[index];
     bool replaces = machine->in_book;
 
     if (replaces && asking && price == machine->ask)
@@ -266,7 +270,7 @@ static void ask(qbid_market_t *market, uint32_t index, bool asking,
     machine->in_book = false;
     if (machine->running)
         return;
-    qb_agenda_cancel(&market->agenda, qb_machine_owner(index));
+    qb_timers_cancel(&market->timers, qb_machine_owner(index));
     if (asking)
         enter_ask(market, index, replaces);
 }
@@ -284,7 +288,7 @@ static void repeat(qbid_market_t *market, qbid_event_t event,
 static void tick(qbid_market_t *market)
 {
     cda_t *cda = market->state;
-    qb_slot_t slot = best_bid(market, QB_NO_MACHINE);
+    qb_market_slot_t slot = best_bid(market, QB_NO_MACHINE);
     uint32_t machine = best_ask(market, NULL);
     qbid_event_t book = describe_book(market, slot, machine);
 
@@ -298,7 +302,7 @@ static void tick(qbid_market_t *market)
         set_clock(market);
 }
 
-static void wake(qbid_market_t *market, const qb_timer_t *timer)
+static void wake(qbid_market_t *market, const qb_market_timer_t *timer)
 {
     if (timer->kind == QB_TIMER_CLOCK)
         tick(market);
@@ -306,11 +310,12 @@ static void wake(qbid_market_t *market, const qb_timer_t *timer)
         enter_ask(market, (uint32_t)timer->rank, false);
 }
 
-static void describe(const qbid_market_t *market, const qb_request_t *truthful,
+static void describe(const qbid_market_t *market,
+                     const qb_market_request_t *truthful,
                      qbid_context_t *context)
 {
     const cda_t *cda = market->state;
-    qb_slot_t slot = best_bid(market, QB_NO_MACHINE);
+    qb_market_slot_t slot = best_bid(market, QB_NO_MACHINE);
     uint32_t machine = best_ask(market, truthful ? &truthful->fit : NULL);
 
     if (slot) {
@@ -326,7 +331,7 @@ static void describe(const qbid_market_t *market, const qb_request_t *truthful,
     }
 }
 
-const qb_mechanism_t qb_cda = {
+const qb_market_mechanism_t qb_cda = {
     .name = "cda",
     .schema = schema,
     .state_size = sizeof(cda_t),

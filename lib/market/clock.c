@@ -6,11 +6,11 @@
 
 #include <math.h>
 
-static void release(qbid_market_t *market, qb_slot_t slot)
+static void release(qbid_market_t *market, qb_market_slot_t slot)
 {
     const qb_market_job_t *job = &market->jobs[slot];
-    qb_request_t request = {job->terms,
-                            market->fit_groups.items[job->fit_group].fit};
+    qb_market_request_t request = {
+        job->terms, market->fit_groups.items[job->fit_group].fit};
     uint32_t machine = qb_best_machine(market, &request);
 
     if (machine == QB_NO_MACHINE && market->mechanism->gives_choice)
@@ -19,27 +19,27 @@ static void release(qbid_market_t *market, qb_slot_t slot)
         qb_market_place(market, slot, machine);
 }
 
-static void fire(qbid_market_t *market, qb_timer_t timer)
+static void fire(qbid_market_t *market, qb_market_timer_t timer)
 {
+    qb_market_slot_t slot = timer.owner / 2;
+
     market->now = timer.time;
-    qb_agenda_cancel(&market->agenda, timer.owner);
+    qb_timers_cancel(&market->timers, timer.owner);
     switch (timer.kind) {
     case QB_TIMER_FINISH:
         qb_market_end(market, market->machines[timer.rank].due, QBID_COMPLETED);
         break;
     case QB_TIMER_SPENT:
-        market->mechanism->execution->reweigh(
-            market, qb_market_find(market, timer.rank), QB_LEAST_BID);
+        market->mechanism->execution->reweigh(market, slot, QB_LEAST_BID);
         break;
     case QB_TIMER_ABANDON:
-        qb_market_end(market, qb_market_find(market, timer.rank),
-                      QBID_CANCELLED);
+        qb_market_end(market, slot, QBID_CANCELLED);
         break;
     case QB_TIMER_RELEASE:
-        release(market, qb_market_find(market, timer.rank));
+        release(market, slot);
         break;
     case QB_TIMER_EXPIRE:
-        qb_market_end(market, qb_market_find(market, timer.rank), QBID_EXPIRED);
+        qb_market_end(market, slot, QBID_EXPIRED);
         break;
     case QB_TIMER_IDLE:
     case QB_TIMER_CLOCK:
@@ -48,23 +48,21 @@ static void fire(qbid_market_t *market, qb_timer_t timer)
     }
 }
 
-/* NULL if nothing is due by then. */
-static const qb_timer_t *next_due(const qbid_market_t *market, double until)
+static bool is_due(const qbid_market_t *market, double until)
 {
-    const qb_timer_t *timer = qb_agenda_next(&market->agenda);
+    const qb_heap_t *heap = &market->timers.heap;
 
-    if (!timer || timer->time > until)
-        return NULL;
+    if (!heap->count || heap->entries[0].key > until)
+        return false;
     /* Sellers could go on changing their asks for ever, with no job to win. */
-    if (isinf(until) && timer->kind == QB_TIMER_CLOCK &&
-        market->agenda.count == 1 && !market->job_counts[QBID_STAGE_WAITING])
-        return NULL;
-    return timer;
+    return !isinf(until) || heap->count > 1 ||
+           !market->timers.places[QB_CLOCK_OWNER] ||
+           market->job_counts[QBID_STAGE_WAITING];
 }
 
 static void give_notice(qbid_market_t *market, qbid_notice_t *notice)
 {
-    qb_pending_notice_t *lent = &market->lent;
+    qb_market_pending_notice_t *lent = &market->lent;
 
     *lent = market->notices[market->notices_given++];
     if (market->notices_given == market->notice_count)
@@ -91,13 +89,12 @@ qbid_status_t qbid_market_advance(qbid_market_t *market, double until,
 
     /* An empty list of notices has room for those of one timer. */
     while (!market->notice_count) {
-        const qb_timer_t *timer = next_due(market, until);
-        if (!timer) {
+        if (!is_due(market, until)) {
             if (until != INFINITY)
                 market->now = until;
             return QBID_DONE;
         }
-        fire(market, *timer);
+        fire(market, qb_timers_at(&market->timers, 0));
     }
     give_notice(market, notice);
     return QBID_OK;
@@ -114,7 +111,6 @@ double qbid_market_next_event(const qbid_market_t *market)
         return INFINITY;
     if (market->notice_count)
         return market->now;
-
-    const qb_timer_t *timer = qb_agenda_next(&market->agenda);
-    return timer ? timer->time : INFINITY;
+    return market->timers.heap.count ? market->timers.heap.entries[0].key
+                                     : INFINITY;
 }

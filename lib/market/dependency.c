@@ -4,7 +4,6 @@
 #include "core/error.h"
 #include "core/hash.h"
 #include "job/job.h"
-#include "market/lifecycle.h"
 
 #include <stdlib.h>
 
@@ -12,7 +11,7 @@
 
 void qb_dependencies_init(qb_dependencies_t *dependencies)
 {
-    qb_table_init(&dependencies->names, sizeof(qb_slot_t));
+    qb_table_init(&dependencies->names, sizeof(qb_market_slot_t));
     qb_table_init(&dependencies->failures, sizeof(char));
 }
 
@@ -76,10 +75,10 @@ static void add_waiter(qb_dependencies_t *dependencies, qb_ties_t *awaited,
 
 /* A name stands for the latest job that was accepted under it. */
 static void take_name(qb_dependencies_t *dependencies, uint64_t name,
-                      qb_slot_t slot)
+                      qb_market_slot_t slot)
 {
     void *failure = qb_table_find(&dependencies->failures, name);
-    qb_slot_t *holder = qb_table_find(&dependencies->names, name);
+    qb_market_slot_t *holder = qb_table_find(&dependencies->names, name);
 
     if (failure)
         qb_table_remove(&dependencies->failures, failure);
@@ -88,7 +87,7 @@ static void take_name(qb_dependencies_t *dependencies, uint64_t name,
     *holder = slot;
 }
 
-void qb_dependencies_link(qbid_market_t *market, qb_slot_t slot,
+void qb_dependencies_link(qbid_market_t *market, qb_market_slot_t slot,
                           const qbid_job_t *job)
 {
     qb_dependencies_t *dependencies = &market->dependencies;
@@ -96,7 +95,7 @@ void qb_dependencies_link(qbid_market_t *market, qb_slot_t slot,
     const char *id;
 
     for (size_t i = 0; (id = qbid_job_dependency(job, i)); i++) {
-        const qb_slot_t *awaited =
+        const qb_market_slot_t *awaited =
             qb_table_find(&dependencies->names, qb_hash_text(id));
         if (!awaited)
             continue;
@@ -112,10 +111,10 @@ void qb_dependencies_link(qbid_market_t *market, qb_slot_t slot,
 }
 
 static void give_up_name(qb_dependencies_t *dependencies, uint64_t name,
-                         qb_slot_t slot, bool completed)
+                         qb_market_slot_t slot, bool completed)
 {
     qb_table_t *failures = &dependencies->failures;
-    qb_slot_t *holder = qb_table_find(&dependencies->names, name);
+    qb_market_slot_t *holder = qb_table_find(&dependencies->names, name);
 
     if (!holder || *holder != slot)
         return;
@@ -127,8 +126,9 @@ static void give_up_name(qb_dependencies_t *dependencies, uint64_t name,
     qb_table_add(failures, name);
 }
 
-void qb_dependencies_resolve(qbid_market_t *market, qb_slot_t slot,
-                             bool completed)
+void qb_dependencies_resolve(qbid_market_t *market, qb_market_slot_t slot,
+                             bool completed,
+                             void (*wake)(qbid_market_t *, qb_market_slot_t))
 {
     qb_dependencies_t *dependencies = &market->dependencies;
     qb_ties_t *ties = &market->jobs[slot].ties;
@@ -138,11 +138,11 @@ void qb_dependencies_resolve(qbid_market_t *market, qb_slot_t slot,
     while (ties->first_waiter) {
         uint32_t index = ties->first_waiter;
         qb_edge_t *edge = &dependencies->edges[index];
-        qb_slot_t waiter = qb_market_find(market, edge->waiter);
+        qb_market_slot_t waiter = qb_market_find(market, edge->waiter);
         if (waiter) {
             market->jobs[waiter].ties.awaited--;
             market->jobs[waiter].ties.abandoned |= !completed;
-            qb_market_hold(market, waiter);
+            wake(market, waiter);
         }
         ties->first_waiter = edge->next;
         edge->next = dependencies->free_edge;

@@ -39,20 +39,20 @@ static double release_date(const qbid_market_t *market, double duration)
     return (sqrt(17 * m * m - 2 * m + 1) - m + 1) / (4 * m) * duration;
 }
 
-static double priority(const qb_terms_t *terms)
+static double priority(const qb_market_terms_t *terms)
 {
     return terms->bid / terms->duration;
 }
 
 static void quote_batch(const qbid_market_t *market,
-                        const qb_request_t *request, uint32_t first,
-                        uint32_t count, qb_offers_t *offers)
+                        const qb_market_request_t *request, uint32_t first,
+                        uint32_t count, qb_market_offers_t *offers)
 {
-    const qb_terms_t terms = request->terms;
-    const qb_machine_t *machines = &market->machines[first];
+    const qb_market_terms_t terms = request->terms;
+    const qb_market_machine_t *machines = &market->machines[first];
     double hours = qb_hours(terms.duration);
-    qb_slot_t queues[QB_PROBE_BATCH];
-    qb_position_t positions[QB_PROBE_BATCH];
+    qb_market_slot_t queues[QB_PROBE_BATCH];
+    qb_market_position_t positions[QB_PROBE_BATCH];
 
     for (uint32_t i = 0; i < count; i++)
         queues[i] = machines[i].queue;
@@ -60,7 +60,7 @@ static void quote_batch(const qbid_market_t *market,
     for (uint32_t i = 0; i < count; i++) {
         if (!qb_fits(market, &request->fit, first + i))
             continue;
-        qb_quote_t offer = {
+        qb_market_quote_t offer = {
             .wait = qb_exclusive_remaining(&machines[i], market->now) +
                     positions[i].work_ahead,
             .span = terms.duration,
@@ -72,8 +72,9 @@ static void quote_batch(const qbid_market_t *market,
     }
 }
 
-static void quote(const qbid_market_t *market, const qb_request_t *request,
-                  qb_offers_t *offers)
+static void quote(const qbid_market_t *market,
+                  const qb_market_request_t *request,
+                  qb_market_offers_t *offers)
 {
     for (uint32_t i = 0; i < market->machine_count; i += QB_PROBE_BATCH) {
         uint32_t left = market->machine_count - i;
@@ -82,10 +83,11 @@ static void quote(const qbid_market_t *market, const qb_request_t *request,
     }
 }
 
-static void describe(const qbid_market_t *market, const qb_request_t *truthful,
+static void describe(const qbid_market_t *market,
+                     const qb_market_request_t *truthful,
                      qbid_context_t *context)
 {
-    qb_offers_t offers = QB_NO_OFFERS;
+    qb_market_offers_t offers = QB_NO_OFFERS;
 
     if (!truthful)
         return;
@@ -102,7 +104,7 @@ static void describe(const qbid_market_t *market, const qb_request_t *truthful,
  * A job past its declared time delays the whole queue, and pays for that as a
  * newcomer would, while its money lasts. Call this before the queue changes.
  */
-static void settle_overrun(qbid_market_t *market, qb_machine_t *machine)
+static void settle_overrun(qbid_market_t *market, qb_market_machine_t *machine)
 {
     double overrun =
         market->now - qb_max(machine->booked_until, machine->settled);
@@ -123,12 +125,12 @@ static void settle_overrun(qbid_market_t *market, qb_machine_t *machine)
     qb_queue_delay(&market->queues, machine->queue, overrun * (paid / owed));
 }
 
-static void place(qbid_market_t *market, qb_slot_t slot, uint32_t index)
+static void place(qbid_market_t *market, qb_market_slot_t slot, uint32_t index)
 {
     qb_market_job_t *job = &market->jobs[slot];
-    qb_machine_t *machine = &market->machines[index];
+    qb_market_machine_t *machine = &market->machines[index];
     double key = priority(&job->terms);
-    qb_position_t position;
+    qb_market_position_t position;
 
     settle_overrun(market, machine);
     qb_queue_probe(&market->queues, &machine->queue, 1, key, &position);
@@ -137,7 +139,7 @@ static void place(qbid_market_t *market, qb_slot_t slot, uint32_t index)
     qb_exclusive_join(market, slot, index, key);
 }
 
-static void leave(qbid_market_t *market, qb_slot_t slot)
+static void leave(qbid_market_t *market, qb_market_slot_t slot)
 {
     const qb_market_job_t *job = &market->jobs[slot];
 
@@ -153,7 +155,7 @@ static void ask(qbid_market_t *market, uint32_t machine, bool asking,
     market->machines[machine].ask = price;
 }
 
-const qb_mechanism_t qb_dlgm = {
+const qb_market_mechanism_t qb_dlgm = {
     .name = "dlgm",
     .schema = schema,
     .state_size = sizeof(dlgm_t),

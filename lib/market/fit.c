@@ -2,7 +2,6 @@
 
 #include "core/array.h"
 #include "core/error.h"
-#include "market/market.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -36,7 +35,7 @@ qbid_status_t qb_fit_find(const qbid_market_t *market, const qbid_job_t *job,
         memset(bits->words, 0, words_for(fit->width) * sizeof *bits->words);
     }
     for (uint32_t i = 0; i < fit->width; i++) {
-        const qb_machine_t *machine = &market->machines[i];
+        const qb_market_machine_t *machine = &market->machines[i];
         if (machine->resource &&
             !qbid_resource_matches(machine->resource, job, NULL))
             continue;

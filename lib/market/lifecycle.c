@@ -3,7 +3,9 @@
 #include "core/array.h"
 #include "core/error.h"
 #include "core/record.h"
+#include "market/dependency.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 /* A step ends a job and starts the next, or publishes a trade and starts it. */
@@ -15,10 +17,11 @@ bool qb_market_reserve_notices(qbid_market_t *market)
                       market->notice_count + NOTICES_PER_STEP);
 }
 
-static qb_pending_notice_t *add_notice(qbid_market_t *market,
-                                       qbid_notice_kind_t kind)
+static qb_market_pending_notice_t *add_notice(qbid_market_t *market,
+                                              qbid_notice_kind_t kind)
 {
-    qb_pending_notice_t *pending = &market->notices[market->notice_count++];
+    qb_market_pending_notice_t *pending =
+        &market->notices[market->notice_count++];
 
     pending->notice = (qbid_notice_t){.size = sizeof pending->notice,
                                       .kind = kind,
@@ -27,11 +30,11 @@ static qb_pending_notice_t *add_notice(qbid_market_t *market,
     return pending;
 }
 
-static qb_pending_notice_t *add_job_notice(qbid_market_t *market,
-                                           qbid_notice_kind_t kind,
-                                           const qb_market_job_t *job)
+static qb_market_pending_notice_t *add_job_notice(qbid_market_t *market,
+                                                  qbid_notice_kind_t kind,
+                                                  const qb_market_job_t *job)
 {
-    qb_pending_notice_t *pending = add_notice(market, kind);
+    qb_market_pending_notice_t *pending = add_notice(market, kind);
 
     pending->notice.ticket = job->ticket;
     pending->notice.tag = job->tag;
@@ -53,18 +56,19 @@ qbid_status_t qb_market_reserve_job(qbid_market_t *market, qbid_error_t *err)
         return qb_fail(err, QBID_ERR_LIMIT, "the market already holds %u jobs",
                        QB_MAX_SLOT);
 
-    qb_slot_t slot = market->last_slot + 1;
+    qb_market_slot_t slot = market->last_slot + 1;
     if (!qb_reserve(market->jobs, market->job_capacity, (size_t)slot + 1) ||
         !qb_queues_reserve(&market->queues, (size_t)slot + 1) ||
-        !qb_agenda_reserve(&market->agenda, (size_t)qb_job_owner(slot) + 1))
+        !qb_timers_reserve(&market->timers, (size_t)qb_job_owner(slot) + 1))
         return qb_fail_memory(err);
     return QBID_OK;
 }
 
-qb_slot_t qb_market_add_job(qbid_market_t *market, const qb_terms_t *terms,
-                            uint32_t fit_group, uint64_t tag)
+qb_market_slot_t qb_market_add_job(qbid_market_t *market,
+                                   const qb_market_terms_t *terms,
+                                   uint32_t fit_group, uint64_t tag)
 {
-    qb_slot_t slot = market->free_slot;
+    qb_market_slot_t slot = market->free_slot;
 
     if (slot)
         market->free_slot = market->jobs[slot].next;
@@ -85,11 +89,11 @@ qb_slot_t qb_market_add_job(qbid_market_t *market, const qb_terms_t *terms,
     return slot;
 }
 
-static void remove_job(qbid_market_t *market, qb_slot_t slot)
+static void remove_job(qbid_market_t *market, qb_market_slot_t slot)
 {
     qb_market_job_t *job = &market->jobs[slot];
 
-    qb_agenda_cancel(&market->agenda, qb_job_owner(slot));
+    qb_timers_cancel(&market->timers, qb_job_owner(slot));
     market->job_counts[job->stage]--;
     market->fit_groups.items[job->fit_group].jobs--;
     job->ticket = 0;
@@ -97,14 +101,14 @@ static void remove_job(qbid_market_t *market, qb_slot_t slot)
     market->free_slot = slot;
 }
 
-qb_slot_t qb_market_find(const qbid_market_t *market, qbid_ticket_t ticket)
+qbid_status_t qb_market_check_provider(const qbid_market_t *market,
+                                       uint64_t provider, qbid_error_t *err)
 {
-    qb_slot_t slot = (qb_slot_t)(ticket & QB_MAX_SLOT);
-
-    if (!slot || slot > market->last_slot ||
-        market->jobs[slot].ticket != ticket)
-        return 0;
-    return slot;
+    if (provider < market->machine_count)
+        return QBID_OK;
+    return qb_fail(err, QBID_ERR_NOT_FOUND,
+                   "there is no provider %" PRIu64 ": the market has %" PRIu32,
+                   provider, market->machine_count);
 }
 
 static void set_stage(qbid_market_t *market, qb_market_job_t *job,
@@ -115,17 +119,18 @@ static void set_stage(qbid_market_t *market, qb_market_job_t *job,
     job->stage = stage;
 }
 
-void qb_market_set_job_timer(qbid_market_t *market, qb_slot_t slot,
-                             qb_timer_kind_t kind, double time)
+void qb_market_set_job_timer(qbid_market_t *market, qb_market_slot_t slot,
+                             qb_market_timer_kind_t kind, double time)
 {
-    qb_agenda_set(&market->agenda,
-                  (qb_timer_t){.time = time,
-                               .rank = market->jobs[slot].ticket,
-                               .owner = qb_job_owner(slot),
-                               .kind = kind});
+    qb_timers_set(
+        &market->timers,
+        (qb_market_timer_t){.time = time,
+                            .rank = market->jobs[slot].ticket >> QB_SLOT_BITS,
+                            .owner = qb_job_owner(slot),
+                            .kind = kind});
 }
 
-void qb_market_hold(qbid_market_t *market, qb_slot_t slot)
+void qb_market_hold(qbid_market_t *market, qb_market_slot_t slot)
 {
     const qb_market_job_t *job = &market->jobs[slot];
     double release = qb_max(job->terms.release, market->now);
@@ -139,7 +144,8 @@ void qb_market_hold(qbid_market_t *market, qb_slot_t slot)
                                 job->terms.expiry);
 }
 
-void qb_market_place(qbid_market_t *market, qb_slot_t slot, uint32_t machine)
+void qb_market_place(qbid_market_t *market, qb_market_slot_t slot,
+                     uint32_t machine)
 {
     qb_market_job_t *job = &market->jobs[slot];
 
@@ -148,32 +154,33 @@ void qb_market_place(qbid_market_t *market, qb_slot_t slot, uint32_t machine)
     market->mechanism->place(market, slot, machine);
 }
 
-void qb_market_assign(qbid_market_t *market, qb_slot_t slot, uint32_t machine)
+void qb_market_assign(qbid_market_t *market, qb_market_slot_t slot,
+                      uint32_t machine)
 {
     market->jobs[slot].machine = machine;
     if (!market->machines[machine].jobs++)
         market->machines[machine].busy_since = market->now;
 }
 
-void qb_market_start(qbid_market_t *market, qb_slot_t slot)
+void qb_market_start(qbid_market_t *market, qb_market_slot_t slot)
 {
     qb_market_job_t *job = &market->jobs[slot];
 
-    qb_agenda_cancel(&market->agenda, qb_job_owner(slot));
+    qb_timers_cancel(&market->timers, qb_job_owner(slot));
     set_stage(market, job, QBID_STAGE_RUNNING);
     job->start = market->now;
     add_job_notice(market, QBID_NOTICE_STARTED, job);
 }
 
-void qb_market_expect(qbid_market_t *market, uint32_t machine, qb_slot_t slot,
-                      double time)
+void qb_market_expect(qbid_market_t *market, uint32_t machine,
+                      qb_market_slot_t slot, double time)
 {
     market->machines[machine].due = slot;
-    qb_agenda_set(&market->agenda,
-                  (qb_timer_t){.time = qb_max(time, market->now),
-                               .rank = machine,
-                               .owner = qb_machine_owner(machine),
-                               .kind = QB_TIMER_FINISH});
+    qb_timers_set(&market->timers,
+                  (qb_market_timer_t){.time = qb_max(time, market->now),
+                                      .rank = machine,
+                                      .owner = qb_machine_owner(machine),
+                                      .kind = QB_TIMER_FINISH});
 }
 
 /* Takes a job off its machine's books, and returns what the provider earns. */
@@ -182,7 +189,7 @@ static double check_out(qbid_market_t *market, const qb_market_job_t *job)
     if (job->machine == QB_NO_MACHINE)
         return 0;
 
-    qb_machine_t *machine = &market->machines[job->machine];
+    qb_market_machine_t *machine = &market->machines[job->machine];
     if (!--machine->jobs)
         machine->busy += market->now - machine->busy_since;
     if (job->stage != QBID_STAGE_RUNNING)
@@ -200,7 +207,7 @@ static double check_out(qbid_market_t *market, const qb_market_job_t *job)
 static void report_end(qbid_market_t *market, const qb_market_job_t *job,
                        qbid_ending_t ending, double work, double earned)
 {
-    qb_pending_notice_t *pending =
+    qb_market_pending_notice_t *pending =
         add_job_notice(market, QBID_NOTICE_ENDED, job);
     qbid_outcome_t *outcome = &pending->outcome;
 
@@ -224,9 +231,10 @@ static void report_end(qbid_market_t *market, const qb_market_job_t *job,
     outcome->provider = job->machine;
 }
 
-void qb_market_end(qbid_market_t *market, qb_slot_t slot, qbid_ending_t ending)
+void qb_market_end(qbid_market_t *market, qb_market_slot_t slot,
+                   qbid_ending_t ending)
 {
-    const qb_mechanism_t *mechanism = market->mechanism;
+    const qb_market_mechanism_t *mechanism = market->mechanism;
     const qb_market_job_t *job = &market->jobs[slot];
     bool ran = job->stage == QBID_STAGE_RUNNING;
     uint32_t machine = job->machine;
@@ -236,7 +244,8 @@ void qb_market_end(qbid_market_t *market, qb_slot_t slot, qbid_ending_t ending)
         mechanism->leave(market, slot);
     report_end(market, job, ending, work, check_out(market, job));
     qb_dependencies_resolve(market, slot,
-                            ending == QBID_COMPLETED || ending == QBID_ENDED);
+                            ending == QBID_COMPLETED || ending == QBID_ENDED,
+                            qb_market_hold);
     remove_job(market, slot);
     if (ran)
         mechanism->vacated(market, machine);

@@ -1,8 +1,8 @@
 /* A job's way through a market, and the notices that tell the host of it. */
-#ifndef QB_LIFECYCLE_H
-#define QB_LIFECYCLE_H
+#ifndef QB_MARKET_LIFECYCLE_H
+#define QB_MARKET_LIFECYCLE_H
 
-#include "market/market.h"
+#include "market/state.h"
 
 /* Makes room for the notices of one call or timer. False if no memory. */
 bool qb_market_reserve_notices(qbid_market_t *market);
@@ -11,34 +11,39 @@ bool qb_market_reserve_notices(qbid_market_t *market);
 qbid_status_t qb_market_reserve_job(qbid_market_t *market, qbid_error_t *err);
 
 /* Creates a held job in the room that was made. */
-qb_slot_t qb_market_add_job(qbid_market_t *market, const qb_terms_t *terms,
-                            uint32_t fit_group, uint64_t tag);
+qb_market_slot_t qb_market_add_job(qbid_market_t *market,
+                                   const qb_market_terms_t *terms,
+                                   uint32_t fit_group, uint64_t tag);
 
-/* The slot of a ticket; 0 if its job is not in the market. */
-qb_slot_t qb_market_find(const qbid_market_t *market, qbid_ticket_t ticket);
+/* Gives QBID_ERR_NOT_FOUND unless the market has this provider. */
+qbid_status_t qb_market_check_provider(const qbid_market_t *market,
+                                       uint64_t provider, qbid_error_t *err);
 
 /* Replaces a job's one timer. */
-void qb_market_set_job_timer(qbid_market_t *market, qb_slot_t slot,
-                             qb_timer_kind_t kind, double time);
+void qb_market_set_job_timer(qbid_market_t *market, qb_market_slot_t slot,
+                             qb_market_timer_kind_t kind, double time);
 
 /* Sets a held job's timer for what is to happen to it next. */
-void qb_market_hold(qbid_market_t *market, qb_slot_t slot);
+void qb_market_hold(qbid_market_t *market, qb_market_slot_t slot);
 
 /* Hands a held job to the mechanism. */
-void qb_market_place(qbid_market_t *market, qb_slot_t slot, uint32_t machine);
+void qb_market_place(qbid_market_t *market, qb_market_slot_t slot,
+                     uint32_t machine);
 
 /* Puts a waiting job on a machine's books. */
-void qb_market_assign(qbid_market_t *market, qb_slot_t slot, uint32_t machine);
+void qb_market_assign(qbid_market_t *market, qb_market_slot_t slot,
+                      uint32_t machine);
 
 /* Starts a job on the machine that it was assigned. */
-void qb_market_start(qbid_market_t *market, qb_slot_t slot);
+void qb_market_start(qbid_market_t *market, qb_market_slot_t slot);
 
 /* Ends a job at any stage, and settles its payments. */
-void qb_market_end(qbid_market_t *market, qb_slot_t slot, qbid_ending_t ending);
+void qb_market_end(qbid_market_t *market, qb_market_slot_t slot,
+                   qbid_ending_t ending);
 
 /* Sets when a machine next finishes a job; INFINITY if that is unknown. */
-void qb_market_expect(qbid_market_t *market, uint32_t machine, qb_slot_t slot,
-                      double time);
+void qb_market_expect(qbid_market_t *market, uint32_t machine,
+                      qb_market_slot_t slot, double time);
 
 void qb_market_publish(qbid_market_t *market, const qbid_event_t *event);
 

@@ -1,19 +1,19 @@
 /* Making a market, and the calls on its providers. */
-#include "market/market.h"
-
 #include "core/array.h"
 #include "core/error.h"
 #include "core/record.h"
 #include "core/text.h"
 #include "job/offer.h"
 #include "job/resource.h"
+#include "market/dependency.h"
+#include "market/fit.h"
 #include "market/lifecycle.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const qb_mechanism_t *const mechanisms[] = {
+static const qb_market_mechanism_t *const mechanisms[] = {
     &qb_dlgm, &qb_fifo, &qb_cda, &qb_share, &qb_pay_as_bid,
 };
 
@@ -23,7 +23,7 @@ const char *qbid_market_name(size_t index)
 }
 
 static qbid_status_t find_mechanism(const char *name,
-                                    const qb_mechanism_t **mechanism,
+                                    const qb_market_mechanism_t **mechanism,
                                     qbid_error_t *err)
 {
     char known[128];
@@ -43,7 +43,7 @@ static qbid_status_t find_mechanism(const char *name,
 qbid_status_t qbid_market_option(const char *name, size_t index,
                                  qbid_option_info_t *info, qbid_error_t *err)
 {
-    const qb_mechanism_t *mechanism;
+    const qb_market_mechanism_t *mechanism;
 
     QB_TRY(find_mechanism(name, &mechanism, err));
     return qb_options_describe(&mechanism->schema, 1, index, info, err);
@@ -52,7 +52,7 @@ qbid_status_t qbid_market_option(const char *name, size_t index,
 static qbid_status_t set_up(qbid_market_t *market,
                             const qbid_options_t *options, qbid_error_t *err)
 {
-    const qb_mechanism_t *mechanism = market->mechanism;
+    const qb_market_mechanism_t *mechanism = market->mechanism;
 
     qb_dependencies_init(&market->dependencies);
     if (mechanism->state_size) {
@@ -74,7 +74,7 @@ static qbid_status_t set_up(qbid_market_t *market,
 qbid_status_t qbid_market_new(const char *name, const qbid_options_t *options,
                               qbid_market_t **out, qbid_error_t *err)
 {
-    const qb_mechanism_t *mechanism;
+    const qb_market_mechanism_t *mechanism;
 
     if (!out)
         return qb_fail_null(err);
@@ -100,7 +100,7 @@ void qbid_market_free(qbid_market_t *market)
     for (uint32_t i = 0; i < market->machine_count; i++)
         qbid_resource_free(market->machines[i].resource);
     qb_queues_release(&market->queues);
-    qb_agenda_release(&market->agenda);
+    qb_timers_release(&market->timers);
     qb_fit_groups_release(&market->fit_groups);
     qb_dependencies_release(&market->dependencies);
     free(market->machines);
@@ -110,7 +110,7 @@ void qbid_market_free(qbid_market_t *market)
     free(market);
 }
 
-static qbid_status_t describe_machine(qb_machine_t *machine,
+static qbid_status_t describe_machine(qb_market_machine_t *machine,
                                       const qbid_resource_t *resource,
                                       qbid_error_t *err)
 {
@@ -135,12 +135,12 @@ qbid_status_t qbid_market_add_provider(qbid_market_t *market,
                        QBID_MAX_PROVIDERS);
     if (!qb_reserve(market->machines, market->machine_capacity,
                     (size_t)index + 1) ||
-        !qb_agenda_reserve(&market->agenda,
+        !qb_timers_reserve(&market->timers,
                            (size_t)qb_machine_owner(index) + 1) ||
         !qb_market_reserve_notices(market))
         return qb_fail_memory(err);
 
-    market->machines[index] = (qb_machine_t){.asking = true};
+    market->machines[index] = (qb_market_machine_t){.asking = true};
     if (resource) {
         QB_TRY(describe_machine(&market->machines[index], resource, err));
         market->described_count++;
@@ -149,16 +149,6 @@ qbid_status_t qbid_market_add_provider(qbid_market_t *market,
     if (market->mechanism->provider_added)
         market->mechanism->provider_added(market, index);
     return QBID_OK;
-}
-
-qbid_status_t qb_market_check_provider(const qbid_market_t *market,
-                                       uint64_t provider, qbid_error_t *err)
-{
-    if (provider < market->machine_count)
-        return QBID_OK;
-    return qb_fail(err, QBID_ERR_NOT_FOUND,
-                   "there is no provider %" PRIu64 ": the market has %" PRIu32,
-                   provider, market->machine_count);
 }
 
 qbid_status_t qbid_market_ask(qbid_market_t *market, uint64_t provider,
@@ -193,7 +183,7 @@ qbid_status_t qbid_market_provider_info(const qbid_market_t *market,
                            "provider info", err));
     QB_TRY(qb_market_check_provider(market, provider, err));
 
-    const qb_machine_t *machine = &market->machines[provider];
+    const qb_market_machine_t *machine = &market->machines[provider];
     qbid_market_provider_info_t ours = {
         .size = sizeof ours,
         .jobs = machine->jobs,

@@ -1,6 +1,5 @@
 library_sources += files(
   'admission.c',
-  'agenda.c',
   'cda.c',
   'clock.c',
   'dependency.c',
@@ -16,4 +15,5 @@ library_sources += files(
   'share.c',
   'sharing.c',
   'tickets.c',
+  'timers.c',
 )

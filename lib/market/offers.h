@@ -1,22 +1,22 @@
 /* Gathering the offers of a mechanism, in the loop over its machines. */
-#ifndef QB_OFFERS_H
-#define QB_OFFERS_H
+#ifndef QB_MARKET_OFFERS_H
+#define QB_MARKET_OFFERS_H
 
 #include "core/record.h"
-#include "market/market.h"
+#include "market/state.h"
 
 #define QB_NO_OFFERS \
-    ((qb_offers_t){.only = QB_NO_MACHINE, .best = QB_NO_MACHINE})
+    ((qb_market_offers_t){.only = QB_NO_MACHINE, .best = QB_NO_MACHINE})
 
-typedef struct qb_quote {
+typedef struct qb_market_quote {
     double wait, span; /* Seconds until the start, and from it to the end. */
     double payment, price;
-} qb_quote_t;
+} qb_market_quote_t;
 
-static inline void qb_offers_add(qb_offers_t *offers,
+static inline void qb_offers_add(qb_market_offers_t *offers,
                                  const qbid_market_t *market,
-                                 const qb_terms_t *terms, uint32_t machine,
-                                 qb_quote_t quote)
+                                 const qb_market_terms_t *terms,
+                                 uint32_t machine, qb_market_quote_t quote)
 {
     double cost =
         qb_hours(terms->valuation) * (quote.wait + quote.span) + quote.payment;
@@ -45,9 +45,9 @@ static inline void qb_offers_add(qb_offers_t *offers,
 
 /* The machine whose offer costs least; QB_NO_MACHINE if there is none. */
 static inline uint32_t qb_best_machine(const qbid_market_t *market,
-                                       const qb_request_t *request)
+                                       const qb_market_request_t *request)
 {
-    qb_offers_t offers = QB_NO_OFFERS;
+    qb_market_offers_t offers = QB_NO_OFFERS;
     market->mechanism->quote(market, request, &offers);
     return offers.best;
 }

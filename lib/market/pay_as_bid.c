@@ -48,7 +48,7 @@ static void include_bid(integral_t *integral, double bid)
 
 /* For the jobs of a machine, and a newcomer's bid unless that is 0. */
 static void set_up(integral_t *integral, const qbid_market_t *market,
-                   const qb_machine_t *machine, double newcomer)
+                   const qb_market_machine_t *machine, double newcomer)
 {
     const pay_as_bid_t *state = market->state;
     const qb_market_job_t *jobs = market->jobs;
@@ -58,7 +58,8 @@ static void set_up(integral_t *integral, const qbid_market_t *market,
         &state->rules[(nodes < QB_MAX_NODES ? nodes : QB_MAX_NODES) - 1];
 
     integral->highest_bid = integral->total_bids = newcomer;
-    for (qb_slot_t slot = machine->running; slot; slot = jobs[slot].next) {
+    for (qb_market_slot_t slot = machine->running; slot;
+         slot = jobs[slot].next) {
         integral->highest_bid =
             qb_max(integral->highest_bid, jobs[slot].terms.bid);
         integral->total_bids += jobs[slot].terms.bid;
@@ -72,7 +73,7 @@ static void set_up(integral_t *integral, const qbid_market_t *market,
         integral->terms[i] = reach * rule->weights[i];
     }
     include_bid(integral, newcomer);
-    for (qb_slot_t slot = machine->running; slot; slot = jobs[slot].next)
+    for (qb_market_slot_t slot = machine->running; slot; slot = jobs[slot].next)
         include_bid(integral, jobs[slot].terms.bid);
 }
 
@@ -86,7 +87,7 @@ static double share_of(const integral_t *integral, double bid)
     return qb_min(weight * sum, 1);
 }
 
-static double work(const qbid_market_t *market, qb_slot_t slot)
+static double work(const qbid_market_t *market, qb_market_slot_t slot)
 {
     const qb_market_job_t *job = &market->jobs[slot];
     double elapsed = market->now - market->machines[job->machine].settled;
@@ -94,12 +95,12 @@ static double work(const qbid_market_t *market, qb_slot_t slot)
     return job->mark + job->speed * elapsed;
 }
 
-static double speed(const qbid_market_t *market, qb_slot_t slot)
+static double speed(const qbid_market_t *market, qb_market_slot_t slot)
 {
     return market->jobs[slot].speed;
 }
 
-static double end_of(const qbid_market_t *market, qb_slot_t slot)
+static double end_of(const qbid_market_t *market, qb_market_slot_t slot)
 {
     const qb_market_job_t *job = &market->jobs[slot];
 
@@ -109,11 +110,11 @@ static double end_of(const qbid_market_t *market, qb_slot_t slot)
 
 static void expect_next(qbid_market_t *market, uint32_t index)
 {
-    qb_slot_t next = 0;
+    qb_market_slot_t next = 0;
     double soonest = INFINITY;
 
     /* The list has the latest job first, and ties go to the earlier. */
-    for (qb_slot_t slot = market->machines[index].running; slot;
+    for (qb_market_slot_t slot = market->machines[index].running; slot;
          slot = market->jobs[slot].next) {
         double end = end_of(market, slot);
         if (end <= soonest) {
@@ -127,12 +128,12 @@ static void expect_next(qbid_market_t *market, uint32_t index)
 /* Credits the work done at the old speeds, and sets the new ones. */
 static void divide(qbid_market_t *market, uint32_t index)
 {
-    qb_machine_t *machine = &market->machines[index];
+    qb_market_machine_t *machine = &market->machines[index];
     integral_t integral = {0};
 
     if (machine->running)
         set_up(&integral, market, machine, 0);
-    for (qb_slot_t slot = machine->running; slot;
+    for (qb_market_slot_t slot = machine->running; slot;
          slot = market->jobs[slot].next) {
         qb_market_job_t *job = &market->jobs[slot];
         job->mark = work(market, slot);
@@ -143,25 +144,26 @@ static void divide(qbid_market_t *market, uint32_t index)
     expect_next(market, index);
 }
 
-static void place(qbid_market_t *market, qb_slot_t slot, uint32_t machine)
+static void place(qbid_market_t *market, qb_market_slot_t slot,
+                  uint32_t machine)
 {
     qb_sharing_join(market, slot, machine);
     divide(market, machine);
 }
 
-static void retime(qbid_market_t *market, qb_slot_t slot)
+static void retime(qbid_market_t *market, qb_market_slot_t slot)
 {
     expect_next(market, market->jobs[slot].machine);
 }
 
-static void reweigh(qbid_market_t *market, qb_slot_t slot, double bid)
+static void reweigh(qbid_market_t *market, qb_market_slot_t slot, double bid)
 {
     market->jobs[slot].terms.bid = bid;
     divide(market, market->jobs[slot].machine);
 }
 
 static double newcomer_share(const qbid_market_t *market,
-                             const qb_machine_t *machine, double bid)
+                             const qb_market_machine_t *machine, double bid)
 {
     integral_t integral;
 
@@ -169,16 +171,17 @@ static double newcomer_share(const qbid_market_t *market,
     return share_of(&integral, bid);
 }
 
-static void quote(const qbid_market_t *market, const qb_request_t *request,
-                  qb_offers_t *offers)
+static void quote(const qbid_market_t *market,
+                  const qb_market_request_t *request,
+                  qb_market_offers_t *offers)
 {
     qb_sharing_quote(market, request, newcomer_share, offers);
 }
 
-static const qb_execution_t execution = {
+static const qb_market_execution_t execution = {
     .work = work, .speed = speed, .retime = retime, .reweigh = reweigh};
 
-const qb_mechanism_t qb_pay_as_bid = {
+const qb_market_mechanism_t qb_pay_as_bid = {
     .name = "pay-as-bid",
     .schema = qb_sharing_schema,
     .state_size = sizeof(pay_as_bid_t),

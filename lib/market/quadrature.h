@@ -1,6 +1,6 @@
 /* Gauss-Legendre rules on [0, 1]. One of n nodes is exact to degree 2n - 1. */
-#ifndef QB_QUADRATURE_H
-#define QB_QUADRATURE_H
+#ifndef QB_MARKET_QUADRATURE_H
+#define QB_MARKET_QUADRATURE_H
 
 #include <stddef.h>
 

@@ -14,7 +14,7 @@ enum {
 
 /* The links that lead from the root to a place in the tree. */
 typedef struct path {
-    qb_slot_t *steps[MAX_HEIGHT];
+    qb_market_slot_t *steps[MAX_HEIGHT];
     size_t length;
 } path_t;
 
@@ -34,7 +34,7 @@ void qb_queues_release(qb_queues_t *queues)
     free(queues->entries);
 }
 
-void qb_queue_delay(qb_queues_t *queues, qb_slot_t queue, double seconds)
+void qb_queue_delay(qb_queues_t *queues, qb_market_slot_t queue, double seconds)
 {
     if (!queue)
         return;
@@ -42,7 +42,7 @@ void qb_queue_delay(qb_queues_t *queues, qb_slot_t queue, double seconds)
     queues->entries[queue].delay_below += seconds;
 }
 
-static void hand_down_delay(qb_queues_t *queues, qb_slot_t slot)
+static void hand_down_delay(qb_queues_t *queues, qb_market_slot_t slot)
 {
     double delay = queues->entries[slot].delay_below;
     if (delay == 0)
@@ -53,7 +53,7 @@ static void hand_down_delay(qb_queues_t *queues, qb_slot_t slot)
 }
 
 /* Sums are always added up afresh, so rounding errors cannot pile up. */
-static void add_up(qb_queues_t *queues, qb_slot_t slot)
+static void add_up(qb_queues_t *queues, qb_market_slot_t slot)
 {
     qb_queue_link_t *link = &queues->links[slot];
     qb_queue_entry_t *entry = &queues->entries[slot];
@@ -69,10 +69,10 @@ static void add_up(qb_queues_t *queues, qb_slot_t slot)
 }
 
 /* Lifts the child on one side into its parent's place. */
-static void rotate(qb_queues_t *queues, qb_slot_t *place, int side)
+static void rotate(qb_queues_t *queues, qb_market_slot_t *place, int side)
 {
-    qb_slot_t parent = *place;
-    qb_slot_t child = queues->links[parent].child[side];
+    qb_market_slot_t parent = *place;
+    qb_market_slot_t child = queues->links[parent].child[side];
 
     hand_down_delay(queues, parent);
     hand_down_delay(queues, child);
@@ -84,9 +84,9 @@ static void rotate(qb_queues_t *queues, qb_slot_t *place, int side)
 }
 
 /* How much higher a subtree is on one side than on the other. */
-static int lean(const qb_queues_t *queues, qb_slot_t slot, int side)
+static int lean(const qb_queues_t *queues, qb_market_slot_t slot, int side)
 {
-    const qb_slot_t *child = queues->links[slot].child;
+    const qb_market_slot_t *child = queues->links[slot].child;
     return queues->entries[child[side]].height -
            queues->entries[child[!side]].height;
 }
@@ -94,33 +94,33 @@ static int lean(const qb_queues_t *queues, qb_slot_t slot, int side)
 static void rebalance(qb_queues_t *queues, path_t *path)
 {
     while (path->length) {
-        qb_slot_t *place = path->steps[--path->length];
+        qb_market_slot_t *place = path->steps[--path->length];
         int tilt = lean(queues, *place, BEHIND);
         if (abs(tilt) < 2) {
             add_up(queues, *place);
             continue;
         }
         int side = tilt > 0 ? BEHIND : AHEAD;
-        qb_slot_t *child = &queues->links[*place].child[side];
+        qb_market_slot_t *child = &queues->links[*place].child[side];
         if (lean(queues, *child, side) < 0)
             rotate(queues, child, !side);
         rotate(queues, place, side);
     }
 }
 
-static qb_slot_t *step_down(qb_queues_t *queues, path_t *path, qb_slot_t *place,
-                            int side)
+static qb_market_slot_t *step_down(qb_queues_t *queues, path_t *path,
+                                   qb_market_slot_t *place, int side)
 {
     hand_down_delay(queues, *place);
     path->steps[path->length++] = place;
     return &queues->links[*place].child[side];
 }
 
-void qb_queue_insert(qb_queues_t *queues, qb_slot_t *queue, qb_slot_t slot,
-                     double key, double work, double bid)
+void qb_queue_insert(qb_queues_t *queues, qb_market_slot_t *queue,
+                     qb_market_slot_t slot, double key, double work, double bid)
 {
     path_t path;
-    qb_slot_t *place = queue;
+    qb_market_slot_t *place = queue;
 
     path.length = 0;
     while (*place) {
@@ -142,16 +142,16 @@ void qb_queue_insert(qb_queues_t *queues, qb_slot_t *queue, qb_slot_t slot,
 
 /* Moves the next job in line into the place of one that has two children. */
 static void promote_successor(qb_queues_t *queues, path_t *path,
-                              qb_slot_t *place)
+                              qb_market_slot_t *place)
 {
-    qb_slot_t leaving = *place;
-    qb_slot_t *next = step_down(queues, path, place, BEHIND);
+    qb_market_slot_t leaving = *place;
+    qb_market_slot_t *next = step_down(queues, path, place, BEHIND);
     size_t below = path->length;
 
     while (queues->links[*next].child[AHEAD])
         next = step_down(queues, path, next, AHEAD);
 
-    qb_slot_t successor = *next;
+    qb_market_slot_t successor = *next;
     qb_queue_link_t *link = &queues->links[successor];
     hand_down_delay(queues, successor);
     *next = link->child[BEHIND];
@@ -162,10 +162,11 @@ static void promote_successor(qb_queues_t *queues, path_t *path,
         path->steps[below] = &link->child[BEHIND];
 }
 
-double qb_queue_remove(qb_queues_t *queues, qb_slot_t *queue, qb_slot_t slot)
+double qb_queue_remove(qb_queues_t *queues, qb_market_slot_t *queue,
+                       qb_market_slot_t slot)
 {
     path_t path;
-    qb_slot_t *place = queue;
+    qb_market_slot_t *place = queue;
 
     path.length = 0;
     while (*place != slot) {
@@ -174,7 +175,7 @@ double qb_queue_remove(qb_queues_t *queues, qb_slot_t *queue, qb_slot_t slot)
     }
     hand_down_delay(queues, slot);
 
-    const qb_slot_t *child = queues->links[slot].child;
+    const qb_market_slot_t *child = queues->links[slot].child;
     if (child[AHEAD] && child[BEHIND])
         promote_successor(queues, &path, place);
     else
@@ -183,7 +184,8 @@ double qb_queue_remove(qb_queues_t *queues, qb_slot_t *queue, qb_slot_t slot)
     return queues->entries[slot].delay;
 }
 
-qb_slot_t qb_queue_first(const qb_queues_t *queues, qb_slot_t queue)
+qb_market_slot_t qb_queue_first(const qb_queues_t *queues,
+                                qb_market_slot_t queue)
 {
     while (queue && queues->links[queue].child[AHEAD])
         queue = queues->links[queue].child[AHEAD];
@@ -194,11 +196,11 @@ qb_slot_t qb_queue_first(const qb_queues_t *queues, qb_slot_t queue)
  * Descends all the trees a level at a time and without a branch on the keys,
  * so that their cache misses overlap and nothing is mispredicted.
  */
-void qb_queue_probe(const qb_queues_t *queues, const qb_slot_t *roots,
-                    size_t count, double key, qb_position_t *positions)
+void qb_queue_probe(const qb_queues_t *queues, const qb_market_slot_t *roots,
+                    size_t count, double key, qb_market_position_t *positions)
 {
     struct {
-        qb_slot_t slot;
+        qb_market_slot_t slot;
         uint32_t queue;
     } open[QB_PROBE_BATCH];
     double passed[QB_PROBE_BATCH][2];
@@ -216,7 +218,7 @@ void qb_queue_probe(const qb_queues_t *queues, const qb_slot_t *roots,
             const qb_queue_link_t *link = &queues->links[open[i].slot];
             uint32_t queue = open[i].queue;
             int side = link->key >= key;
-            qb_slot_t next = link->child[side];
+            qb_market_slot_t next = link->child[side];
             __builtin_prefetch(&queues->links[next]);
             passed[queue][side] += link->passed[side];
             open[kept].slot = next;
@@ -226,6 +228,6 @@ void qb_queue_probe(const qb_queues_t *queues, const qb_slot_t *roots,
         open_count = kept;
     }
     for (size_t i = 0; i < count; i++)
-        positions[i] = (qb_position_t){.bids_behind = passed[i][AHEAD],
-                                       .work_ahead = passed[i][BEHIND]};
+        positions[i] = (qb_market_position_t){.bids_behind = passed[i][AHEAD],
+                                              .work_ahead = passed[i][BEHIND]};
 }

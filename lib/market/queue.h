@@ -3,8 +3,8 @@
  * sums, so that a quote, a change and a delay for all the jobs behind one take
  * logarithmic time. A queue is its root's slot, and 0 is the empty one.
  */
-#ifndef QB_QUEUE_H
-#define QB_QUEUE_H
+#ifndef QB_MARKET_QUEUE_H
+#define QB_MARKET_QUEUE_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -14,14 +14,14 @@
 #define QB_PROBE_BATCH 64
 
 /* A job's index in every array of the market, from 1. */
-typedef uint32_t qb_slot_t;
+typedef uint32_t qb_market_slot_t;
 
 /* What a probe reads, kept apart so that more of it stays in the cache. */
 typedef struct qb_queue_link {
     double key;
     /* By side: its bid with those behind, and its work with that ahead. */
     double passed[2];
-    qb_slot_t child[2]; /* Ahead of it and behind it. */
+    qb_market_slot_t child[2]; /* Ahead of it and behind it. */
 } qb_queue_link_t;
 
 typedef struct qb_queue_entry {
@@ -42,44 +42,51 @@ typedef struct qb_queues {
 } qb_queues_t;
 
 /* Where a newcomer would stand. */
-typedef struct qb_position {
+typedef struct qb_market_position {
     double bids_behind, work_ahead;
-} qb_position_t;
+} qb_market_position_t;
 
 /* Makes room for the slots below `count`. False if memory runs out. */
 bool qb_queues_reserve(qb_queues_t *queues, size_t count);
 void qb_queues_release(qb_queues_t *queues);
 
 /* Adds a job, whose work delays each job behind it. */
-void qb_queue_insert(qb_queues_t *queues, qb_slot_t *queue, qb_slot_t slot,
-                     double key, double work, double bid);
+void qb_queue_insert(qb_queues_t *queues, qb_market_slot_t *queue,
+                     qb_market_slot_t slot, double key, double work,
+                     double bid);
 
 /* Takes a job out, and returns the delay that it has gathered. */
-double qb_queue_remove(qb_queues_t *queues, qb_slot_t *queue, qb_slot_t slot);
+double qb_queue_remove(qb_queues_t *queues, qb_market_slot_t *queue,
+                       qb_market_slot_t slot);
 
 /* Delays every job in a queue. */
-void qb_queue_delay(qb_queues_t *queues, qb_slot_t queue, double seconds);
+void qb_queue_delay(qb_queues_t *queues, qb_market_slot_t queue,
+                    double seconds);
 
 /* The job at the head; 0 if there is none. */
-qb_slot_t qb_queue_first(const qb_queues_t *queues, qb_slot_t queue);
+qb_market_slot_t qb_queue_first(const qb_queues_t *queues,
+                                qb_market_slot_t queue);
 
 /* Finds a key's position in each of `count` queues. */
-void qb_queue_probe(const qb_queues_t *queues, const qb_slot_t *roots,
-                    size_t count, double key, qb_position_t *positions);
+void qb_queue_probe(const qb_queues_t *queues, const qb_market_slot_t *roots,
+                    size_t count, double key, qb_market_position_t *positions);
 
-static inline double qb_queue_work(const qb_queues_t *queues, qb_slot_t queue)
+static inline double qb_queue_work(const qb_queues_t *queues,
+                                   qb_market_slot_t queue)
 {
     return queues->entries[queue].total_work;
 }
 
-static inline double qb_queue_bids(const qb_queues_t *queues, qb_slot_t queue)
+static inline double qb_queue_bids(const qb_queues_t *queues,
+                                   qb_market_slot_t queue)
 {
     return queues->entries[queue].total_bids;
 }
 
 /* Whether one job goes before another, also across queues. */
-static inline bool qb_queue_precedes(const qb_queues_t *queues, qb_slot_t one,
-                                     qb_slot_t other)
+static inline bool qb_queue_precedes(const qb_queues_t *queues,
+                                     qb_market_slot_t one,
+                                     qb_market_slot_t other)
 {
     if (queues->links[one].key != queues->links[other].key)
         return queues->links[one].key > queues->links[other].key;

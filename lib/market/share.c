@@ -12,7 +12,7 @@
 #define MAX_PROGRESS 1e9
 
 static double progress_now(const qbid_market_t *market,
-                           const qb_machine_t *machine)
+                           const qb_market_machine_t *machine)
 {
     if (!machine->queue)
         return 0;
@@ -20,7 +20,7 @@ static double progress_now(const qbid_market_t *market,
            (market->now - machine->settled) / machine->total_bids;
 }
 
-static void catch_up(const qbid_market_t *market, qb_machine_t *machine)
+static void catch_up(const qbid_market_t *market, qb_market_machine_t *machine)
 {
     machine->progress = progress_now(market, machine);
     machine->settled = market->now;
@@ -31,8 +31,8 @@ static double final_progress(const qb_market_job_t *job)
     return job->mark + job->run_time / job->terms.bid;
 }
 
-static void enqueue(qbid_market_t *market, qb_machine_t *machine,
-                    qb_slot_t slot)
+static void enqueue(qbid_market_t *market, qb_market_machine_t *machine,
+                    qb_market_slot_t slot)
 {
     const qb_market_job_t *job = &market->jobs[slot];
 
@@ -42,8 +42,8 @@ static void enqueue(qbid_market_t *market, qb_machine_t *machine,
 
 static void expect_next(qbid_market_t *market, uint32_t index)
 {
-    qb_machine_t *machine = &market->machines[index];
-    qb_slot_t next = qb_queue_first(&market->queues, machine->queue);
+    qb_market_machine_t *machine = &market->machines[index];
+    qb_market_slot_t next = qb_queue_first(&market->queues, machine->queue);
     double left = INFINITY;
 
     machine->total_bids = qb_queue_bids(&market->queues, machine->queue);
@@ -53,10 +53,11 @@ static void expect_next(qbid_market_t *market, uint32_t index)
     qb_market_expect(market, index, next, market->now + left);
 }
 
-static void restart_progress(qbid_market_t *market, qb_machine_t *machine)
+static void restart_progress(qbid_market_t *market,
+                             qb_market_machine_t *machine)
 {
     machine->queue = 0;
-    for (qb_slot_t slot = machine->running; slot;
+    for (qb_market_slot_t slot = machine->running; slot;
          slot = market->jobs[slot].next) {
         market->jobs[slot].mark -= machine->progress;
         enqueue(market, machine, slot);
@@ -64,9 +65,9 @@ static void restart_progress(qbid_market_t *market, qb_machine_t *machine)
     machine->progress = 0;
 }
 
-static void place(qbid_market_t *market, qb_slot_t slot, uint32_t index)
+static void place(qbid_market_t *market, qb_market_slot_t slot, uint32_t index)
 {
-    qb_machine_t *machine = &market->machines[index];
+    qb_market_machine_t *machine = &market->machines[index];
     qb_market_job_t *job = &market->jobs[slot];
 
     catch_up(market, machine);
@@ -78,19 +79,20 @@ static void place(qbid_market_t *market, qb_slot_t slot, uint32_t index)
     expect_next(market, index);
 }
 
-static void leave(qbid_market_t *market, qb_slot_t slot)
+static void leave(qbid_market_t *market, qb_market_slot_t slot)
 {
-    qb_machine_t *machine = &market->machines[market->jobs[slot].machine];
+    qb_market_machine_t *machine =
+        &market->machines[market->jobs[slot].machine];
 
     catch_up(market, machine);
     qb_queue_remove(&market->queues, &machine->queue, slot);
     qb_sharing_part(market, slot);
 }
 
-static void retime(qbid_market_t *market, qb_slot_t slot)
+static void retime(qbid_market_t *market, qb_market_slot_t slot)
 {
     uint32_t index = market->jobs[slot].machine;
-    qb_machine_t *machine = &market->machines[index];
+    qb_market_machine_t *machine = &market->machines[index];
 
     catch_up(market, machine);
     qb_queue_remove(&market->queues, &machine->queue, slot);
@@ -98,7 +100,7 @@ static void retime(qbid_market_t *market, qb_slot_t slot)
     expect_next(market, index);
 }
 
-static double work(const qbid_market_t *market, qb_slot_t slot)
+static double work(const qbid_market_t *market, qb_market_slot_t slot)
 {
     const qb_market_job_t *job = &market->jobs[slot];
     double progress = progress_now(market, &market->machines[job->machine]);
@@ -106,10 +108,10 @@ static double work(const qbid_market_t *market, qb_slot_t slot)
     return (progress - job->mark) * job->terms.bid;
 }
 
-static void reweigh(qbid_market_t *market, qb_slot_t slot, double bid)
+static void reweigh(qbid_market_t *market, qb_market_slot_t slot, double bid)
 {
     qb_market_job_t *job = &market->jobs[slot];
-    qb_machine_t *machine = &market->machines[job->machine];
+    qb_market_machine_t *machine = &market->machines[job->machine];
 
     catch_up(market, machine);
     job->mark = machine->progress - work(market, slot) / bid;
@@ -117,29 +119,30 @@ static void reweigh(qbid_market_t *market, qb_slot_t slot, double bid)
     retime(market, slot);
 }
 
-static double speed(const qbid_market_t *market, qb_slot_t slot)
+static double speed(const qbid_market_t *market, qb_market_slot_t slot)
 {
     const qb_market_job_t *job = &market->jobs[slot];
     return job->terms.bid / market->machines[job->machine].total_bids;
 }
 
 static double newcomer_share(const qbid_market_t *market,
-                             const qb_machine_t *machine, double bid)
+                             const qb_market_machine_t *machine, double bid)
 {
     (void)market;
     return bid / (machine->total_bids + bid);
 }
 
-static void quote(const qbid_market_t *market, const qb_request_t *request,
-                  qb_offers_t *offers)
+static void quote(const qbid_market_t *market,
+                  const qb_market_request_t *request,
+                  qb_market_offers_t *offers)
 {
     qb_sharing_quote(market, request, newcomer_share, offers);
 }
 
-static const qb_execution_t execution = {
+static const qb_market_execution_t execution = {
     .work = work, .speed = speed, .retime = retime, .reweigh = reweigh};
 
-const qb_mechanism_t qb_share = {
+const qb_market_mechanism_t qb_share = {
     .name = "share",
     .schema = qb_sharing_schema,
     .state_size = sizeof(qb_sharing_t),

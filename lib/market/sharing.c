@@ -21,9 +21,9 @@ double qb_sharing_reserve(const qbid_market_t *market)
 
 /* Of the machines that fit and take the bid; of all for NULL. */
 static uint32_t least_loaded(const qbid_market_t *market,
-                             const qb_request_t *request)
+                             const qb_market_request_t *request)
 {
-    const qb_machine_t *machines = market->machines;
+    const qb_market_machine_t *machines = market->machines;
     uint32_t best = QB_NO_MACHINE;
 
     for (uint32_t i = 0; i < market->machine_count; i++) {
@@ -37,12 +37,13 @@ static uint32_t least_loaded(const qbid_market_t *market,
     return best;
 }
 
-void qb_sharing_quote(const qbid_market_t *market, const qb_request_t *request,
-                      qb_share_fn share, qb_offers_t *offers)
+void qb_sharing_quote(const qbid_market_t *market,
+                      const qb_market_request_t *request, qb_share_fn share,
+                      qb_market_offers_t *offers)
 {
-    const qb_terms_t *terms = &request->terms;
+    const qb_market_terms_t *terms = &request->terms;
     uint32_t machine = least_loaded(market, request);
-    qb_quote_t quote = {.span = terms->duration, .price = terms->bid};
+    qb_market_quote_t quote = {.span = terms->duration, .price = terms->bid};
 
     /* With one offer, its terms matter only to a host that lists it. */
     if (offers->records)
@@ -52,7 +53,8 @@ void qb_sharing_quote(const qbid_market_t *market, const qb_request_t *request,
 }
 
 void qb_sharing_describe(const qbid_market_t *market,
-                         const qb_request_t *truthful, qbid_context_t *context)
+                         const qb_market_request_t *truthful,
+                         qbid_context_t *context)
 {
     uint32_t machine = least_loaded(market, truthful);
 
@@ -62,10 +64,11 @@ void qb_sharing_describe(const qbid_market_t *market,
     context->price = market->machines[machine].total_bids;
 }
 
-void qb_sharing_join(qbid_market_t *market, qb_slot_t slot, uint32_t machine)
+void qb_sharing_join(qbid_market_t *market, qb_market_slot_t slot,
+                     uint32_t machine)
 {
     qb_market_job_t *job = &market->jobs[slot];
-    qb_slot_t *first = &market->machines[machine].running;
+    qb_market_slot_t *first = &market->machines[machine].running;
 
     job->rate = job->terms.bid;
     job->next = *first;
@@ -79,7 +82,7 @@ void qb_sharing_join(qbid_market_t *market, qb_slot_t slot, uint32_t machine)
         market->now + QB_SECONDS_PER_HOUR * job->terms.max_payment / job->rate);
 }
 
-void qb_sharing_part(qbid_market_t *market, qb_slot_t slot)
+void qb_sharing_part(qbid_market_t *market, qb_market_slot_t slot)
 {
     const qb_market_job_t *job = &market->jobs[slot];
 

@@ -1,8 +1,8 @@
 /* Machines that run all their jobs at once, each paying its bid per hour. */
-#ifndef QB_SHARING_H
-#define QB_SHARING_H
+#ifndef QB_MARKET_SHARING_H
+#define QB_MARKET_SHARING_H
 
-#include "market/market.h"
+#include "market/state.h"
 
 /* The start of a sharing mechanism's state, which the schema fills. */
 typedef struct qb_sharing {
@@ -13,22 +13,25 @@ extern const qb_option_t qb_sharing_schema[];
 
 /* The share of a machine that a newcomer's bid would get. */
 typedef double (*qb_share_fn)(const qbid_market_t *market,
-                              const qb_machine_t *machine, double bid);
+                              const qb_market_machine_t *machine, double bid);
 
 double qb_sharing_reserve(const qbid_market_t *market);
 
 /* Offers the machine with the lowest bid total. */
-void qb_sharing_quote(const qbid_market_t *market, const qb_request_t *request,
-                      qb_share_fn share, qb_offers_t *offers);
+void qb_sharing_quote(const qbid_market_t *market,
+                      const qb_market_request_t *request, qb_share_fn share,
+                      qb_market_offers_t *offers);
 
 void qb_sharing_describe(const qbid_market_t *market,
-                         const qb_request_t *truthful, qbid_context_t *context);
+                         const qb_market_request_t *truthful,
+                         qbid_context_t *context);
 
 /* Starts a job, and adds it to its machine's list. */
-void qb_sharing_join(qbid_market_t *market, qb_slot_t slot, uint32_t machine);
+void qb_sharing_join(qbid_market_t *market, qb_market_slot_t slot,
+                     uint32_t machine);
 
 /* Takes a job off its machine's list. */
-void qb_sharing_part(qbid_market_t *market, qb_slot_t slot);
+void qb_sharing_part(qbid_market_t *market, qb_market_slot_t slot);
 
 /* A shared machine books no slots, so it can only charge for actual use. */
 void qb_sharing_provider_added(qbid_market_t *market, uint32_t machine);

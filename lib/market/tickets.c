@@ -7,7 +7,7 @@
 #include <inttypes.h>
 
 static qbid_status_t look_up(const qbid_market_t *market, qbid_ticket_t ticket,
-                             qb_slot_t *slot, qbid_error_t *err)
+                             qb_market_slot_t *slot, qbid_error_t *err)
 {
     uint64_t serial = ticket >> QB_SLOT_BITS;
 
@@ -20,7 +20,7 @@ static qbid_status_t look_up(const qbid_market_t *market, qbid_ticket_t ticket,
                        : "was never issued by this market");
 }
 
-static qbid_status_t end(qbid_market_t *market, qb_slot_t slot,
+static qbid_status_t end(qbid_market_t *market, qb_market_slot_t slot,
                          qbid_ending_t ending, qbid_error_t *err)
 {
     if (!qb_market_reserve_notices(market))
@@ -32,7 +32,7 @@ static qbid_status_t end(qbid_market_t *market, qb_slot_t slot,
 qbid_status_t qbid_market_withdraw(qbid_market_t *market, qbid_ticket_t ticket,
                                    qbid_error_t *err)
 {
-    qb_slot_t slot;
+    qb_market_slot_t slot;
 
     if (!market)
         return qb_fail_null(err);
@@ -43,7 +43,7 @@ qbid_status_t qbid_market_withdraw(qbid_market_t *market, qbid_ticket_t ticket,
 qbid_status_t qbid_market_complete(qbid_market_t *market, qbid_ticket_t ticket,
                                    qbid_ending_t ending, qbid_error_t *err)
 {
-    qb_slot_t slot;
+    qb_market_slot_t slot;
 
     if (!market)
         return qb_fail_null(err);
@@ -64,7 +64,7 @@ qbid_status_t qbid_market_complete_after(qbid_market_t *market,
                                          qbid_ticket_t ticket, double run_time,
                                          qbid_error_t *err)
 {
-    qb_slot_t slot;
+    qb_market_slot_t slot;
 
     if (!market)
         return qb_fail_null(err);
@@ -80,7 +80,7 @@ qbid_status_t qbid_market_rebid(qbid_market_t *market, qbid_ticket_t ticket,
                                 const qbid_bid_t *bid, qbid_error_t *err)
 {
     qbid_bid_t ours;
-    qb_slot_t slot;
+    qb_market_slot_t slot;
 
     if (!market)
         return qb_fail_null(err);
@@ -108,7 +108,7 @@ qbid_status_t qbid_market_job_info(const qbid_market_t *market,
                                    qbid_market_job_info_t *info,
                                    qbid_error_t *err)
 {
-    qb_slot_t slot;
+    qb_market_slot_t slot;
 
     if (!market)
         return qb_fail_null(err);
