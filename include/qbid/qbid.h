@@ -7,6 +7,7 @@
 
 #include <qbid/base.h>
 #include <qbid/details.h>
+#include <qbid/experiment.h>
 #include <qbid/forecast.h>
 #include <qbid/job.h>
 #include <qbid/jsdl.h>

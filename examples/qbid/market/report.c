@@ -1,14 +1,8 @@
 /* --report: the tables, with plots of costs, waits and the learners' bids. */
 #include "report/report.h"
-#include "market/summary.h"
+#include "market/market.h"
 
 #define MAX_CLASS_PLOTS 24
-
-static const char *text_of(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
 
 /* A bar for each mechanism and strategy. */
 static plot_t *plot_by_strategy(const json_t *result, const char *title,
@@ -23,13 +17,13 @@ static plot_t *plot_by_strategy(const json_t *result, const char *title,
 
     for (size_t group = 0; group < json_array_size(groups); group++) {
         series_t *bars = plot_series(
-            plot, text_of(json_array_get(groups, group), "strategy"),
+            plot, get_text(json_array_get(groups, group), "strategy"),
             MARK_BARS);
         for (size_t i = 0; i < json_array_size(mechanisms); i++) {
             const json_t *mechanism = json_array_get(mechanisms, i);
             const json_t *row =
                 json_array_get(json_object_get(mechanism, "strategies"), group);
-            series_add_bar(bars, text_of(mechanism, "mechanism"),
+            series_add_bar(bars, get_text(mechanism, "mechanism"),
                            get_figure(row, key), get_figure(row, margin_key));
         }
     }
@@ -86,7 +80,7 @@ static void plot_waits(report_t *report, const json_t *result,
     for (size_t i = 0; i < json_array_size(mechanisms); i++) {
         const json_t *waits = detail_of(result, tallies, i, "wait_percentiles");
         series_t *line = plot_series(
-            plot, text_of(json_array_get(mechanisms, i), "mechanism"),
+            plot, get_text(json_array_get(mechanisms, i), "mechanism"),
             MARK_LINE);
         for (size_t k = 0; k < json_array_size(waits); k++)
             series_add(line, json_number_value(json_array_get(waits, k)),
@@ -102,8 +96,8 @@ static void plot_class(report_t *report, const char *mechanism,
 {
     const json_t *bids = json_object_get(job_class, "bids");
     char *title =
-        g_strdup_printf("%s in %s: %s", text_of(job_class, "strategy"),
-                        mechanism, text_of(job_class, "class"));
+        g_strdup_printf("%s in %s: %s", get_text(job_class, "strategy"),
+                        mechanism, get_text(job_class, "class"));
     plot_t *plot = plot_new(
         title, PLOT_NARROW,
         (axis_t){.label = "Jobs of this class so far", .from_zero = true},
@@ -143,36 +137,23 @@ static void plot_convergence(report_t *report, const json_t *result,
             }
             introduced = true;
             plot_class(report,
-                       text_of(json_array_get(mechanisms, i), "mechanism"),
+                       get_text(json_array_get(mechanisms, i), "mechanism"),
                        json_array_get(classes, k));
         }
     }
 }
 
-void write_report(const json_t *result, const json_t *tallies, const char *path)
+void market_write_report(const json_t *result, const json_t *tallies,
+                         const char *path)
 {
-    const json_t *setup = json_object_get(result, "setup");
     report_t *report =
-        report_new("Market experiment", text_of(setup, "workload"));
-    table_t tables[RESULT_TABLES];
-    size_t count = result_tables(result, tables);
+        report_new("Market experiment",
+                   get_text(json_object_get(result, "setup"), "workload"));
 
-    /* The workload's name is already in the title. */
-    report_facts(report, setup_columns + 1, setup);
-    report_paragraph(report, "%s", text_of(setup, "note"));
+    market_show_setup(result, report);
     plot_costs(report, result);
     plot_waits(report, result, tallies);
-    for (size_t i = 0; i < count; i++) {
-        report_heading(report, tables[i].title);
-        if (tables[i].explanation) {
-            char *text =
-                g_strdelimit(g_strdup(tables[i].explanation), "\n", ' ');
-            report_paragraph(report, "%s", text);
-            g_free(text);
-        }
-        report_table(report, tables[i].columns, tables[i].rows);
-        json_decref(tables[i].rows);
-    }
+    market_show_tables(result, report);
     plot_convergence(report, result, tallies);
     report_finish(report, path);
 }

@@ -1,10 +1,7 @@
-#include "market/shard.h"
-
+/* A share of the runs in a file, and putting the shares together. */
 #include "common/errors.h"
-#include "common/results.h"
 #include "common/values.h"
-
-#include <qbid/base.h>
+#include "market/market.h"
 
 #define FORMAT "qbid market shard 1"
 #define MAX_SHARDS 100000

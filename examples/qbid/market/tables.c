@@ -1,8 +1,9 @@
 /* The result as tables, for the terminal and for the report. */
 #include "common/errors.h"
-#include "market/summary.h"
+#include "market/market.h"
+#include "report/report.h"
 
-const column_t setup_columns[] = {
+static const column_t setup_columns[] = {
     {"workload", "Workload", STYLE_TEXT},
     {"jobs", "Jobs", STYLE_NUMBER},
     {"machines", "Machines", STYLE_NUMBER},
@@ -79,105 +80,108 @@ static json_t *add_row(json_t *rows, const json_t *mechanism, json_t *figures)
     return row;
 }
 
-static void add_rows(json_t *rows, const json_t *mechanism, const char *key)
+/* A row for each element of each mechanism's member `key`. */
+static json_t *rows_of(const json_t *mechanisms, const char *key,
+                       bool with_whole, bool only_unserved)
 {
-    const json_t *list = json_object_get(mechanism, key);
-
-    for (size_t i = 0; i < json_array_size(list); i++)
-        add_row(rows, mechanism, json_array_get(list, i));
-}
-
-static void add_cost_rows(json_t *rows, json_t *mechanism)
-{
-    const json_t *strategies = json_object_get(mechanism, "strategies");
-    double consumers = 0;
-
-    add_rows(rows, mechanism, "strategies");
-    if (json_array_size(strategies) < 2)
-        return;
-    for (size_t i = 0; i < json_array_size(strategies); i++)
-        consumers += get_figure(json_array_get(strategies, i), "count");
-
-    json_t *row = add_row(rows, mechanism, mechanism);
-    set_text(row, "strategy", "(all)");
-    set_figure(row, "count", consumers);
-}
-
-size_t result_tables(const json_t *result, table_t tables[RESULT_TABLES])
-{
-    const json_t *mechanisms = json_object_get(result, "mechanisms");
-    table_t forecasts = {"Forecasts",
-                         "Accuracy is the smaller of the declared and the real "
-                         "run time over the larger.",
-                         forecast_columns, json_array()};
-    table_t costs = {"Consumers",
-                     "A job's cost is its valuation for each hour in the "
-                     "system, plus what it paid.",
-                     cost_columns, json_array()};
-    table_t sellers = {"Sellers",
-                       "Price is per busy hour, and profit per machine.",
-                       seller_columns, json_array()};
-    table_t unserved = {
-        "Jobs that did not complete",
-        "These are totals over the seeds. Costs and gains leave "
-        "such jobs out.",
-        unserved_columns, json_array()};
-    table_t refusals = {"Reasons for refusal", NULL, refusal_columns,
-                        json_array()};
+    json_t *rows = json_array();
 
     for (size_t i = 0; i < json_array_size(mechanisms); i++) {
         json_t *mechanism = json_array_get(mechanisms, i);
-        add_cost_rows(costs.rows, mechanism);
-        add_rows(sellers.rows, mechanism, "sellers");
-        add_rows(refusals.rows, mechanism, "refusals");
-        if (json_object_get(mechanism, "forecasts"))
-            add_row(forecasts.rows, mechanism,
-                    json_object_get(mechanism, "forecasts"));
-        if (get_figure(mechanism, "completed") < get_figure(mechanism, "jobs"))
-            add_rows(unserved.rows, mechanism, "strategies");
+        json_t *member = json_object_get(mechanism, key);
+        double count = 0;
+        if (only_unserved &&
+            get_figure(mechanism, "completed") == get_figure(mechanism, "jobs"))
+            continue;
+        if (json_is_object(member))
+            add_row(rows, mechanism, member);
+        for (size_t k = 0; k < json_array_size(member); k++)
+            count += get_figure(
+                add_row(rows, mechanism, json_array_get(member, k)), "count");
+        if (with_whole && json_array_size(member) > 1) {
+            json_t *row = add_row(rows, mechanism, mechanism);
+            set_text(row, "strategy", "(all)");
+            set_figure(row, "count", count);
+        }
     }
-    if (json_object_get(json_array_get(mechanisms, 0), "gain")) {
-        costs.columns = gain_columns;
-        costs.explanation =
-            "A job's cost is its valuation for each hour in the system, plus "
-            "what it paid.\nGain is the cost saved against the same jobs with "
-            "every bid truthful;\n\"in time\" leaves out the payments.";
-    }
-
-    const table_t all[RESULT_TABLES] = {forecasts, costs, sellers, unserved,
-                                        refusals};
-    size_t count = 0;
-    for (size_t i = 0; i < RESULT_TABLES; i++)
-        if (json_array_size(all[i].rows))
-            tables[count++] = all[i];
-        else
-            json_decref(all[i].rows);
-    return count;
+    return rows;
 }
 
-void print_result(const json_t *result)
+/* Takes the rows over, and shows nothing if there are none. */
+static void show_table(report_t *report, const char *title,
+                       const column_t *columns, json_t *rows,
+                       const char *explanation)
+{
+    if (json_array_size(rows) && report) {
+        char *text = g_strdelimit(g_strdup(explanation), "\n", ' ');
+        report_heading(report, title);
+        if (*text)
+            report_paragraph(report, "%s", text);
+        report_table(report, columns, rows);
+        g_free(text);
+    } else if (json_array_size(rows)) {
+        putchar('\n');
+        print_table(columns, rows);
+        printf(*explanation ? "%s\n" : "%s", explanation);
+    }
+    json_decref(rows);
+}
+
+static bool has_gains(const json_t *result)
+{
+    return json_object_get(
+        json_array_get(json_object_get(result, "mechanisms"), 0), "gain");
+}
+
+#define COST_MEANING                                                           \
+    "A job's cost is its valuation for each hour in the system, plus what it " \
+    "paid."
+
+void market_show_tables(const json_t *result, report_t *report)
+{
+    const json_t *all = json_object_get(result, "mechanisms");
+    bool gains = has_gains(result);
+
+    show_table(report, "Forecasts", forecast_columns,
+               rows_of(all, "forecasts", false, false),
+               "Accuracy is the smaller of the declared and the real run time "
+               "over the larger.");
+    show_table(report, "Consumers", gains ? gain_columns : cost_columns,
+               rows_of(all, "strategies", true, false),
+               gains ? COST_MEANING
+                   "\nGain is the cost saved against the same jobs with every "
+                   "bid truthful;\n\"in time\" leaves out the payments."
+                     : COST_MEANING);
+    show_table(report, "Sellers", seller_columns,
+               rows_of(all, "sellers", false, false),
+               "Price is per busy hour, and profit per machine.");
+    show_table(report, "Jobs that did not complete", unserved_columns,
+               rows_of(all, "strategies", false, true),
+               "These are totals over the seeds. Costs and gains leave such "
+               "jobs out.");
+    show_table(report, "Reasons for refusal", refusal_columns,
+               rows_of(all, "refusals", false, false), "");
+}
+
+void market_show_setup(const json_t *result, report_t *report)
 {
     const json_t *setup = json_object_get(result, "setup");
-    char *note = cell_text(&(column_t){.key = "note"}, setup);
-    table_t tables[RESULT_TABLES];
-    size_t count = result_tables(result, tables);
 
+    if (report) {
+        /* The workload's name is already in the title. */
+        report_facts(report, setup_columns + 1, setup);
+        report_paragraph(report, "%s", get_text(setup, "note"));
+        return;
+    }
+
+    char *note = printable(get_text(setup, "note"));
     print_facts(setup_columns, setup);
     printf("%s\n", note);
     if (get_figure(setup, "seeds") > 1)
         printf("Figures are means over the seeds, ± a 95%% confidence "
                "interval.\n");
-    else if (json_object_get(
-                 json_array_get(json_object_get(result, "mechanisms"), 0),
-                 "gain"))
+    else if (has_gains(result))
         printf("On one seed a gain can be mere chance; --seeds 20 gives "
                "intervals.\n");
-    for (size_t i = 0; i < count; i++) {
-        putchar('\n');
-        print_table(tables[i].columns, tables[i].rows);
-        if (tables[i].explanation)
-            printf("%s\n", tables[i].explanation);
-        json_decref(tables[i].rows);
-    }
     g_free(note);
 }

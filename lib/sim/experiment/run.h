@@ -1,0 +1,168 @@
+/* The state of a market experiment, which its parts share. */
+#ifndef QB_EXPERIMENT_RUN_H
+#define QB_EXPERIMENT_RUN_H
+
+#include "core/error.h"
+#include "core/numeric.h"
+#include "core/table.h"
+#include "sim/common/groups.h"
+#include "workload/workload.h"
+
+#include <qbid/experiment.h>
+#include <qbid/random.h>
+
+/* Some traders think in trading periods, which no market has. */
+#define QB_EXPERIMENT_PERIOD QB_SECONDS_PER_HOUR
+
+/* Each thing drawn has a stream of its own, so that it changes no other. */
+enum {
+    QB_STREAM_ARRIVALS,
+    QB_STREAM_DURATIONS,
+    QB_STREAM_VALUATIONS,
+    QB_STREAM_OWNERS,
+    QB_STREAM_COSTS,
+    QB_STREAM_BUYERS,
+    QB_STREAM_SELLERS,
+    QB_STREAM_PROFILER
+};
+
+/* What a job declares when it bids. */
+enum {
+    QB_DECLARE_ACTUAL,
+    QB_DECLARE_REQUESTED,
+    QB_DECLARE_FORECAST
+};
+
+/* A limit or a count of 0 is none. */
+typedef struct qb_experiment_settings {
+    int generator, durations;
+    uint64_t seed;
+    uint32_t count, machines;
+    double min_run_time, max_run_time, max_bid, validity, budget;
+    bool run_as_requested, baseline, classes;
+} qb_experiment_settings_t;
+
+typedef struct qb_experiment_entry {
+    qbid_experiment_job_t record;
+    qbid_ticket_t in_market, in_buyer, in_seller, in_profiler;
+    uint32_t source; /* Its index in the log, or among the host's jobs. */
+    uint32_t seller;
+    struct qb_experiment_entry *next_waiting;
+} qb_experiment_entry_t;
+
+typedef struct qb_experiment_agent {
+    qbid_strategy_t *strategy; /* NULL for a seller with a posted price. */
+    bool borrowed, listens;
+    bool plain; /* A truthful buyer, which needs no context and no offers. */
+    /* A buying trader's jobs in the book, the oldest first. */
+    qb_experiment_entry_t *first_waiting, *last_waiting;
+    double limit;         /* The least that a seller takes per hour. */
+    double drawn_cost;    /* Per hour, if the market knows of no cost. */
+    double price;         /* A seller's standing ask; NAN without one. */
+    qbid_ticket_t ticket; /* That ask's; 0 while it has none to sell. */
+} qb_experiment_agent_t;
+
+typedef struct qb_experiment_side {
+    qb_sim_groups_t groups;
+    qb_experiment_agent_t *agents;
+    size_t count; /* 0 for sellers that set no prices. */
+    bool listens; /* Some of them follow the auction. */
+} qb_experiment_side_t;
+
+struct qbid_experiment {
+    qbid_experiment_setup_t setup; /* Its texts are not kept. */
+    qb_experiment_settings_t settings;
+    qbid_experiment_info_t info;
+    qb_experiment_entry_t *entries;
+    qbid_random_t streams[QB_STREAM_OWNERS + 1];
+    bool jobs_name_owners;
+
+    const char *mechanism;
+    qbid_market_t *market;
+    bool is_auction, gives_choice, sellers_chosen;
+    qb_experiment_side_t buyers, sellers;
+    size_t own_strategies;
+    qbid_profiler_t *profiler;
+
+    /* Room for one job, and for those who hear one event. */
+    qbid_job_t *job;
+    qbid_forecast_t *forecast;
+    qbid_offer_t *offers;
+    qbid_strategy_t **hearing;
+    bool *active;
+
+    size_t open_jobs, running_jobs;
+    double last_end, sellers_revised, period_end;
+    bool heard_news;    /* Traders have yet to answer a public event. */
+    qb_table_t texts;   /* Of char *, by its hash. */
+    qb_table_t refused; /* The identifiers of the host's refused jobs. */
+    qbid_status_t status;
+    qbid_error_t err; /* Every call within the experiment writes here. */
+};
+
+static inline const qb_workload_job_t *
+qb_experiment_logged(const qbid_experiment_t *run,
+                     const qb_experiment_entry_t *entry)
+{
+    return &run->setup.workload->jobs[entry->source];
+}
+
+static inline double qb_experiment_period_end(double time)
+{
+    return (floor(time / QB_EXPERIMENT_PERIOD) + 1) * QB_EXPERIMENT_PERIOD;
+}
+
+/* The market as a strategy sees it; `job` may be NULL. */
+static inline qbid_context_t qb_experiment_context(const qbid_experiment_t *run,
+                                                   const qbid_job_t *job)
+{
+    qbid_context_t context = {.size = sizeof context};
+
+    qbid_market_context(run->market, job, &context, NULL);
+    if (run->is_auction) {
+        double left = qb_experiment_period_end(context.now) - context.now;
+        context.present |= QBID_CONTEXT_PERIOD_LEFT;
+        context.period_left = qb_clamp(left / QB_EXPERIMENT_PERIOD, 0, 1);
+    }
+    return context;
+}
+
+/* arrivals.c: the jobs. */
+extern const char *const qb_experiment_generators[];
+qbid_status_t qb_experiment_select_jobs(qbid_experiment_t *run);
+bool qb_experiment_is_from_paper(const qbid_experiment_t *run);
+void qb_experiment_draw(qbid_experiment_t *run, qb_experiment_entry_t *entry);
+
+/* Replaces run->job by what is known of a job when it is submitted. */
+qbid_status_t qb_experiment_describe(qbid_experiment_t *run,
+                                     const qb_experiment_entry_t *entry);
+
+/* agents.c: the market, the strategies and the profiler. */
+qbid_status_t qb_experiment_make_handles(qbid_experiment_t *run);
+
+/* buyers.c */
+qbid_status_t qb_buyer_submit(qbid_experiment_t *run,
+                              qb_experiment_entry_t *entry);
+qbid_status_t qb_buyer_start(qbid_experiment_t *run,
+                             const qb_experiment_entry_t *entry);
+qbid_status_t qb_buyer_finish(qbid_experiment_t *run,
+                              const qb_experiment_entry_t *entry,
+                              const qbid_outcome_t *outcome);
+qbid_status_t qb_buyer_revise(qbid_experiment_t *run,
+                              qb_experiment_agent_t *buyer,
+                              const qbid_context_t *context);
+
+/* The oldest job that a trader has in the book; NULL if it has none. */
+qb_experiment_entry_t *qb_buyer_oldest(qb_experiment_agent_t *buyer);
+
+/* sellers.c */
+qbid_status_t qb_seller_ask(qbid_experiment_t *run,
+                            qb_experiment_agent_t *seller);
+qbid_status_t qb_seller_sell(qbid_experiment_t *run,
+                             qb_experiment_entry_t *entry, uint64_t provider);
+qbid_status_t qb_seller_finish(qbid_experiment_t *run,
+                               const qb_experiment_entry_t *entry,
+                               const qbid_notice_t *notice);
+qbid_status_t qb_sellers_revise(qbid_experiment_t *run);
+
+#endif
