@@ -5,7 +5,6 @@ foreach name : [
   'satellite',
   'predict',
   'bid',
-  'simulator',
   'cluster',
   'replay',
   'experiment',

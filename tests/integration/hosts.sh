@@ -12,7 +12,7 @@ build() {
     cc -std=c11 -Wall -Wextra -Werror "$1" -o host $(pkg-config --cflags --libs qbid)
 }
 
-for name in predict bid simulator satellite; do
+for name in predict bid satellite replay experiment; do
     build "$source/examples/$name.c"
     ./host >output
     [ -s output ]
