@@ -64,6 +64,16 @@ typedef struct qbid_lab_score {
     qbid_sample_t loss;
 } qbid_lab_score_t;
 
+/** Traders that share a strategy, and what they earn. @since 1.1 */
+typedef struct qbid_lab_group {
+    uint32_t size;        /**< sizeof this record. */
+    int32_t side;         /**< A qbid_lab_side_t value. */
+    uint64_t count;       /**< Of traders. */
+    qbid_sample_t profit; /**< A trader's, in a period of the later half. */
+    qbid_sample_t excess; /**< That profit less the one at the equilibrium. */
+    char label[512];      /**< As in the list, or "custom". */
+} qbid_lab_group_t;
+
 /** The range from which traders draw one of ZIP's parameters. @since 1.1 */
 typedef struct qbid_lab_range {
     uint32_t size;      /**< sizeof this record. */
@@ -114,18 +124,17 @@ QBID_API qbid_status_t qbid_lab_info(const qbid_lab_t *lab,
                                      qbid_lab_info_t *info, qbid_error_t *err);
 
 /**
- * Add a group of traders with a built-in strategy. Each seed makes them anew,
+ * Add groups of traders with built-in strategies. Each seed makes them anew,
  * and deals the side's limits among its traders at random.
  *
- * @param options As for qbid_strategy_new(); the laboratory sets the side, the
- *                seed and the prices.
+ * @param list Strategies with their options and counts, such as
+ *             "zip=6,gdx:discount=0.99=5". One without a count takes the rest.
  * @return QBID_OK, QBID_ERR_INVALID or QBID_ERR_NOMEM.
  * @since 1.1
  */
 QBID_API qbid_status_t qbid_lab_add_traders(qbid_lab_t *lab,
-                                            qbid_lab_side_t side, size_t count,
-                                            const char *strategy,
-                                            const qbid_options_t *options,
+                                            qbid_lab_side_t side,
+                                            const char *list,
                                             qbid_error_t *err);
 
 /**
@@ -171,16 +180,14 @@ QBID_API qbid_status_t qbid_lab_score(const qbid_lab_t *lab, size_t period,
                                       qbid_error_t *err);
 
 /**
- * Give what a group's trader earns in a period of the later half.
+ * Describe a group, from 0 in the order of adding.
  *
- * @param excess Receives the profit less that at the equilibrium price.
- * @return QBID_OK, QBID_DONE past the last group, or QBID_ERR_INVALID.
+ * @return QBID_OK, QBID_DONE past the last, or QBID_ERR_INVALID.
  * @since 1.1
  */
-QBID_API qbid_status_t qbid_lab_profit(const qbid_lab_t *lab, size_t group,
-                                       qbid_sample_t *profit,
-                                       qbid_sample_t *excess,
-                                       qbid_error_t *err);
+QBID_API qbid_status_t qbid_lab_group(const qbid_lab_t *lab, size_t index,
+                                      qbid_lab_group_t *group,
+                                      qbid_error_t *err);
 
 /**
  * Start a search around ZIP's defaults, with a laboratory's design and seed.

@@ -23,9 +23,8 @@ static qbid_lab_t *make_pair(void)
 static void run_a_seed(void)
 {
     qbid_lab_t *lab = make_pair();
-    PERSIST(qbid_lab_add_traders(lab, QBID_LAB_BUYERS, 1, "q", NULL, &error));
-    PERSIST(
-        qbid_lab_add_traders(lab, QBID_LAB_SELLERS, 1, "zic", NULL, &error));
+    PERSIST(qbid_lab_add_traders(lab, QBID_LAB_BUYERS, "q", &error));
+    PERSIST(qbid_lab_add_traders(lab, QBID_LAB_SELLERS, "zic", &error));
     qbid_lab_score_t score = {.size = sizeof score};
     while (!score.trades.count) {
         PERSIST(qbid_lab_step(lab, &error));

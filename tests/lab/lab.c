@@ -76,12 +76,11 @@ START_TEST(a_hosts_traders_are_recorded_and_scored)
     ck_assert_double_eq(score.alpha.mean, 25); /* 25 is a quarter above 20. */
     ck_assert_double_eq(score.efficiency.mean, 1);
     ck_assert_int_eq(qbid_lab_score(lab, 5, &score, &error), QBID_DONE);
-    qbid_sample_t profit, excess;
-    assert_ok(qbid_lab_profit(lab, 0, &profit, &excess, &error));
-    ck_assert_double_eq(profit.mean, 15);
-    ck_assert_double_eq(excess.mean, 5);
-    ck_assert_int_eq(qbid_lab_profit(lab, 2, &profit, &excess, &error),
-                     QBID_DONE);
+    qbid_lab_group_t sellers = {.size = sizeof sellers};
+    assert_ok(qbid_lab_group(lab, 0, &sellers, &error));
+    ck_assert_double_eq(sellers.profit.mean, 15);
+    ck_assert_double_eq(sellers.excess.mean, 5);
+    ck_assert_int_eq(qbid_lab_group(lab, 2, &sellers, &error), QBID_DONE);
     qbid_lab_free(lab);
 }
 END_TEST
@@ -117,14 +116,11 @@ END_TEST
 START_TEST(every_limit_needs_exactly_one_trader)
 {
     qbid_lab_t *lab = make_pair();
-    assert_fails(
-        qbid_lab_add_traders(lab, QBID_LAB_BUYERS, 2, "zip", NULL, &error),
-        QBID_ERR_INVALID, "cannot add 2 buyers");
-    assert_fails(
-        qbid_lab_add_traders(lab, QBID_LAB_BUYERS, 1, "zap", NULL, &error),
-        QBID_ERR_INVALID, "unknown strategy");
-    assert_ok(
-        qbid_lab_add_traders(lab, QBID_LAB_BUYERS, 1, "zip", NULL, &error));
+    assert_fails(qbid_lab_add_traders(lab, QBID_LAB_BUYERS, "zip=2", &error),
+                 QBID_ERR_INVALID, "cannot add 2 buyers");
+    assert_fails(qbid_lab_add_traders(lab, QBID_LAB_BUYERS, "zap", &error),
+                 QBID_ERR_INVALID, "unknown strategy");
+    assert_ok(qbid_lab_add_traders(lab, QBID_LAB_BUYERS, "zip", &error));
     assert_fails(qbid_lab_step(lab, &error), QBID_ERR_INVALID,
                  "0 sellers for 1 limits");
     qbid_lab_free(lab);

@@ -5,7 +5,6 @@
 #include "common/values.h"
 #include "lab/run.h"
 #include "lab/show.h"
-#include "market/population.h"
 #include "report/report.h"
 
 #define MAX_SEED ((uint64_t)1 << 52)
@@ -83,28 +82,25 @@ static qbid_lab_t *make_lab(const request_t *request)
     return lab;
 }
 
+/* Adds a side's traders, and a row for each of its groups. */
 static void add_side(qbid_lab_t *lab, int side, const char *list,
                      unsigned places, json_t *rows)
 {
-    const char *name = side == BUYERS ? "buyers" : "sellers";
-    population_t population = population_parse(name, list, places);
-    if (population.members->len != places)
-        die_usage("'%s' makes %u %s, but the schedule has %u", list,
-                  population.members->len, name, places);
-    for (guint i = 0; i < population.groups->len; i++) {
-        const group_t *group = population_group(&population, i);
-        qbid_options_t *options = options_from_settings(group->parts + 1);
-        qbid_error_t err;
-        check_usage(qbid_lab_add_traders(lab, side, group->size,
-                                         group->parts[0], options, &err),
-                    &err);
-        qbid_options_free(options);
-        json_array_append_new(
-            rows, json_pack("{sosssi}", "strategy", json_text(group->label),
-                            "side", side == BUYERS ? "buyer" : "seller",
-                            "count", (int)group->size));
+    const char *name = side == BUYERS ? "buyer" : "seller";
+    qbid_lab_group_t group = {.size = sizeof group};
+    qbid_error_t err;
+    unsigned count = 0;
+    check_usage(qbid_lab_add_traders(lab, side, list, &err), &err);
+    while (qbid_lab_group(lab, json_array_size(rows), &group, NULL) ==
+           QBID_OK) {
+        json_array_append_new(rows, json_pack("{sosssi}", "strategy",
+                                              json_text(group.label), "side",
+                                              name, "count", (int)group.count));
+        count += group.count;
     }
-    population_free(&population);
+    if (count != places)
+        die_usage("'%s' makes %u %ss, but the schedule has %u", list, count,
+                  name, places);
 }
 
 /* `both` is for a side that has no list of its own. */

@@ -61,12 +61,11 @@ static void add_scores(const qbid_lab_t *lab, json_t *result)
             periods, add_score(json_pack("{si}", "period", i), &score));
     json_object_set_new(result, "periods", periods);
 
-    qbid_sample_t profit, excess;
-    for (size_t i = 0;
-         qbid_lab_profit(lab, i, &profit, &excess, NULL) == QBID_OK; i++) {
+    qbid_lab_group_t group = {.size = sizeof group};
+    for (size_t i = 0; qbid_lab_group(lab, i, &group, NULL) == QBID_OK; i++) {
         json_t *row = json_array_get(json_object_get(result, "traders"), i);
-        set_sample_mean(row, "profit", &profit);
-        set_sample_mean(row, "excess", &excess);
+        set_sample_mean(row, "profit", &group.profit);
+        set_sample_mean(row, "excess", &group.excess);
     }
 }
 

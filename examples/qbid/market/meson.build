@@ -1,1 +1,1 @@
-command_sources += files('command.c', 'population.c', 'report.c', 'setup.c', 'shard.c', 'tables.c', 'tally.c')
+command_sources += files('command.c', 'report.c', 'setup.c', 'shard.c', 'tables.c', 'tally.c')

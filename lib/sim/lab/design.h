@@ -10,6 +10,7 @@
 #define QB_LAB_SIDES 2
 #define QB_LAB_INFO_SIZE_1_1 QB_SIZE_THROUGH(qbid_lab_info_t, best_surplus)
 #define QB_LAB_SCORE_SIZE_1_1 QB_SIZE_THROUGH(qbid_lab_score_t, loss)
+#define QB_LAB_GROUP_SIZE_1_1 QB_SIZE_THROUGH(qbid_lab_group_t, label)
 #define QB_LAB_RANGE_SIZE_1_1 QB_SIZE_THROUGH(qbid_lab_range_t, high)
 
 typedef struct qb_lab_design {

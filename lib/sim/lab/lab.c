@@ -2,8 +2,8 @@
 #include "sim/lab/lab.h"
 
 #include "core/array.h"
-#include "core/options.h"
 #include "core/text.h"
+#include "sim/common/groups.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -11,14 +11,12 @@
 #define TRADER_STREAM 2
 
 typedef struct qb_lab_group {
-    int side;
-    size_t count;
-    char strategy[32];
+    qbid_lab_group_t info;
+    char strategy[64];
     qbid_lab_trader_fn make; /* NULL for a built-in strategy. */
     void *data;
     qbid_options_t *options;
     double profit, equilibrium_profit; /* Summed over the running seed. */
-    qbid_sample_t profits, excesses;
 } group_t;
 
 static qbid_status_t allocate_records(qbid_lab_t *lab, qbid_error_t *err)
@@ -86,62 +84,85 @@ static qbid_status_t make_trader(const qbid_lab_t *lab, const group_t *group,
                                  uint64_t seed, qbid_strategy_t **out,
                                  qbid_error_t *err)
 {
-    QB_TRY(qb_lab_set_options(&lab->auction.design, group->side, seed,
+    QB_TRY(qb_lab_set_options(&lab->auction.design, group->info.side, seed,
                               group->options, err));
     if (group->make)
         return group->make(group->data, group->options, out, err);
     return qbid_strategy_new(group->strategy, group->options, out, err);
 }
 
-/* Makes one built-in trader, so that a wrong name or option shows at once. */
-static qbid_status_t set_up_group(const qbid_lab_t *lab, group_t *group,
-                                  const qbid_options_t *options,
-                                  qbid_error_t *err)
+/* Keeps the groups that there were before a call that failed. */
+static qbid_status_t undo_on_failure(qbid_lab_t *lab, size_t groups,
+                                     qbid_status_t status)
 {
-    qbid_strategy_t *trial = NULL;
-    QB_TRY(qbid_options_new(&group->options, err));
-    for (size_t i = 0; options && i < options->count; i++)
-        QB_TRY(qbid_options_set(group->options, options->settings[i].name,
-                                options->settings[i].value, err));
-    if (!group->make)
-        QB_TRY(make_trader(lab, group, 1, &trial, err));
-    qbid_strategy_free(trial);
+    while (status != QBID_OK && lab->group_count > groups) {
+        group_t *group = &lab->groups[--lab->group_count];
+        lab->placed[group->info.side] -= group->info.count;
+        qbid_options_free(group->options);
+    }
+    return status;
+}
+
+static qbid_status_t find_room(const qbid_lab_t *lab, int side, uint32_t *room,
+                               qbid_error_t *err)
+{
+    if (side != QBID_LAB_BUYERS && side != QBID_LAB_SELLERS)
+        return qb_fail(err, QBID_ERR_INVALID, "unknown side %d", side);
+    *room =
+        lab->auction.design.info.traders[side] - (uint32_t)lab->placed[side];
     return QBID_OK;
 }
 
 static qbid_status_t add_group(qbid_lab_t *lab, group_t group,
-                               const qbid_options_t *options, qbid_error_t *err)
+                               qbid_error_t *err)
 {
-    if (group.side != QBID_LAB_BUYERS && group.side != QBID_LAB_SELLERS)
-        return qb_fail(err, QBID_ERR_INVALID, "unknown side %d", group.side);
-    size_t room =
-        lab->auction.design.info.traders[group.side] - lab->placed[group.side];
-    if (!group.count || group.count > room)
+    uint32_t room = 0;
+    size_t count = (size_t)group.info.count;
+    QB_TRY(find_room(lab, group.info.side, &room, err));
+    if (!count || count > room)
         return qb_fail(err, QBID_ERR_INVALID,
-                       "cannot add %zu %ss: %zu limits have no trader yet",
-                       group.count, qb_lab_side_name(group.side), room);
+                       "cannot add %zu %ss: %u limits have no trader yet",
+                       count, qb_lab_side_name(group.info.side), room);
     if (!qb_reserve(lab->groups, lab->group_capacity, lab->group_count + 1))
         return qb_fail_memory(err);
-    qbid_status_t status = set_up_group(lab, &group, options, err);
-    if (status != QBID_OK) {
-        qbid_options_free(group.options);
-        return status;
-    }
+    QB_TRY(qbid_options_new(&group.options, err));
     lab->groups[lab->group_count++] = group;
-    lab->placed[group.side] += group.count;
+    lab->placed[group.info.side] += count;
+    return QBID_OK;
+}
+
+/* Makes one of its traders, so that a wrong name or option shows at once. */
+static qbid_status_t add_built_in(qbid_lab_t *lab, int side,
+                                  const qb_sim_group_t *item, qbid_error_t *err)
+{
+    group_t fresh = {.info = {.side = side, .count = item->count}};
+    qb_format(fresh.info.label, sizeof fresh.info.label, "%s", item->label);
+    qb_format(fresh.strategy, sizeof fresh.strategy, "%s", item->name);
+    QB_TRY(add_group(lab, fresh, err));
+    const group_t *group = &lab->groups[lab->group_count - 1];
+    qbid_strategy_t *trial = NULL;
+    QB_TRY(qb_group_apply(item, group->options, err));
+    QB_TRY(make_trader(lab, group, 1, &trial, err));
+    qbid_strategy_free(trial);
     return QBID_OK;
 }
 
 qbid_status_t qbid_lab_add_traders(qbid_lab_t *lab, qbid_lab_side_t side,
-                                   size_t count, const char *strategy,
-                                   const qbid_options_t *options,
-                                   qbid_error_t *err)
+                                   const char *list, qbid_error_t *err)
 {
-    if (!lab || !strategy)
+    if (!lab || !list)
         return qb_fail_null(err);
-    group_t group = {.side = side, .count = count};
-    qb_format(group.strategy, sizeof group.strategy, "%s", strategy);
-    return add_group(lab, group, options, err);
+    uint32_t room = 0;
+    QB_TRY(find_room(lab, side, &room, err));
+    qb_sim_groups_t parsed = {0};
+    size_t before = lab->group_count;
+    qbid_status_t status =
+        qb_groups_parse(&parsed, side == QBID_LAB_BUYERS ? "buyers" : "sellers",
+                        list, room, err);
+    for (size_t i = 0; status == QBID_OK && i < parsed.count; i++)
+        status = add_built_in(lab, side, &parsed.items[i], err);
+    free(parsed.members);
+    return undo_on_failure(lab, before, status);
 }
 
 qbid_status_t qbid_lab_add_custom_traders(qbid_lab_t *lab, qbid_lab_side_t side,
@@ -150,8 +171,10 @@ qbid_status_t qbid_lab_add_custom_traders(qbid_lab_t *lab, qbid_lab_side_t side,
 {
     if (!lab || !make)
         return qb_fail_null(err);
-    group_t group = {.side = side, .count = count, .make = make, .data = data};
-    return add_group(lab, group, NULL, err);
+    group_t group = {.info = {.side = side, .count = count, .label = "custom"},
+                     .make = make,
+                     .data = data};
+    return add_group(lab, group, err);
 }
 
 /* Deals the limits by a shuffle that grows by one trader at a time. */
@@ -167,7 +190,8 @@ static qbid_status_t make_side(qbid_lab_t *lab, int side, qbid_random_t *random,
     for (uint32_t index = 0; index < lab->group_count; index++) {
         group_t *group = &lab->groups[index];
         group->profit = group->equilibrium_profit = 0;
-        for (size_t i = 0; group->side == side && i < group->count; i++) {
+        for (size_t i = 0; group->info.side == side && i < group->info.count;
+             i++) {
             qbid_strategy_t *strategy = NULL;
             QB_TRY(make_trader(lab, group, qbid_random_bits(random), &strategy,
                                err));
@@ -234,9 +258,9 @@ static void score_seed(qbid_lab_t *lab)
                 qbid_sample_mean(&later.alpha), later.trades.mean);
     for (size_t i = 0; i < lab->group_count; i++) {
         group_t *group = &lab->groups[i];
-        double units = (double)(later.trades.count * group->count);
-        qbid_sample_add(&group->profits, group->profit / units);
-        qbid_sample_add(&group->excesses,
+        double units = (double)(later.trades.count * group->info.count);
+        qbid_sample_add(&group->info.profit, group->profit / units);
+        qbid_sample_add(&group->info.excess,
                         (group->profit - group->equilibrium_profit) / units);
     }
     lab->seeds_run++;
@@ -275,15 +299,14 @@ qbid_status_t qbid_lab_score(const qbid_lab_t *lab, size_t period,
     return QBID_OK;
 }
 
-qbid_status_t qbid_lab_profit(const qbid_lab_t *lab, size_t group,
-                              qbid_sample_t *profit, qbid_sample_t *excess,
-                              qbid_error_t *err)
+qbid_status_t qbid_lab_group(const qbid_lab_t *lab, size_t index,
+                             qbid_lab_group_t *group, qbid_error_t *err)
 {
-    if (!lab || !profit || !excess)
+    if (!lab)
         return qb_fail_null(err);
-    if (group >= lab->group_count)
+    QB_TRY(qb_record_check(group, QB_LAB_GROUP_SIZE_1_1, "group", err));
+    if (index >= lab->group_count)
         return QBID_DONE;
-    *profit = lab->groups[group].profits;
-    *excess = lab->groups[group].excesses;
+    qb_record_write(group, &lab->groups[index].info, sizeof *group);
     return QBID_OK;
 }
