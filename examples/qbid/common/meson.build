@@ -2,7 +2,6 @@ command_sources += files(
   'arguments.c',
   'csv_writer.c',
   'errors.c',
-  'interval.c',
   'job_options.c',
   'output_file.c',
   'progress.c',
