@@ -23,46 +23,56 @@ static uint32_t uid_of(const char *user)
     return entry ? entry->pw_uid : NO_UID;
 }
 
-static double or_zero(double value)
+static double number_or_zero(const qbid_workload_t *workload, size_t index,
+                             qbid_column_t column)
 {
+    double value = qbid_workload_number(workload, index, column);
     return isfinite(value) ? value : 0;
 }
 
-static event_t event_of(const log_t *log, const log_job_t *job, uint32_t uid)
+static event_t event_of(const qbid_workload_t *jobs, size_t index)
 {
-    return (event_t){.is = {.kind = EVENT_HISTORY,
-                            .ending = job->ending,
-                            .uid = uid,
-                            .tasks = 1,
-                            .request = {.limit = or_zero(job->requested),
-                                        .cpus = log_job_cpus(job),
-                                        .gpus = or_zero(job->gpus),
-                                        .memory = or_zero(job->memory)},
-                            .run = {.submit = job->submit,
-                                    .end = log_job_end(job),
-                                    .run_time = job->run_time}},
-                     .texts = {[TEXT_ID] = job->id,
-                               [TEXT_ACCOUNT] = log_text(log, job->project),
-                               [TEXT_PARTITION] = log_text(log, job->queue),
-                               [TEXT_QOS] = log_text(log, job->qos),
-                               [TEXT_NAME] = log_text(log, job->name)}};
+    qbid_outcome_t outcome = {.size = sizeof outcome};
+    qbid_workload_job(jobs, index, NULL, &outcome, NULL);
+    return (event_t){
+        .is = {.kind = EVENT_HISTORY,
+               .ending = (uint64_t)outcome.ending,
+               .tasks = 1,
+               .request =
+                   {.limit = number_or_zero(jobs, index, QBID_COLUMN_REQUESTED),
+                    .cpus =
+                        fmax(number_or_zero(jobs, index, QBID_COLUMN_CPUS), 1),
+                    .gpus = number_or_zero(jobs, index, QBID_COLUMN_GPUS),
+                    .memory = number_or_zero(jobs, index, QBID_COLUMN_MEMORY)},
+               .run = {outcome.submit, outcome.end, outcome.run_time}},
+        .texts = {[TEXT_ID] = qbid_workload_text(jobs, index, QBID_COLUMN_ID),
+                  [TEXT_ACCOUNT] =
+                      qbid_workload_text(jobs, index, QBID_COLUMN_PROJECT),
+                  [TEXT_PARTITION] =
+                      qbid_workload_text(jobs, index, QBID_COLUMN_QUEUE),
+                  [TEXT_QOS] = qbid_workload_text(jobs, index, QBID_COLUMN_QOS),
+                  [TEXT_NAME] =
+                      qbid_workload_text(jobs, index, QBID_COLUMN_NAME)}};
 }
 
 void history_add_log(history_t *history, const log_t *log)
 {
-    uint32_t *uids = g_new(uint32_t, log->user_count);
-    for (uint32_t user = 0; user < log->user_count; user++)
-        uids[user] = uid_of(log_user(log, user));
+    const qbid_workload_t *jobs = log->workload;
+    uint32_t *uids = g_new(uint32_t, log->info.user_numbers);
+    for (uint32_t user = 0; user < log->info.user_numbers; user++)
+        uids[user] = uid_of(qbid_workload_user(jobs, user));
 
-    for (size_t i = 0; i < log->count; i++) {
-        const log_job_t *job = &log->jobs[i];
-        if (!(job->run_time > 0) || job->ending == QBID_INTERRUPTED ||
-            job->ending == QBID_UNFINISHED) {
+    for (size_t i = 0; i < log->info.jobs; i++) {
+        event_t event = event_of(jobs, i);
+        event.is.uid = uids[(size_t)qbid_workload_number(
+            jobs, i, QBID_COLUMN_USER_NUMBER)];
+        if (!(event.is.run.run_time > 0) ||
+            event.is.ending == QBID_INTERRUPTED ||
+            event.is.ending == QBID_UNFINISHED) {
             history->not_run++;
-        } else if (uids[job->user] == NO_UID) {
+        } else if (event.is.uid == NO_UID) {
             history->strangers++;
         } else {
-            event_t event = event_of(log, job, uids[job->user]);
             event_encode(&event, history->frames);
             history->jobs++;
         }
