@@ -1,12 +1,13 @@
-"""A one-node Slurm cluster. Several can run side by side in the sandbox."""
+"""A Slurm cluster. Several can run side by side in the sandbox."""
 
 import itertools
 import os
 import re
+from typing import NamedTuple
 
 from .sandbox import HOST, MUNGE_SOCKET, ROOT, USERS, folder, run, start_daemon, wait_for
 
-_ports = itertools.count(20000, 2)
+_ports = itertools.count(20000, 100)
 
 WITH_ACCOUNTING = {
     "AccountingStorageType": "accounting_storage/slurmdbd",
@@ -15,12 +16,30 @@ WITH_ACCOUNTING = {
     "PriorityType": "priority/multifactor",
     "PriorityWeightAge": 100000,
 }
+WITH_FAIR_SHARE = {
+    **WITH_ACCOUNTING,
+    "AccountingStorageEnforce": "associations,limits,qos",
+    "PriorityWeightAge": 100000,
+    "PriorityWeightFairshare": 1000000,
+    "PriorityCalcPeriod": 1,
+}
 WITH_HOOKS = {"JobSubmitPlugins": "lua", "JobCompType": "jobcomp/lua"}
 
 
+class Node(NamedTuple):
+    name: str
+    cpus: int
+    gpus: int = 0
+    memory: int = 16000  # MiB.
+    features: str = "plain"
+
+
 class Cluster:
-    def __init__(self, name, tree, cpus=4, **settings):
-        """The controller's user must be able to load the adapter from the folder `tree`."""
+    def __init__(self, name, tree="/", cpus=4, nodes=None, partitions=None, **settings):
+        """
+        The controller's user must be able to load the adapter from the folder `tree`.
+        `nodes` lists Node records, and `partitions` gives each name its settings.
+        """
         can_read = run("test", "-x", tree, user="slurm", extra_groups=[], check=False)
         self.user = "slurm" if can_read.returncode == 0 else "root"
         self.name = name
@@ -29,43 +48,64 @@ class Cluster:
         self.var = folder(self.home / "var", self.user)
         self.environment = {**os.environ, "SLURM_CONF": str(self.etc / "slurm.conf")}
         self.controller = None
-        self.node = None
+        self.nodes = nodes or [Node("n1", cpus)]
+        self.node_daemons = []
         port = next(_ports)
+        partitions = partitions or {"main": "Nodes=ALL Default=YES MaxTime=1-0"}
         self.settings = {
             "ClusterName": name,
             "SlurmctldHost": f"{HOST}(127.0.0.1)",
             "SlurmctldPort": port,
-            "SlurmdPort": port + 1,
             "CommunicationParameters": "NoCtldInAddrAny,NoInAddrAny",
             "SlurmUser": self.user,
             "AuthInfo": f"socket={MUNGE_SOCKET}",
             "StateSaveLocation": folder(self.var / "slurmctld", self.user),
-            "SlurmdSpoolDir": folder(self.home / "spool"),
+            "SlurmdSpoolDir": folder(self.home / "spool") / "%n",
             "SlurmctldPidFile": self.var / "slurmctld.pid",
-            "SlurmdPidFile": self.home / "slurmd.pid",
+            "SlurmdPidFile": self.home / "slurmd-%n.pid",
             "SlurmctldLogFile": self.var / "slurmctld.log",
             "ProctrackType": "proctrack/linuxproc",
             "MpiDefault": "none",
             "MailProg": "/bin/true",
             "SelectType": "select/cons_tres",
-            "SelectTypeParameters": "CR_CPU",
+            "SelectTypeParameters": "CR_CPU_Memory",
+            "DefMemPerCPU": 100,
+            "GresTypes": "gpu",
             "SlurmdParameters": "config_overrides",
             "SchedulerParameters": "batch_sched_delay=0,sched_interval=1,sched_min_interval=0",
             "MessageTimeout": 100,
             "MinJobAge": 3600,
             "ReturnToService": 2,
-            "NodeName": f"{HOST} NodeAddr=127.0.0.1 CPUs={cpus}",
-            "PartitionName": "main Nodes=ALL Default=YES MaxTime=1-0",
+            "NodeName": [self._add_node(node, port + 1 + i) for i, node in enumerate(self.nodes)],
+            "PartitionName": [f"{name} {text}" for name, text in partitions.items()],
         }
+        if "AccountingStorageType" in settings:
+            self.settings["AccountingStorageTRES"] = "gres/gpu"
         self.configure(**settings)
         version = re.search(r"(\d+)\.\d+", run("slurmd", "-V").stdout)
         cgroups = "disabled" if int(version[1]) >= 24 else "cgroup/v1"
         (self.etc / "cgroup.conf").write_text(f"CgroupPlugin={cgroups}\n")
 
+    def _add_node(self, node, port):
+        """Returns its line in slurm.conf. Empty files stand for its GPUs."""
+        line = f"{node.name} NodeHostname={HOST} NodeAddr=127.0.0.1 Port={port} CPUs={node.cpus}"
+        line += f" RealMemory={node.memory} Features={node.features}"
+        devices = folder(self.home / "devices" / node.name)
+        with open(self.etc / "gres.conf", "a") as gres:
+            for device in (devices / f"gpu{index}" for index in range(node.gpus)):
+                device.touch()
+                gres.write(f"NodeName={node.name} Name=gpu Type=a100 File={device}\n")
+        return line + (f" Gres=gpu:a100:{node.gpus}" if node.gpus else "")
+
     def configure(self, **settings):
-        """Change slurm.conf. None removes a setting."""
+        """Change slurm.conf. None removes a setting, and a list gives several lines."""
         self.settings.update(settings)
-        lines = [f"{key}={value}\n" for key, value in self.settings.items() if value is not None]
+        lines = [
+            f"{key}={value}\n"
+            for key, values in self.settings.items()
+            for value in (values if isinstance(values, list) else [values])
+            if value is not None
+        ]
         draft = self.etc / "slurm.conf.new"
         draft.write_text("".join(lines))
         draft.rename(self.etc / "slurm.conf")
@@ -88,11 +128,33 @@ class Cluster:
 
     def start(self):
         self.start_controller()
-        self.node = start_daemon(["slurmd", "-D"], self.home / "slurmd.out", env=self.environment)
+        for node in self.nodes:
+            command, log = ["slurmd", "-D", "-N", node.name], self.home / f"{node.name}.out"
+            self.node_daemons.append(start_daemon(command, log, env=self.environment))
         self.wait_until_idle()
 
     def wait_until_idle(self):
-        wait_for(lambda: self.run("sinfo", "-h", "-o", "%T").stdout.strip() == "idle", "the node")
+        def states():
+            return set(self.run("sinfo", "--all", "-h", "-o", "%T").stdout.split())
+
+        wait_for(lambda: states() == {"idle"}, "the nodes")
+
+    def manage(self, *words):
+        """Run sacctmgr."""
+        return self.run("sacctmgr", "--immediate", *words).stdout
+
+    def add_account(self, account, users, *settings, shares=1):
+        """`settings`, such as "MaxJobs=2", are for each user. Returns once they are in force."""
+        here = f"cluster={self.name}"
+        self.manage("add", "account", account, here, f"fairshare={shares}")
+        self.manage("add", "user", ",".join(users), here, f"account={account}", *settings)
+        wait_for(lambda: self.fair_shares().keys() >= set(users), f"the account {account}")
+
+    def fair_shares(self):
+        """Each user's factor, as the controller has it. It follows use once a minute."""
+        rows = self.run("sshare", "-a", "-n", "-P", "-o", "User,FairShare").stdout.split()
+        pairs = (row.split("|") for row in rows)
+        return {user: float(factor or 0) for user, factor in pairs if user}
 
     def stop_controller(self):
         self.controller.terminate()
@@ -103,7 +165,7 @@ class Cluster:
         self.controller.wait()
 
     def stop(self):
-        for daemon in (self.controller, self.node):
+        for daemon in (self.controller, *self.node_daemons):
             if daemon:
                 daemon.kill()
                 daemon.wait()

@@ -6,6 +6,7 @@ kills whatever is left in its PID namespace.
 """
 
 import grp
+import itertools
 import os
 import pwd
 import shutil
@@ -17,15 +18,17 @@ from pathlib import Path
 
 ROOT = Path("/run/cluster")
 MUNGE_SOCKET = ROOT / "munge" / "socket"
+MARIADB_SOCKET = ROOT / "mariadb" / "socket"
 HOST = "testhost"
-USERS = {"alice": 61001, "bob": 61002}
+NAMES = ("alice", "bob", "carol", "dave", "erin", "frank", "grace", "heidi")
+USERS = {name: 61001 + index for index, name in enumerate(NAMES)}
 PATIENCE = 300  # Seconds; reached only when something is wrong.
 INSIDE = "QBID_IN_SANDBOX"
 
 
-def wait_for(condition, what):
+def wait_for(condition, what, patience=PATIENCE):
     """Return the first true value of condition()."""
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + patience
     pause = 0.02
     while not (value := condition()):
         if time.monotonic() > deadline:
@@ -128,42 +131,61 @@ def start_munge():
     wait_for(MUNGE_SOCKET.exists, "munged")
 
 
-def start_accounting():
-    """Start MariaDB and slurmdbd, on their usual ports."""
-    home = folder(ROOT / "accounting", "slurm")
-    server = ["--no-defaults", f"--datadir={home / 'data'}", "--user=slurm"]
-    (home / "data").mkdir()
-    shutil.chown(home / "data", "slurm")
-    start_daemon(
-        [
-            "mariadbd",
-            *server,
-            f"--socket={home / 'socket'}",
-            f"--pid-file={home / 'mariadb.pid'}",
-            "--bind-address=127.0.0.1",
-            "--skip-grant-tables",
-            "--innodb-log-file-size=16M",
-            "--innodb-use-native-aio=0",
-        ],
-        home / "mariadb.log",
-    )
-    wait_for(lambda: listens(3306), "MariaDB")
+class Accounting:
+    """A slurmdbd with a database of its own, in the sandbox's one MariaDB."""
 
-    settings = home / "slurmdbd.conf"
-    settings.write_text(
-        f"""
+    _ports = itertools.count(6819)
+
+    def __init__(self):
+        self.port = next(self._ports)
+        self.home = folder(ROOT / f"slurmdbd-{self.port}", "slurm")
+        self.daemon = None
+        settings = self.home / "slurmdbd.conf"
+        settings.write_text(
+            f"""
 AuthInfo=socket={MUNGE_SOCKET}
 DbdHost={HOST}
+DbdPort={self.port}
 SlurmUser=slurm
-PidFile={home}/slurmdbd.pid
+PidFile={self.home}/slurmdbd.pid
 MessageTimeout=100
 StorageType=accounting_storage/mysql
 StorageHost=127.0.0.1
 StorageUser=slurm
+StorageLoc=slurm_{self.port}
 """
-    )
-    settings.chmod(0o600)
-    shutil.chown(settings, "slurm")
-    environment = {**os.environ, "SLURM_CONF": str(home / "slurm.conf")}
-    start_daemon(["slurmdbd", "-D"], home / "slurmdbd.log", env=environment)
-    wait_for(lambda: listens(6819), "slurmdbd")
+        )
+        settings.chmod(0o600)
+        shutil.chown(settings, "slurm")
+        # Debian 13's slurmdbd dies at its first query if it has to create the database.
+        create = f"--execute=CREATE DATABASE slurm_{self.port}"
+        run("mariadb", "--no-defaults", f"--socket={MARIADB_SOCKET}", create)
+
+    def start(self):
+        log = self.home / "slurmdbd.log"
+        environment = {**os.environ, "SLURM_CONF": str(self.home / "slurm.conf")}
+        self.daemon = start_daemon(["slurmdbd", "-D"], log, env=environment)
+        wait_for(lambda: listens(self.port) or self.daemon.poll() is not None, "slurmdbd")
+        if self.daemon.poll() is not None:
+            raise RuntimeError("slurmdbd has ended:\n" + log.read_text())
+
+    def kill(self):
+        self.daemon.kill()
+        self.daemon.wait()
+
+
+def start_accounting():
+    """Start MariaDB and a slurmdbd, on their usual ports. Returns the latter."""
+    home = folder(MARIADB_SOCKET.parent, "slurm")
+    server = ["--no-defaults", f"--datadir={folder(home / 'data', 'slurm')}", "--user=slurm"]
+    server += ["--innodb-log-file-size=16M", "--innodb-use-native-aio=0"]
+    # Without the system tables slurmdbd has no stored procedures. `sacctmgr add
+    # user` then succeeds and does nothing, and there is no fair share.
+    run("mariadb-install-db", *server, "--skip-test-db")
+    places = [f"--socket={MARIADB_SOCKET}", f"--pid-file={home / 'mariadb.pid'}"]
+    access = ["--bind-address=127.0.0.1", "--skip-grant-tables"]
+    start_daemon(["mariadbd", *server, *places, *access], home / "mariadb.log")
+    wait_for(lambda: listens(3306), "MariaDB")
+    accounting = Accounting()
+    accounting.start()
+    return accounting
