@@ -76,6 +76,27 @@ QBID_API qbid_status_t qbid_qtable_update(qbid_qtable_t *table, uint64_t state,
                                           qbid_error_t *err);
 
 /**
+ * Set an action's value outright, to seed a table.
+ *
+ * @param visits How many rewards the value counts for, at least 1.
+ * @return As qbid_qtable_update().
+ * @since 1.1
+ */
+QBID_API qbid_status_t qbid_qtable_set(qbid_qtable_t *table, uint64_t state,
+                                       uint32_t action, double value,
+                                       uint64_t visits, qbid_error_t *err);
+
+/**
+ * Lend the name that a "q" strategy gave a state, such as "2-4 h at 2-4 per
+ * hour", until the table changes.
+ *
+ * @return "" if the state is unknown or has no name.
+ * @since 1.1
+ */
+QBID_API const char *qbid_qtable_state_name(const qbid_qtable_t *table,
+                                            uint64_t state);
+
+/**
  * Look up an action.
  *
  * @return QBID_OK, QBID_DONE if it was never tried in that state, or

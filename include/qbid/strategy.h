@@ -11,7 +11,9 @@
  * qbid_strategy_observe() and qbid_strategy_revise().
  *
  * Whatever the strategy, a bid is never above the job's highest bid or what
- * the budget allows, and an ask is never below the cost.
+ * the budget allows, and an ask is never below the cost. The highest bid
+ * defaults to the valuation, unless the context has the `balance` of an
+ * allowance. Then there is none, and "adaptive" paces its spending.
  *
  * A buyer's utility is the policy's score or, without one, minus the valuation
  * for the hours from submission to the end, minus the payment. A seller
@@ -25,6 +27,7 @@
 #include <qbid/options.h>
 #include <qbid/outcome.h>
 #include <qbid/policy.h>
+#include <qbid/qtable.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -62,6 +65,16 @@ typedef struct qbid_strategy_info {
     /** Money left, open bids included; INFINITY if there is no budget. */
     double budget;
     double committed; /**< The part of the budget that open bids hold. */
+    /**
+     * The multiple of the valuation that its options ask for ("factor" or
+     * "ceiling"), or 1. @since 1.1
+     */
+    double factor;
+    /**
+     * The valuation that one unit of money was worth at the latest bid: 1,
+     * unless it paces an allowance. @since 1.1
+     */
+    double money_value;
 } qbid_strategy_info_t;
 
 /**
@@ -73,15 +86,15 @@ typedef struct qbid_strategy_callbacks {
     uint32_t reserved; /**< 0. */
     /**
      * Return a bid or an ask per hour, or a negative number to abstain. The
-     * handle keeps it within the terms. The job is NULL for an ask or a
-     * revision.
+     * handle keeps it within the terms. NaN fails the call. The job is NULL
+     * for an ask or a revision.
      */
     double (*price)(void *data, const qbid_job_t *job,
                     const qbid_decision_t *terms,
                     const qbid_context_t *context);
     /**
-     * Rate an offer that the buyer can afford; the highest rating wins.
-     * Default: the utility that the offer promises.
+     * Rate an offer that the buyer can afford; the highest rating wins. NaN
+     * fails the call. Default: the utility that the offer promises.
      */
     double (*rate_offer)(void *data, const qbid_decision_t *decision,
                          const qbid_offer_t *offer, double utility);
@@ -89,6 +102,21 @@ typedef struct qbid_strategy_callbacks {
     void (*observe)(void *data, const qbid_event_t *event, bool active);
     /** Learn the utility, in money, that a decision led to. */
     void (*learn)(void *data, const qbid_decision_t *decision, double utility);
+    /**
+     * Learn from an outcome, whose `paid` is always present. It is called for
+     * each task of an array, with that task's utility, while `learn` is called
+     * once, with their mean. @since 1.1
+     */
+    void (*learn_outcome)(void *data, const qbid_decision_t *decision,
+                          const qbid_outcome_t *outcome, double utility);
+    /**
+     * Lend the bytes to save with the strategy, until the saving call returns.
+     * A strategy without state returns "" and a size of 0. NULL fails the call
+     * with QBID_ERR_NOMEM. @since 1.1
+     */
+    const void *(*save)(void *data, size_t *size);
+    /** Take back those bytes; false if they will not do. @since 1.1 */
+    bool (*load)(void *data, const void *bytes, size_t size);
 } qbid_strategy_callbacks_t;
 
 /** The name of a built-in strategy; NULL past the last. */
@@ -111,7 +139,8 @@ QBID_API qbid_status_t qbid_strategy_option(const char *name, size_t index,
  *                "mgd", "gdx", "kaplan" or "aa".
  * @param options May be NULL. Every strategy takes "side" (buyer or seller),
  *                "seed", "min-price", "max-price", "tick", "patience",
- *                "headroom" and "max-tickets".
+ *                "headroom" and "max-tickets". Without a seed, its random
+ *                numbers follow from the jobs that it has seen.
  * @param out     Receives the strategy. Release it with qbid_strategy_free().
  * @return QBID_OK, QBID_ERR_INVALID or QBID_ERR_NOMEM.
  */
@@ -122,7 +151,7 @@ QBID_API qbid_status_t qbid_strategy_new(const char *name,
 
 /**
  * Create a strategy from the host's callbacks. It gets the tickets, limits,
- * budget and policy of any other, but cannot be saved or cloned.
+ * budget and policy of any other. With `save`, it can be saved and cloned.
  *
  * @param data Passed to each callback. It stays the host's.
  * @return As qbid_strategy_new().
@@ -130,6 +159,20 @@ QBID_API qbid_status_t qbid_strategy_new(const char *name,
 QBID_API qbid_status_t qbid_strategy_new_custom(
     const qbid_strategy_callbacks_t *callbacks, void *data,
     const qbid_options_t *options, qbid_strategy_t **out, qbid_error_t *err);
+
+/**
+ * Give a host's own strategy its callbacks after a load or a clone. Until then
+ * it can be described and saved, but refuses to trade.
+ *
+ * @param data Passed to each callback, and first to `load` with the saved
+ *             bytes. It stays the host's.
+ * @return QBID_OK, QBID_ERR_REFUSED if `load` refuses the bytes, or
+ *         QBID_ERR_INVALID, also if there are bytes and no `load`.
+ * @since 1.1
+ */
+QBID_API qbid_status_t qbid_strategy_set_callbacks(
+    qbid_strategy_t *strategy, const qbid_strategy_callbacks_t *callbacks,
+    void *data, qbid_error_t *err);
 
 /** Release a strategy. */
 QBID_API void qbid_strategy_free(qbid_strategy_t *strategy);
@@ -168,7 +211,9 @@ QBID_API qbid_status_t qbid_strategy_set_budget(qbid_strategy_t *strategy,
                                                 qbid_error_t *err);
 
 /**
- * Start a new series of tickets, after a restart from an older snapshot.
+ * Start a new series of tickets. A host need not call this: a ticket depends
+ * on every job that the strategy has seen, so after a restart from an older
+ * snapshot, a ticket that is still out there does not name another job.
  *
  * @param epoch Above the current one. Unix time serves.
  * @return QBID_OK or QBID_ERR_INVALID.
@@ -192,7 +237,9 @@ QBID_API qbid_status_t qbid_strategy_set_epoch(qbid_strategy_t *strategy,
  * @return QBID_OK; QBID_DONE if a trader abstains for now, with the lowest
  *         price in @p bid and a ticket all the same; QBID_ERR_REFUSED if the
  *         policy does not admit the job or the budget is spent;
- *         QBID_ERR_INVALID, QBID_ERR_LIMIT or QBID_ERR_NOMEM.
+ *         QBID_ERR_INVALID, also if "factor" asks for more than the valuation
+ *         and the job has no highest bid to allow it; QBID_ERR_LIMIT or
+ *         QBID_ERR_NOMEM.
  */
 QBID_API qbid_status_t qbid_strategy_bid(qbid_strategy_t *strategy,
                                          const qbid_job_t *job,
@@ -227,7 +274,9 @@ QBID_API qbid_status_t qbid_strategy_revise(qbid_strategy_t *strategy,
 
 /**
  * Choose among providers' offers or posted price tiers. Those priced above the
- * job's highest bid, or beyond the budget, are passed over.
+ * job's highest bid, or beyond the budget or the context's balance, are passed
+ * over. Under an allowance, "adaptive" counts a payment at what the money is
+ * worth to its other jobs.
  *
  * Times count from the context's time at the bid. An offer without times
  * counts as starting at once, but "adaptive" learns how long it really takes.
@@ -274,7 +323,8 @@ QBID_API qbid_status_t qbid_strategy_broadcast(
  *                seller, whose idle time counts from its ask. Default: the
  *                chosen offer's payment, or the price for the time that it ran.
  * @return QBID_OK, QBID_ERR_NOT_FOUND, QBID_ERR_REFUSED for a task that has
- *         an outcome, QBID_ERR_INVALID, QBID_ERR_LIMIT or QBID_ERR_NOMEM.
+ *         an outcome or starts over an hour before its bid, QBID_ERR_INVALID,
+ * QBID_ERR_LIMIT or QBID_ERR_NOMEM.
  */
 QBID_API qbid_status_t qbid_strategy_update(qbid_strategy_t *strategy,
                                             qbid_ticket_t ticket,
@@ -313,6 +363,46 @@ QBID_API qbid_status_t qbid_strategy_class_name(const qbid_strategy_t *strategy,
                                                 qbid_error_t *err);
 
 /**
+ * Find the class that a buyer's job would be in, without bidding for it. It is
+ * the job's state in a Q-table. With classes=tolerance, this may found a class.
+ *
+ * @return QBID_OK, QBID_ERR_REFUSED if the policy does not admit the job,
+ *         QBID_ERR_INVALID or QBID_ERR_NOMEM.
+ * @since 1.1
+ */
+QBID_API qbid_status_t qbid_strategy_job_class(qbid_strategy_t *strategy,
+                                               const qbid_job_t *job,
+                                               const qbid_context_t *context,
+                                               uint64_t *job_class,
+                                               qbid_error_t *err);
+
+/**
+ * Lend the table of a "q" strategy, to read, save or clone. It follows what the
+ * strategy learns, and lasts as long as the strategy.
+ *
+ * A state is a job's class. An action is the bid in percent of the valuation,
+ * or the cost in percent of the ask. A value is the utility; outside exact
+ * classes it is divided by the valuation of the job's duration.
+ *
+ * @return NULL for any other strategy.
+ * @since 1.1
+ */
+QBID_API const qbid_qtable_t *
+qbid_strategy_qtable(const qbid_strategy_t *strategy);
+
+/**
+ * Seed a "q" strategy, by replacing its table's entries with a copy of these.
+ * The strategy keeps its own options.
+ *
+ * @return QBID_OK, QBID_ERR_INVALID, QBID_ERR_NOMEM, or QBID_ERR_LIMIT if the
+ *         table has more states than the strategy's "max-states".
+ * @since 1.1
+ */
+QBID_API qbid_status_t qbid_strategy_set_qtable(qbid_strategy_t *strategy,
+                                                const qbid_qtable_t *table,
+                                                qbid_error_t *err);
+
+/**
  * Describe a strategy.
  *
  * @return QBID_OK or QBID_ERR_INVALID.
@@ -326,7 +416,7 @@ QBID_API qbid_status_t qbid_strategy_info(const qbid_strategy_t *strategy,
  *
  * @param bytes Receives the state. Release it with qbid_free().
  * @return QBID_OK, QBID_ERR_INVALID, QBID_ERR_NOMEM, QBID_ERR_LIMIT, or
- *         QBID_ERR_UNSUPPORTED for a host's own strategy.
+ *         QBID_ERR_UNSUPPORTED for a host's own strategy without `save`.
  */
 QBID_API qbid_status_t qbid_strategy_save(const qbid_strategy_t *strategy,
                                           void **bytes, size_t *size,
@@ -362,7 +452,8 @@ QBID_API qbid_status_t qbid_strategy_load_file(const char *path,
                                                qbid_error_t *err);
 
 /**
- * Create a copy of a strategy, which goes on to make the same decisions.
+ * Create a copy of a strategy, which goes on to make the same decisions. That
+ * of a host's own needs qbid_strategy_set_callbacks(), as after a load.
  *
  * @param out Receives the copy. Release it with qbid_strategy_free().
  * @return As qbid_strategy_save().

@@ -5,6 +5,7 @@
 #include "bid/order.h"
 #include "core/schema.h"
 #include "core/table.h"
+#include "core/ticket.h"
 #include "core/zone.h"
 
 /* What a price function returns to stay out of the market for now. */
@@ -44,10 +45,16 @@ typedef struct qb_strategy_kind {
     qbid_status_t (*read)(qbid_strategy_t *self, qb_reader_t *reader,
                           qbid_error_t *err);
 
-    /* The last step of a new order that may fail; it may change the class. */
+    /* May put the order in another class than the logarithmic one. */
+    qbid_status_t (*classify)(qbid_strategy_t *self, qb_bid_order_t *order,
+                              qbid_error_t *err);
+    /* The last step of a new order that may fail. */
     qbid_status_t (*prepare)(qbid_strategy_t *self, qb_bid_order_t *order,
                              qbid_error_t *err);
-    /* The handle rounds the result and keeps it within the order's terms. */
+    /*
+     * The handle rounds the result and keeps it within the order's terms. NAN
+     * fails the call, so it must have changed nothing.
+     */
     double (*price)(qbid_strategy_t *self, qb_bid_order_t *order,
                     const qbid_context_t *context);
     void (*name_class)(const qbid_strategy_t *self, const qb_bid_order_t *order,
@@ -64,6 +71,9 @@ typedef struct qb_strategy_kind {
                     bool active);
     qbid_status_t (*learn)(qbid_strategy_t *self, const qb_bid_order_t *order,
                            const qb_bid_result_t *result, qbid_error_t *err);
+    /* Sees each outcome that is learned from, when nothing more can fail. */
+    void (*see_outcome)(qbid_strategy_t *self, const qb_bid_order_t *order,
+                        const qbid_outcome_t *outcome, double utility);
 } qb_strategy_kind_t;
 
 enum {
@@ -73,7 +83,7 @@ enum {
 
 typedef struct qb_strategy_settings {
     int side;
-    uint64_t seed;
+    uint64_t seed; /* 0 to follow the jobs. */
     double min_price, max_price, tick, patience, headroom;
     uint32_t max_tickets;
 } qb_strategy_settings_t;
@@ -88,13 +98,17 @@ struct qbid_strategy {
     double sign;
     /* The price of no profit on the latest order; 0 before the first. */
     double limit;
+    double factor;      /* The multiple that the options ask for. */
+    double money_value; /* The latest order's. */
     bool listens;
+    bool lacks_callbacks; /* A host's own, after a load. */
     qb_strategy_settings_t settings;
     qbid_random_t random;
     qbid_policy_t *policy;
     qb_zone_t zone;
 
     qb_table_t orders;
+    qb_tickets_t tickets;
     qbid_ticket_t last_ticket;
     qb_bid_job_pool_t jobs;
 
@@ -122,10 +136,18 @@ qbid_status_t qb_strategy_create(const qb_strategy_kind_t *kind,
                                  const qbid_options_t *options,
                                  qbid_strategy_t **out, qbid_error_t *err);
 
-/* Learns from the profit that a seller's ask brought over some seconds. */
-qbid_status_t qb_bid_learn_sale(qbid_strategy_t *self,
-                                const qb_bid_order_t *order, double profit,
-                                double elapsed, qbid_error_t *err);
+/* The class as the policy, the strategy or the default rule names it. */
+void qb_strategy_name_class(const qbid_strategy_t *self,
+                            const qb_bid_order_t *order, char *text,
+                            size_t size);
+
+/* Whether the callbacks, if it is a host's own strategy, let it be saved. */
+bool qb_strategy_can_save(const qbid_strategy_t *self);
+
+/* Learns that a seller's ask went unsold for some seconds. */
+qbid_status_t qb_bid_learn_no_sale(qbid_strategy_t *self,
+                                   const qb_bid_order_t *order, double elapsed,
+                                   qbid_error_t *err);
 
 static inline bool qb_bid_sells(const qbid_strategy_t *self)
 {

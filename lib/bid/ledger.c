@@ -1,7 +1,6 @@
 #include "bid/ledger.h"
 
 #include "core/numeric.h"
-#include "core/ticket.h"
 
 qbid_status_t qb_bid_ledger_find(const qbid_strategy_t *self,
                                  qbid_ticket_t ticket, qb_bid_order_t **order,
@@ -10,13 +9,11 @@ qbid_status_t qb_bid_ledger_find(const qbid_strategy_t *self,
     if (!self)
         return qb_fail(err, QBID_ERR_INVALID, "strategy is NULL");
     *order = qb_table_find(&self->orders, ticket);
-    return *order ? QBID_OK : qb_fail_ticket(err, self->last_ticket, ticket);
+    return *order ? QBID_OK : qb_fail_closed_ticket(err, ticket);
 }
 
 qbid_status_t qb_bid_ledger_reserve(qbid_strategy_t *self, qbid_error_t *err)
 {
-    if (self->last_ticket == UINT64_MAX)
-        return qb_fail(err, QBID_ERR_LIMIT, "the last epoch is out of tickets");
     bool is_full = self->orders.count >= self->settings.max_tickets;
     return is_full || qb_table_reserve(&self->orders, 1) ? QBID_OK
                                                          : qb_fail_memory(err);
@@ -32,10 +29,9 @@ qb_bid_order_t *qb_bid_ledger_open(qbid_strategy_t *self,
         self->expired++;
         qb_bid_ledger_close(self, oldest);
     }
-    qbid_ticket_t ticket = qb_ticket_issue(&self->last_ticket);
-    qb_bid_order_t *kept = qb_table_add(&self->orders, ticket);
+    self->last_ticket = order->decision.ticket;
+    qb_bid_order_t *kept = qb_table_add(&self->orders, self->last_ticket);
     *kept = *order;
-    kept->decision.ticket = ticket;
     return kept;
 }
 
@@ -76,6 +72,16 @@ qbid_status_t qb_bid_require_buyer(const qbid_strategy_t *self,
 {
     if (qb_bid_sells(self))
         return qb_fail(err, QBID_ERR_INVALID, "a seller cannot %s", action);
+    return QBID_OK;
+}
+
+qbid_status_t qb_bid_require_callbacks(const qbid_strategy_t *self,
+                                       qbid_error_t *err)
+{
+    if (self->lacks_callbacks)
+        return qb_fail(err, QBID_ERR_INVALID,
+                       "a host's own strategy needs "
+                       "qbid_strategy_set_callbacks() after a load or a clone");
     return QBID_OK;
 }
 

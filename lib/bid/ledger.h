@@ -13,7 +13,7 @@ qbid_status_t qb_bid_ledger_find(const qbid_strategy_t *self,
 /* Makes sure that the next qb_bid_ledger_open() has room. */
 qbid_status_t qb_bid_ledger_reserve(qbid_strategy_t *self, qbid_error_t *err);
 
-/* Takes over the order and issues its ticket; the oldest may expire. */
+/* Takes over an order that has its ticket; the oldest may expire. */
 qb_bid_order_t *qb_bid_ledger_open(qbid_strategy_t *self,
                                    const qb_bid_order_t *order);
 
@@ -33,5 +33,8 @@ void qb_bid_ledger_settle(qbid_strategy_t *self, qb_bid_order_t *order,
 /* `action` completes "a seller cannot". */
 qbid_status_t qb_bid_require_buyer(const qbid_strategy_t *self,
                                    const char *action, qbid_error_t *err);
+
+qbid_status_t qb_bid_require_callbacks(const qbid_strategy_t *self,
+                                       qbid_error_t *err);
 
 #endif

@@ -36,7 +36,12 @@ static const size_t numbers[] = {
     AT(utility),
     AT(flow_time),
     AT(paid),
+    AT(context.balance),
+    AT(context.income),
+    AT(context.max_balance),
+    AT(money_value),
 };
+#define NUMBERS_IN_VERSION_1 22
 static const size_t keys[] = {AT(decision.job_class), AT(group), AT(next_class),
                               AT(provider)};
 static const size_t counts[] = {AT(decision.explored), AT(context.present),
@@ -167,7 +172,8 @@ static bool is_sound(const qb_bid_order_t *order)
     return decision->valuation > 0 && decision->duration >= 0 &&
            decision->lowest >= 0 && decision->lowest <= decision->price &&
            decision->price <= order->cap && order->held >= 0 &&
-           order->tasks_left > 0 && order->tasks_left <= order->tasks &&
+           order->money_value > 0 && order->tasks_left > 0 &&
+           order->tasks_left <= order->tasks &&
            order->tasks <= QBID_MAX_TASKS &&
            order->samples <= order->tasks - order->tasks_left;
 }
@@ -177,7 +183,10 @@ qbid_status_t qb_bid_order_read(qb_bid_order_t *order, qb_bid_job_pool_t *pool,
 {
     order->decision.size = sizeof order->decision;
     order->context.size = sizeof order->context;
-    for (size_t i = 0; i < QB_COUNT(numbers); i++)
+    order->money_value = 1;
+    size_t saved =
+        reader->version > 1 ? QB_COUNT(numbers) : NUMBERS_IN_VERSION_1;
+    for (size_t i = 0; i < saved; i++)
         FIELD(double, order, numbers[i]) =
             qb_get_within(reader, -QB_BID_MAX_SUM, QB_BID_MAX_SUM);
     for (size_t i = 0; i < QB_COUNT(keys); i++)

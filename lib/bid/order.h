@@ -18,6 +18,7 @@ typedef struct qb_bid_order {
     double held;            /* Money for each task that is left. */
     double longest;         /* Seconds: its wall time, or else its duration. */
     double validity, cpus;  /* The job's, or 0. */
+    double money_value;     /* The valuation that a unit of money is worth. */
 
     uint64_t group; /* The hash of the policy's class; 0 if it gave none. */
     char group_name[QB_BID_GROUP_NAME_SIZE];
@@ -48,6 +49,11 @@ static inline double qb_bid_order_hours(const qb_bid_order_t *order)
 static inline double qb_bid_order_time(const qb_bid_order_t *order)
 {
     return order->context.present & QBID_CONTEXT_NOW ? order->context.now : NAN;
+}
+
+static inline bool qb_bid_order_has_allowance(const qb_bid_order_t *order)
+{
+    return (order->context.present & QBID_CONTEXT_BALANCE) != 0;
 }
 
 /* Job handles for reuse, so that a steady stream of bids does not allocate. */

@@ -4,6 +4,7 @@
 #include "bid/terms.h"
 #include "bid/traders/trader.h"
 #include "core/record.h"
+#include "job/fingerprint.h"
 #include "job/offer.h"
 
 /* One job's headroom takes no more than this share of the free budget. */
@@ -56,14 +57,29 @@ static double money_to_hold(const qbid_strategy_t *self,
                HEADROOM_SHARE * qb_bid_ledger_available(self, order)));
 }
 
-/* Asks the strategy for a price. False if it abstains. */
-static bool choose_price(qbid_strategy_t *self, qb_bid_order_t *order,
-                         const qbid_context_t *context)
+/* The strategy's price, which is negative if it abstains. */
+static qbid_status_t ask_for_price(qbid_strategy_t *self, qb_bid_order_t *order,
+                                   const qbid_context_t *context, double *price,
+                                   qbid_error_t *err)
+{
+    double valuation = order->decision.valuation;
+    double limit_before = self->limit;
+    self->limit =
+        qb_bid_sells(self) ? valuation : qb_min(valuation, order->cap);
+    *price = self->kind->price(self, order, context);
+    if (!isnan(*price))
+        return QBID_OK;
+    self->limit = limit_before;
+    return qb_fail(
+        err, QBID_ERR_INVALID,
+        "the strategy's price is NaN; to abstain, give a negative number");
+}
+
+/* Keeps the price within the terms, and holds the money. False to abstain. */
+static bool set_price(qbid_strategy_t *self, qb_bid_order_t *order,
+                      double price)
 {
     qbid_decision_t *decision = &order->decision;
-    self->limit = qb_bid_sells(self) ? decision->valuation
-                                     : qb_min(decision->valuation, order->cap);
-    double price = self->kind->price(self, order, context);
     bool takes_part = price >= 0;
     if (!takes_part)
         price = qb_bid_sells(self) ? decision->highest : decision->lowest;
@@ -95,10 +111,18 @@ static void give_bid(const qbid_strategy_t *self, const qb_bid_order_t *order,
     qb_record_write(bid, &ours, sizeof ours);
 }
 
-/* Every step that may fail, so that the order can then be opened for sure. */
+static qbid_status_t classify(qbid_strategy_t *self, qb_bid_order_t *order,
+                              qbid_error_t *err)
+{
+    bool is_own = self->kind->classify && !order->group;
+    return is_own ? self->kind->classify(self, order, err) : QBID_OK;
+}
+
+/* Every step that may fail before the strategy is asked for its price. */
 static qbid_status_t prepare(qbid_strategy_t *self, qb_bid_order_t *order,
                              bool needs_ticket, qbid_error_t *err)
 {
+    QB_TRY(qb_bid_require_callbacks(self, err));
     QB_TRY(set_range(self, order, err));
     if (needs_ticket) {
         QB_TRY(qb_bid_ledger_reserve(self, err));
@@ -107,29 +131,78 @@ static qbid_status_t prepare(qbid_strategy_t *self, qb_bid_order_t *order,
             QB_TRY(qb_bid_order_keep_job(order, order->host_job, &self->jobs,
                                          err));
     }
+    QB_TRY(classify(self, order, err));
     return self->kind->prepare ? self->kind->prepare(self, order, err)
                                : QBID_OK;
+}
+
+/* Gives a new order its ticket, if it needs one, and asks for its price. */
+static qbid_status_t price_new_order(qbid_strategy_t *self,
+                                     qb_bid_order_t *order, bool needs_ticket,
+                                     double *price, qbid_error_t *err)
+{
+    QB_TRY(prepare(self, order, needs_ticket, err));
+    double now = order->context.now;
+    uint64_t fingerprint =
+        order->host_job
+            ? qb_job_fingerprint(order->host_job, now)
+            : qb_hash_number(qb_hash_number(0, now), order->decision.valuation);
+    qb_tickets_t tickets = self->tickets;
+    qbid_random_t random = self->random;
+    qbid_ticket_t ticket =
+        qb_tickets_issue(&tickets, fingerprint, &self->orders);
+    order->decision.ticket = needs_ticket ? ticket : 0;
+    /* So agents that nobody has seeded differ as soon as their jobs do. */
+    if (!self->settings.seed)
+        qbid_random_seed(&self->random, tickets.history, 0);
+    qbid_status_t status =
+        ask_for_price(self, order, &order->context, price, err);
+    if (status == QBID_OK)
+        self->tickets = tickets;
+    else
+        self->random = random;
+    return status;
 }
 
 static qbid_status_t open_order(qbid_strategy_t *self, qb_bid_order_t *order,
                                 qbid_bid_t *bid, qbid_ticket_t *ticket,
                                 qbid_error_t *err)
 {
+    double price = 0;
     order->decision.size = sizeof order->decision;
-    qbid_status_t status = prepare(self, order, ticket != NULL, err);
+    order->money_value = 1;
+    qbid_status_t status =
+        price_new_order(self, order, ticket != NULL, &price, err);
     if (status != QBID_OK) {
         qb_bid_order_release(order, &self->jobs);
         return status;
     }
+    order->host_job = NULL;
     if (ticket) {
         order = qb_bid_ledger_open(self, order);
         *ticket = order->decision.ticket;
     }
-    bool takes_part = choose_price(self, order, &order->context);
-    order->host_job = NULL;
+    bool takes_part = set_price(self, order, price);
+    self->money_value = order->money_value;
     self->bids++;
     give_bid(self, order, bid);
     return takes_part ? QBID_OK : QBID_DONE;
+}
+
+qbid_status_t qbid_strategy_job_class(qbid_strategy_t *strategy,
+                                      const qbid_job_t *job,
+                                      const qbid_context_t *context,
+                                      uint64_t *job_class, qbid_error_t *err)
+{
+    if (!strategy || !job || !job_class)
+        return qb_fail_null(err);
+    qb_bid_order_t order = {.host_job = job};
+    QB_TRY(qb_bid_require_buyer(strategy, "class a job", err));
+    QB_TRY(qb_context_read(&order.context, context, err));
+    QB_TRY(qb_bid_terms_set(strategy, &order, err));
+    QB_TRY(classify(strategy, &order, err));
+    *job_class = order.decision.job_class;
+    return QBID_OK;
 }
 
 qbid_status_t qbid_strategy_bid(qbid_strategy_t *strategy,
@@ -185,18 +258,27 @@ qbid_status_t qbid_strategy_revise(qbid_strategy_t *strategy,
     QB_TRY(qb_bid_ledger_find(strategy, ticket, &order, err));
     QB_TRY(qb_record_check(bid, QB_BID_SIZE_1_0, "bid", err));
     QB_TRY(qb_context_read(&market, context, err));
+    QB_TRY(qb_bid_require_callbacks(strategy, err));
 
-    bool takes_part = true;
+    double highest_before = order->decision.highest;
     if (!strategy->kind->keeps_price) {
         order->decision.highest =
             qb_max(highest_price(strategy, order), order->decision.lowest);
-        takes_part = choose_price(strategy, order, &market);
     } else if (has_lost_patience(strategy, order, &market)) {
-        QB_TRY(qb_bid_learn_sale(strategy, order, 0,
-                                 market.now - qb_bid_order_time(order), err));
+        QB_TRY(qb_bid_learn_no_sale(
+            strategy, order, market.now - qb_bid_order_time(order), err));
         order->context = market;
-        takes_part = choose_price(strategy, order, &market);
+    } else {
+        give_bid(strategy, order, bid);
+        return QBID_OK;
     }
+    double price = 0;
+    qbid_status_t status = ask_for_price(strategy, order, &market, &price, err);
+    if (status != QBID_OK) {
+        order->decision.highest = highest_before;
+        return status;
+    }
+    bool takes_part = set_price(strategy, order, price);
     give_bid(strategy, order, bid);
     return takes_part ? QBID_OK : QBID_DONE;
 }
@@ -210,9 +292,12 @@ qbid_status_t qbid_strategy_broadcast(qbid_strategy_t *const *strategies,
     QB_TRY(qb_event_read(&ours, event, err));
     if (count && (!strategies || !active))
         return qb_fail_null(err);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         if (!strategies[i])
             return qb_fail(err, QBID_ERR_INVALID, "strategy %zu is NULL", i);
+        if (strategies[i]->lacks_callbacks)
+            return qb_bid_require_callbacks(strategies[i], err);
+    }
     bool is_trade = qb_bid_is_trade(&ours);
     for (size_t i = 0; i < count; i++) {
         qbid_strategy_t *one = strategies[i];

@@ -4,6 +4,8 @@
 #include "core/container.h"
 #include "core/error.h"
 
+#include <string.h>
+
 static void write_order(const void *record, qb_writer_t *writer)
 {
     qb_bid_order_write(record, writer);
@@ -15,10 +17,7 @@ static qbid_status_t read_order(void *record, void *data, qb_reader_t *reader,
     qb_bid_order_t *order = record;
     qbid_strategy_t *self = data;
     order->decision.ticket = qb_table_key(order);
-    qb_require(reader,
-               order->decision.ticket &&
-                   order->decision.ticket <= self->last_ticket,
-               "a ticket was never issued");
+    qb_require(reader, order->decision.ticket != 0, "a ticket is 0");
     return qb_bid_order_read(order, &self->jobs, reader, err);
 }
 
@@ -36,9 +35,11 @@ static void write_state(const void *handle, qb_writer_t *writer)
     qb_put_text(writer, qbid_policy_text(self->policy));
     qb_end_section(writer, mark);
 
-    mark = qb_begin_section(writer, "LEDG", 1);
+    mark = qb_begin_section(writer, "LEDG", 2);
     qb_put_random(writer, &self->random);
+    qb_tickets_write(&self->tickets, writer);
     qb_put_u64(writer, self->last_ticket);
+    qb_put_f64(writer, self->money_value);
     qb_put_u64(writer, self->bids);
     qb_put_u64(writer, self->learned);
     qb_put_u64(writer, self->expired);
@@ -51,7 +52,7 @@ static void write_state(const void *handle, qb_writer_t *writer)
     qb_bid_keyed_write(&self->orders, write_order, writer);
     qb_end_section(writer, mark);
 
-    mark = qb_begin_section(writer, "MODL", 1);
+    mark = qb_begin_section(writer, "MODL", 2);
     if (kind->write)
         kind->write(self, writer);
     qb_end_section(writer, mark);
@@ -89,7 +90,12 @@ static qbid_status_t read_ledger(qbid_strategy_t *self, qb_reader_t *reader,
                                  qbid_error_t *err)
 {
     qb_get_random(reader, &self->random);
-    self->last_ticket = qb_get_u64(reader);
+    qb_tickets_read(&self->tickets, reader);
+    self->last_ticket = self->tickets.history; /* 1.0 counted its tickets. */
+    if (reader->version > 1) {
+        self->last_ticket = qb_get_u64(reader);
+        self->money_value = qb_get_within(reader, 0, QB_BID_MAX_SUM);
+    }
     self->bids = qb_get_u64(reader);
     self->learned = qb_get_u64(reader);
     self->expired = qb_get_u64(reader);
@@ -110,7 +116,9 @@ static qbid_status_t read_state(qb_reader_t *reader, void **handle,
 {
     const unsigned char *outer = qb_enter_section(reader, "OPTS", 1);
     const char *name = qb_get_text(reader);
-    const qb_strategy_kind_t *kind = qb_strategy_find_kind(name);
+    const qb_strategy_kind_t *kind = strcmp(name, qb_bid_custom_kind.name) == 0
+                                         ? &qb_bid_custom_kind
+                                         : qb_strategy_find_kind(name);
     if (reader->problem)
         return QBID_OK;
     if (!kind)
@@ -123,11 +131,11 @@ static qbid_status_t read_state(qb_reader_t *reader, void **handle,
     QB_TRY(read_options(self, reader, err));
     qb_leave_section(reader, outer);
 
-    outer = qb_enter_section(reader, "LEDG", 1);
+    outer = qb_enter_section(reader, "LEDG", 2);
     QB_TRY(read_ledger(self, reader, err));
     qb_leave_section(reader, outer);
 
-    outer = qb_enter_section(reader, "MODL", 1);
+    outer = qb_enter_section(reader, "MODL", 2);
     if (kind->read && !reader->problem)
         QB_TRY(kind->read(self, reader, err));
     qb_leave_section(reader, outer);
@@ -142,19 +150,20 @@ static void release_state(void *handle)
 static const qb_state_type_t state_type = {QBID_STATE_STRATEGY, write_state,
                                            read_state, release_state};
 
-static qbid_status_t check_built_in(const qbid_strategy_t *self,
+static qbid_status_t check_can_save(const qbid_strategy_t *self,
                                     qbid_error_t *err)
 {
-    if (self && self->kind == &qb_bid_custom_kind)
+    if (self && !qb_strategy_can_save(self))
         return qb_fail(err, QBID_ERR_UNSUPPORTED,
-                       "a host's own strategy cannot be saved or cloned");
+                       "a host's own strategy cannot be saved or cloned "
+                       "without the callback 'save'");
     return QBID_OK;
 }
 
 qbid_status_t qbid_strategy_save(const qbid_strategy_t *strategy, void **bytes,
                                  size_t *size, qbid_error_t *err)
 {
-    QB_TRY(check_built_in(strategy, err));
+    QB_TRY(check_can_save(strategy, err));
     return qb_state_save(&state_type, strategy, bytes, size, err);
 }
 
@@ -167,7 +176,7 @@ qbid_status_t qbid_strategy_load(const void *bytes, size_t size,
 qbid_status_t qbid_strategy_save_file(const qbid_strategy_t *strategy,
                                       const char *path, qbid_error_t *err)
 {
-    QB_TRY(check_built_in(strategy, err));
+    QB_TRY(check_can_save(strategy, err));
     return qb_state_save_file(&state_type, strategy, path, err);
 }
 
@@ -180,7 +189,7 @@ qbid_status_t qbid_strategy_load_file(const char *path, qbid_strategy_t **out,
 qbid_status_t qbid_strategy_clone(const qbid_strategy_t *strategy,
                                   qbid_strategy_t **out, qbid_error_t *err)
 {
-    QB_TRY(check_built_in(strategy, err));
+    QB_TRY(check_can_save(strategy, err));
     QB_TRY(qb_state_clone(&state_type, strategy, out, err));
     (*out)->zone = strategy->zone;
     return QBID_OK;

@@ -90,9 +90,12 @@ static qbid_status_t appraise(const qbid_strategy_t *self,
     QB_TRY(
         qb_bid_terms_utility(self, order, execution, &candidate->utility, err));
     if (self->kind->rate_offer) {
-        double rating =
+        candidate->rating =
             self->kind->rate_offer(self, order, offer, candidate->utility);
-        candidate->rating = isnan(rating) ? -INFINITY : rating;
+        if (isnan(candidate->rating))
+            return qb_fail(err, QBID_ERR_INVALID,
+                           "the strategy's rating of offer %zu is NaN",
+                           candidate->index);
     }
     return QBID_OK;
 }
@@ -102,6 +105,8 @@ static qbid_status_t find_best(const qbid_strategy_t *self,
                                candidate_t *best, qbid_error_t *err)
 {
     double available = qb_bid_ledger_available(self, order);
+    if (qb_bid_order_has_allowance(order))
+        available = qb_min(available, order->context.balance);
     double origin = 0;
     size_t affordable = 0;
     size_t too_high = 0;
@@ -145,6 +150,7 @@ qbid_status_t qbid_strategy_select_offer(qbid_strategy_t *strategy,
     candidate_t best = {0};
     QB_TRY(qb_bid_ledger_find(strategy, ticket, &order, err));
     QB_TRY(qb_bid_require_buyer(strategy, "select an offer", err));
+    QB_TRY(qb_bid_require_callbacks(strategy, err));
     QB_TRY(find_best(strategy, order,
                      (offers_t){(const char *)offers, count, stride}, &best,
                      err));

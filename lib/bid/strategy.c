@@ -3,7 +3,6 @@
 #include "bid/ledger.h"
 #include "core/record.h"
 #include "core/text.h"
-#include "core/ticket.h"
 #include "job/job.h"
 
 #include <stdlib.h>
@@ -24,8 +23,9 @@ static const char *const sides[] = {"buyer", "seller", NULL};
 const qb_option_t qb_strategy_schema[] = {
     {"side", QB_OPTION_CHOICE, SETTING(side), QB_BID_BUYER, 0, 0,
      "whether it bids for jobs or asks for a machine", sides},
-    {"seed", QB_OPTION_SEED, SETTING(seed), 1, 0, 0,
-     "starts its random numbers; give each agent its own", NULL},
+    {"seed", QB_OPTION_SEED, SETTING(seed), 0, 0, 0,
+     "starts its random numbers; with 0 they follow from the jobs that it sees",
+     NULL},
     {"min-price", QB_OPTION_NUMBER, SETTING(min_price), 0, 0, QB_MAX_MAGNITUDE,
      "the market's lowest price per hour", NULL},
     {"max-price", QB_OPTION_NUMBER, SETTING(max_price), 0, 0, QB_MAX_MAGNITUDE,
@@ -70,6 +70,7 @@ qbid_strategy_t *qb_strategy_allocate(const qb_strategy_kind_t *kind)
         self->state = self + 1;
         self->listens = kind->observe != NULL;
         self->budget = INFINITY;
+        self->factor = self->money_value = 1;
         qb_table_init(&self->orders, sizeof(qb_bid_order_t));
     }
     return self;
@@ -83,7 +84,7 @@ qbid_status_t qb_strategy_start(qbid_strategy_t *self, qbid_error_t *err)
                        "option 'min-price': %g is above max-price, which is %g",
                        settings->min_price, settings->max_price);
     self->sign = qb_bid_sells(self) ? -1 : 1;
-    self->last_ticket = qb_ticket_origin(settings->seed);
+    self->tickets.history = settings->seed;
     qbid_random_seed(&self->random, settings->seed, 0);
     return self->kind->start ? self->kind->start(self, err) : QBID_OK;
 }
@@ -194,7 +195,7 @@ qbid_status_t qbid_strategy_set_epoch(qbid_strategy_t *strategy, uint32_t epoch,
 {
     if (!strategy)
         return qb_fail_null(err);
-    return qb_ticket_set_epoch(&strategy->last_ticket, epoch, err);
+    return qb_tickets_set_epoch(&strategy->tickets, epoch, err);
 }
 
 qbid_status_t qbid_strategy_decision(const qbid_strategy_t *strategy,
@@ -209,6 +210,18 @@ qbid_status_t qbid_strategy_decision(const qbid_strategy_t *strategy,
     return QBID_OK;
 }
 
+void qb_strategy_name_class(const qbid_strategy_t *self,
+                            const qb_bid_order_t *order, char *text,
+                            size_t size)
+{
+    if (order->group)
+        qb_format(text, size, "%s", order->group_name);
+    else if (self->kind->name_class)
+        self->kind->name_class(self, order, text, size);
+    else
+        qb_bid_name_logarithmic_class(order, text, size);
+}
+
 qbid_status_t qbid_strategy_class_name(const qbid_strategy_t *strategy,
                                        qbid_ticket_t ticket, char *text,
                                        size_t size, qbid_error_t *err)
@@ -217,12 +230,7 @@ qbid_status_t qbid_strategy_class_name(const qbid_strategy_t *strategy,
     if (!text || !size)
         return qb_fail(err, QBID_ERR_INVALID, "there is no room for the name");
     QB_TRY(qb_bid_ledger_find(strategy, ticket, &order, err));
-    if (order->group)
-        qb_format(text, size, "%s", order->group_name);
-    else if (strategy->kind->name_class)
-        strategy->kind->name_class(strategy, order, text, size);
-    else
-        qb_bid_name_logarithmic_class(order, text, size);
+    qb_strategy_name_class(strategy, order, text, size);
     return QBID_OK;
 }
 
@@ -244,7 +252,7 @@ qbid_status_t qbid_strategy_info(const qbid_strategy_t *strategy,
     qbid_strategy_info_t ours = {
         .sells = qb_bid_sells(strategy),
         .listens = strategy->listens,
-        .epoch = (uint32_t)(strategy->last_ticket >> 32),
+        .epoch = strategy->tickets.epoch,
         .bids = strategy->bids,
         .learned = strategy->learned,
         .tickets = strategy->orders.count,
@@ -252,6 +260,8 @@ qbid_status_t qbid_strategy_info(const qbid_strategy_t *strategy,
         .bytes = count_bytes(strategy),
         .budget = strategy->budget,
         .committed = strategy->committed,
+        .factor = strategy->factor,
+        .money_value = strategy->money_value,
     };
     qb_format(ours.name, sizeof ours.name, "%s", strategy->kind->name);
     qb_record_write(info, &ours, sizeof ours);

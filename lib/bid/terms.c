@@ -57,7 +57,11 @@ qbid_status_t qb_bid_terms_set(const qbid_strategy_t *self,
 
     order->tasks = order->tasks_left =
         (uint32_t)qb_job_number(job, QBID_JOB_TASKS, 1);
-    order->cap = qb_job_number(job, QBID_JOB_MAX_BID, decision->valuation);
+    /* An allowance buys nothing else, so no bid from it is a loss. */
+    order->cap =
+        qb_job_number(job, QBID_JOB_MAX_BID,
+                      qb_bid_order_has_allowance(order) ? QB_MAX_MAGNITUDE
+                                                        : decision->valuation);
     order->longest =
         qb_max(decision->duration, qb_job_number(job, QBID_JOB_WALL_TIME, 0));
     order->validity = qb_job_number(job, QBID_JOB_BID_VALIDITY, 0);
@@ -75,7 +79,7 @@ qbid_status_t qb_bid_terms_utility(const qbid_strategy_t *self,
 {
     double valuation = order->decision.valuation;
     *utility = -valuation * execution.flow_time / QB_SECONDS_PER_HOUR -
-               execution.payment;
+               order->money_value * execution.payment;
     if (order->job && self->policy) {
         qbid_facts_t facts = facts_at(self, execution.end);
         facts.present |= QBID_FACT_PRICE | QBID_FACT_WAIT | QBID_FACT_RUN_TIME |

@@ -7,6 +7,8 @@
 
 /* A seller judges its usual profit per hour by about this many asks. */
 #define SELLER_MEMORY 64.0
+/* The seconds by which the clocks of a bid and of its outcome may differ. */
+#define MAX_CLOCK_SKEW 3600
 
 static qbid_status_t learn(qbid_strategy_t *self, const qb_bid_order_t *order,
                            const qb_bid_result_t *result, qbid_error_t *err)
@@ -21,9 +23,10 @@ static qbid_status_t learn(qbid_strategy_t *self, const qb_bid_order_t *order,
  * The utility is the profit above what the same hours usually earn. Maximising
  * its mean maximises profit per hour; a mean of ratios would not.
  */
-qbid_status_t qb_bid_learn_sale(qbid_strategy_t *self,
+static qbid_status_t learn_sale(qbid_strategy_t *self,
                                 const qb_bid_order_t *order, double profit,
-                                double elapsed, qbid_error_t *err)
+                                double elapsed, double *utility,
+                                qbid_error_t *err)
 {
     const double fading = 1 - 1 / SELLER_MEMORY;
     double hours = elapsed / QB_SECONDS_PER_HOUR;
@@ -37,7 +40,16 @@ qbid_status_t qb_bid_learn_sale(qbid_strategy_t *self,
     QB_TRY(learn(self, order, &result, err));
     self->recent_profit = fading * self->recent_profit + profit;
     self->recent_hours = fading * self->recent_hours + hours;
+    *utility = result.utility;
     return QBID_OK;
+}
+
+qbid_status_t qb_bid_learn_no_sale(qbid_strategy_t *self,
+                                   const qb_bid_order_t *order, double elapsed,
+                                   qbid_error_t *err)
+{
+    double utility = 0;
+    return learn_sale(self, order, 0, elapsed, &utility, err);
 }
 
 static bool is_informative(const qbid_outcome_t *outcome)
@@ -93,7 +105,7 @@ static qbid_status_t find_elapsed(const qbid_strategy_t *self,
 static qbid_status_t update_seller(qbid_strategy_t *self,
                                    const qb_bid_order_t *order,
                                    const qbid_outcome_t *outcome,
-                                   qbid_error_t *err)
+                                   double *utility, qbid_error_t *err)
 {
     double elapsed = 0;
     if (!is_informative(outcome))
@@ -105,18 +117,17 @@ static qbid_status_t update_seller(qbid_strategy_t *self,
                        "outcome: a seller needs the start or the run time");
     double cost = order->decision.valuation * run_time_of(order, outcome) /
                   QB_SECONDS_PER_HOUR;
-    return qb_bid_learn_sale(self, order, paid_for(order, outcome) - cost,
-                             elapsed, err);
+    return learn_sale(self, order, outcome->paid - cost, elapsed, utility, err);
 }
 
 /* Adds one task's outcome to the order's sums. */
 static qbid_status_t add_sample(const qbid_strategy_t *self,
                                 qb_bid_order_t *order,
-                                const qbid_outcome_t *outcome,
+                                const qbid_outcome_t *outcome, double *utility,
                                 qbid_error_t *err)
 {
     qb_bid_execution_t execution = {.run_time = run_time_of(order, outcome),
-                                    .payment = paid_for(order, outcome),
+                                    .payment = outcome->paid,
                                     .end = outcome->end};
     QB_TRY(find_elapsed(self, order, outcome, &execution.flow_time, err));
     if (outcome->ending == QBID_EXPIRED) {
@@ -125,12 +136,13 @@ static qbid_status_t add_sample(const qbid_strategy_t *self,
         execution.run_time = order->decision.duration;
         execution.flow_time += retry;
         execution.end += retry;
-        execution.payment += order->cap * qb_bid_order_hours(order);
+        double price = qb_bid_order_has_allowance(order) ? order->decision.price
+                                                         : order->cap;
+        execution.payment += price * qb_bid_order_hours(order);
     }
-    double utility = 0;
-    QB_TRY(qb_bid_terms_utility(self, order, execution, &utility, err));
+    QB_TRY(qb_bid_terms_utility(self, order, execution, utility, err));
     order->samples++;
-    order->utility += utility;
+    order->utility += *utility;
     order->flow_time += execution.flow_time;
     order->paid += execution.payment;
     return QBID_OK;
@@ -156,11 +168,11 @@ static qbid_status_t learn_purchase(qbid_strategy_t *self,
 
 static qbid_status_t update_buyer(qbid_strategy_t *self, qb_bid_order_t *order,
                                   const qbid_outcome_t *outcome,
-                                  qbid_error_t *err)
+                                  double *utility, qbid_error_t *err)
 {
     qb_bid_order_t after = *order;
     if (is_informative(outcome))
-        QB_TRY(add_sample(self, &after, outcome, err));
+        QB_TRY(add_sample(self, &after, outcome, utility, err));
     if (after.tasks_left == 1 && after.samples)
         QB_TRY(learn_purchase(self, &after, outcome->end, err));
     *order = after;
@@ -194,11 +206,24 @@ qbid_status_t qbid_strategy_update(qbid_strategy_t *strategy,
     QB_TRY(qb_outcome_read(&ours, outcome, err));
     if (ours.ending == QBID_UNFINISHED)
         return qb_fail(err, QBID_ERR_INVALID, "outcome: the job has not ended");
+    if ((ours.present & QBID_OUTCOME_START) &&
+        ours.start < qb_bid_order_time(order) - MAX_CLOCK_SKEW)
+        return qb_fail(
+            err, QBID_ERR_REFUSED,
+            "outcome: it starts at %.15g, long before its bid at %.15g",
+            ours.start, order->context.now);
+    QB_TRY(qb_bid_require_callbacks(strategy, err));
     QB_TRY(check_task(order, ours.task, err));
-    QB_TRY(qb_bid_sells(strategy) ? update_seller(strategy, order, &ours, err)
-                                  : update_buyer(strategy, order, &ours, err));
+    ours.paid = paid_for(order, &ours);
+    ours.present |= QBID_OUTCOME_PAID;
+    double utility = 0;
+    QB_TRY(qb_bid_sells(strategy)
+               ? update_seller(strategy, order, &ours, &utility, err)
+               : update_buyer(strategy, order, &ours, &utility, err));
+    if (strategy->kind->see_outcome && is_informative(&ours))
+        strategy->kind->see_outcome(strategy, order, &ours, utility);
     if (order->ended)
         order->ended[ours.task / CHAR_BIT] |= 1U << ours.task % CHAR_BIT;
-    qb_bid_ledger_settle(strategy, order, paid_for(order, &ours));
+    qb_bid_ledger_settle(strategy, order, ours.paid);
     return QBID_OK;
 }

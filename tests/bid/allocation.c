@@ -32,6 +32,8 @@ static void trade(qbid_strategy_t *strategy, qbid_job_t *job, int round)
     size_t chosen = 0;
     assert_ok(qbid_job_set_text(job, QBID_JOB_USER, users[round % 3], &error));
     assert_ok(qbid_job_set_number(job, QBID_JOB_VALUATION, 1 + round, &error));
+    uint64_t job_class = 0;
+    PERSIST(qbid_strategy_job_class(strategy, job, NULL, &job_class, &error));
     PERSIST(qbid_strategy_bid(strategy, job, &context, &bid, &ticket, &error));
     PERSIST(qbid_strategy_select_offer(strategy, ticket, &offer, sizeof offer,
                                        1, &chosen, &error));
@@ -106,14 +108,48 @@ static void use_a_table(void)
     PERSIST(qbid_qtable_clone(tables[0], &tables[1], &error));
     assert_ok(qbid_qtable_best_action(tables[1], 4, &entry, &error));
     ck_assert(entry.action == 59 && entry.visits == 1);
+    qbid_strategy_t *q = make_strategy("q", "");
+    PERSIST(qbid_qtable_set(tables[1], 9, 9, 9, 9, &error));
+    PERSIST(qbid_strategy_set_qtable(q, tables[1], &error));
+    ck_assert_uint_eq(qbid_qtable_states(qbid_strategy_qtable(q)), 6);
+    qbid_strategy_free(q);
     qbid_qtable_free(tables[0]);
     qbid_qtable_free(tables[1]);
+}
+
+static double bid_one(void *data, const qbid_job_t *job,
+                      const qbid_decision_t *terms,
+                      const qbid_context_t *context)
+{
+    (void)data, (void)job, (void)terms, (void)context;
+    return 1;
+}
+
+static const void *save_nothing(void *data, size_t *size)
+{
+    (void)data;
+    *size = 0;
+    return "";
+}
+
+static void use_a_hosts_own(void)
+{
+    const qbid_strategy_callbacks_t callbacks = {
+        sizeof callbacks, .price = bid_one, .save = save_nothing};
+    qbid_strategy_t *all[2] = {NULL};
+    PERSIST(qbid_strategy_new_custom(&callbacks, NULL, NULL, &all[0], &error));
+    PERSIST(qbid_strategy_clone(all[0], &all[1], &error));
+    PERSIST(qbid_strategy_set_callbacks(all[1], &callbacks, NULL, &error));
+    assert_near(quote_at(all[1], 2, NULL).price, 1);
+    qbid_strategy_free(all[0]);
+    qbid_strategy_free(all[1]);
 }
 
 START_TEST(the_other_handles_survive_each_failure)
 {
     fail_each_allocation(use_a_seller);
     fail_each_allocation(use_a_table);
+    fail_each_allocation(use_a_hosts_own);
 }
 END_TEST
 

@@ -8,6 +8,9 @@ suites += {
     'adaptive',
     'internal_bandit',
     'saving',
+    'tickets',
+    'custom',
+    'pacing',
     'allocation',
   ],
 }

@@ -53,6 +53,68 @@ START_TEST(each_class_finds_its_cheapest_winning_bid)
 }
 END_TEST
 
+START_TEST(its_table_can_be_read_saved_and_given_to_another)
+{
+    qbid_strategy_t *first = make_strategy("q", "epsilon=0");
+    qbid_job_t *job = make_job(2, 4);
+    const qbid_qtable_t *table = qbid_strategy_qtable(first);
+    quote_t quote = bid_for(first, job, NULL);
+    uint64_t state = decision_of(first, quote.ticket).job_class;
+    finish(first, quote.ticket, 1, 3, 4);
+
+    /* Three hours at 4 and a payment of 4, over two hours at 4. */
+    qbid_qentry_t entry = {.size = sizeof entry};
+    assert_ok(qbid_qtable_get(table, state, 100, &entry, &error));
+    assert_near(entry.value, -2);
+
+    qbid_qtable_t *loaded = NULL;
+    assert_ok(qbid_qtable_save_file(table, scratch_path("table"), &error));
+    assert_ok(qbid_qtable_load_file(scratch_path("table"), &loaded, &error));
+    ck_assert_str_eq(qbid_qtable_state_name(loaded, state),
+                     "2-4 h at 4-8 per hour");
+    ck_assert_str_eq(qbid_qtable_state_name(loaded, state + 1), "");
+
+    qbid_strategy_t *second = make_strategy("q", "epsilon=0");
+    uint64_t job_class = 0;
+    assert_ok(qbid_strategy_job_class(second, job, NULL, &job_class, &error));
+    assert_ok(qbid_qtable_set(loaded, job_class, 75, -1.5, 3, &error));
+    assert_ok(qbid_strategy_set_qtable(second, loaded, &error));
+    quote = bid_for(second, job, NULL);
+    assert_near(quote.price, 3);
+    /* The seeded value counts for three rewards, and this one is -3.5. */
+    finish(second, quote.ticket, 4, 6, 4);
+    assert_ok(qbid_qtable_get(qbid_strategy_qtable(second), state, 75, &entry,
+                              &error));
+    assert_near(entry.value, -2);
+    qbid_qtable_free(loaded);
+    qbid_job_free(job);
+    qbid_strategy_free(first);
+    qbid_strategy_free(second);
+}
+END_TEST
+
+START_TEST(a_table_that_does_not_fit_is_refused)
+{
+    qbid_strategy_t *small = make_strategy("q", "max-states=1");
+    qbid_strategy_t *zip = make_strategy("zip", "");
+    qbid_qtable_t *table = NULL;
+    assert_ok(qbid_qtable_new(NULL, &table, &error));
+    assert_fails(qbid_qtable_set(table, 1, 1, 1, 0, &error), QBID_ERR_INVALID,
+                 "visits");
+    for (uint64_t state = 0; state < 2; state++)
+        assert_ok(qbid_qtable_set(table, state, 100, -1, 1, &error));
+    assert_fails(qbid_strategy_set_qtable(small, table, &error), QBID_ERR_LIMIT,
+                 "max-states");
+    ck_assert_uint_eq(qbid_qtable_states(qbid_strategy_qtable(small)), 0);
+    assert_fails(qbid_strategy_set_qtable(zip, table, &error), QBID_ERR_INVALID,
+                 "no Q-table");
+    ck_assert_ptr_null(qbid_strategy_qtable(zip));
+    qbid_qtable_free(table);
+    qbid_strategy_free(small);
+    qbid_strategy_free(zip);
+}
+END_TEST
+
 static const struct {
     const char *settings, *name;
     double hours, valuation, cpus;
@@ -211,6 +273,8 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, its_table_can_be_read_saved_and_given_to_another);
+    tcase_add_test(tests, a_table_that_does_not_fit_is_refused);
     tcase_add_test(tests,
                    it_explores_below_the_valuation_with_the_chance_epsilon);
     tcase_add_test(tests, each_class_finds_its_cheapest_winning_bid);

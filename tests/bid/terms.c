@@ -5,7 +5,9 @@ START_TEST(a_bid_stops_at_the_highest_bid)
 {
     qbid_strategy_t *eager = make_strategy("truth", "factor=3");
     qbid_job_t *job = make_job(1, 2);
-    assert_near(bid_for(eager, job, NULL).price, 2);
+    qbid_bid_t bid = {.size = sizeof bid};
+    assert_fails(qbid_strategy_bid(eager, job, NULL, &bid, NULL, &error),
+                 QBID_ERR_INVALID, "'factor': 3 has no effect");
     assert_ok(qbid_job_set_number(job, QBID_JOB_MAX_BID, 5, &error));
     quote_t quote = bid_for(eager, job, NULL);
     assert_near(quote.price, 5);

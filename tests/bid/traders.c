@@ -15,7 +15,7 @@ START_TEST(zic_draws_uniformly_up_to_or_from_its_limit)
 {
     /* The draw that makes a buyer bid 25.75 makes a seller ask 125. */
     double sum = 0;
-    for (int seed = 0; seed < 400; seed++) {
+    for (int seed = 1; seed <= 400; seed++) {
         qbid_strategy_t *buyer = make_zic("buyer", seed);
         qbid_strategy_t *seller = make_zic("seller", seed);
         double bid = quote_at(buyer, 100, NULL).price;
@@ -38,7 +38,7 @@ static double zip_after_trade(const char *side, double price, double beta,
     format_plainly(
         settings, sizeof settings,
         "side=%s margin-min=0.2 margin-max=0.2 raise-beta=%g raise-gamma=%g "
-        "relative=%.17g absolute=%.17g",
+        "relative=%.17g absolute=%.17g seed=1",
         side, beta, gamma, relative, absolute);
     qbid_strategy_t *zip = make_strategy("zip", settings);
     qbid_ticket_t ticket = quote_at(zip, 100, NULL).ticket;

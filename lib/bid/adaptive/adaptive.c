@@ -1,7 +1,9 @@
 /*
  * The adaptive strategy: a contextual bandit over multiples of the valuation
- * for each of the policy's classes, and a reputation for each provider.
+ * for each of the policy's classes, or pacing where there is an allowance, and
+ * a reputation for each provider.
  */
+#include "bid/adaptive/pacing.h"
 #include "bid/adaptive/price_model.h"
 #include "bid/adaptive/reputation.h"
 #include "bid/keyed.h"
@@ -12,9 +14,11 @@
 
 typedef struct adaptive {
     qb_bid_exploration_t exploration;
+    double overbooking;
     uint32_t max_classes;
     qb_table_t classes; /* Of class_t, under an order's group. */
     qb_bid_reputations_t reputations;
+    qb_bid_pacing_t pacing;
 } adaptive_t;
 
 /* Too large to lie in a table that doubles. */
@@ -29,6 +33,11 @@ static const qb_option_t schema[] = {
      1, 1e9,
      "the outcomes that it needs for each step below the valuation, in a "
      "market without congestion",
+     NULL},
+    {"overbooking", QB_OPTION_NUMBER, offsetof(adaptive_t, overbooking), 1, 1,
+     1e6,
+     "under an allowance, the most that its bids may come to, as a multiple of "
+     "the money, where jobs pay less than they bid",
      NULL},
     {"max-classes", QB_OPTION_COUNT, offsetof(adaptive_t, max_classes), 64, 1,
      65536,
@@ -70,6 +79,8 @@ static qbid_status_t prepare(qbid_strategy_t *self, qb_bid_order_t *order,
 {
     adaptive_t *adaptive = self->state;
     qb_table_t *classes = &adaptive->classes;
+    if (qb_bid_order_has_allowance(order))
+        return QBID_OK;
     class_t *known = qb_table_find(classes, order->group);
     if (known) {
         qb_table_touch(classes, known);
@@ -99,9 +110,12 @@ static qb_bid_model_t *model_of(const adaptive_t *adaptive,
 static double price(qbid_strategy_t *self, qb_bid_order_t *order,
                     const qbid_context_t *context)
 {
-    const adaptive_t *adaptive = self->state;
-    qb_bid_model_t *model = model_of(adaptive, order);
+    adaptive_t *adaptive = self->state;
     (void)context;
+    if (qb_bid_order_has_allowance(order))
+        return qb_bid_pacing_price(&adaptive->pacing, order,
+                                   adaptive->overbooking);
+    qb_bid_model_t *model = model_of(adaptive, order);
     if (!model)
         return order->decision.valuation;
     return qb_bid_model_price(model, self, order, adaptive->exploration);
@@ -143,7 +157,9 @@ static qbid_status_t learn(qbid_strategy_t *self, const qb_bid_order_t *order,
                 order->decision.valuation))
         return qb_fail_memory(err);
     qb_bid_model_t *model = model_of(adaptive, order);
-    if (model)
+    if (qb_bid_order_has_allowance(order))
+        qb_bid_pacing_learn(&adaptive->pacing, order, result->paid);
+    else if (model)
         qb_bid_model_learn(model, self, order, result);
     return QBID_OK;
 }
@@ -170,6 +186,7 @@ static void write_adaptive(const qbid_strategy_t *self, qb_writer_t *writer)
 {
     const adaptive_t *adaptive = self->state;
     qb_bid_keyed_write(&adaptive->classes, write_class, writer);
+    qb_bid_pacing_write(&adaptive->pacing, writer);
     qb_bid_reputations_write(&adaptive->reputations, writer);
 }
 
@@ -179,6 +196,8 @@ static qbid_status_t read_adaptive(qbid_strategy_t *self, qb_reader_t *reader,
     adaptive_t *adaptive = self->state;
     QB_TRY(qb_bid_keyed_read(&adaptive->classes, adaptive->max_classes,
                              read_class, NULL, reader, err));
+    if (reader->version > 1)
+        qb_bid_pacing_read(&adaptive->pacing, reader);
     return qb_bid_reputations_read(&adaptive->reputations, reader, err);
 }
 

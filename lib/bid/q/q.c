@@ -54,6 +54,7 @@ static qbid_status_t start(qbid_strategy_t *self, qbid_error_t *err)
 {
     q_t *q = self->state;
     (void)err;
+    self->factor = q->ceiling;
     qb_qtable_init(&q->table);
     qb_bid_centres_init(&q->centres, q->tolerance,
                         q->table.settings.max_states);
@@ -76,20 +77,26 @@ static size_t extra_bytes(const qbid_strategy_t *self)
            qb_table_bytes(&q->providers);
 }
 
-static qbid_status_t prepare(qbid_strategy_t *self, qb_bid_order_t *order,
-                             qbid_error_t *err)
+static qbid_status_t classify(qbid_strategy_t *self, qb_bid_order_t *order,
+                              qbid_error_t *err)
 {
     q_t *q = self->state;
     uint64_t *job_class = &order->decision.job_class;
-    if (!order->group && q->classes == EXACT)
+    if (q->classes == EXACT)
         *job_class = qb_bid_exact_class(order);
-    if (!order->group && q->classes == TOLERANCE &&
+    if (q->classes == TOLERANCE &&
         !qb_bid_tolerance_class(&q->centres, order, job_class))
         return qb_fail_memory(err);
+    return QBID_OK;
+}
 
+static qbid_status_t prepare(qbid_strategy_t *self, qb_bid_order_t *order,
+                             qbid_error_t *err)
+{
+    (void)err;
     qb_bid_order_t *previous = qb_table_find(&self->orders, self->last_ticket);
     if (previous && !previous->has_next_class) {
-        previous->next_class = *job_class;
+        previous->next_class = order->decision.job_class;
         previous->has_next_class = true;
     }
     return QBID_OK;
@@ -168,10 +175,14 @@ static qbid_status_t learn(qbid_strategy_t *self, const qb_bid_order_t *order,
     if (q->classes != EXACT || order->group)
         reward /= decision->valuation *
                   (qb_bid_sells(self) ? 1 : qb_bid_order_hours(order));
-    return qbid_qtable_update(
+    QB_TRY(qbid_qtable_update(
         &q->table, decision->job_class, action,
         qb_clamp(reward, -QB_MAX_MAGNITUDE, QB_MAX_MAGNITUDE),
-        order->has_next_class ? &order->next_class : NULL, err);
+        order->has_next_class ? &order->next_class : NULL, err));
+    char *name = qb_qtable_name(&q->table, decision->job_class);
+    if (!*name)
+        qb_strategy_name_class(self, order, name, QB_QTABLE_NAME_SIZE);
+    return QBID_OK;
 }
 
 static void write_q(const qbid_strategy_t *self, qb_writer_t *writer)
@@ -204,6 +215,7 @@ const qb_strategy_kind_t qb_bid_q_kind = {
     .extra_bytes = extra_bytes,
     .write = write_q,
     .read = read_q,
+    .classify = classify,
     .prepare = prepare,
     .price = price,
     .name_class = name_class,
@@ -211,3 +223,35 @@ const qb_strategy_kind_t qb_bid_q_kind = {
     .take_offer = take_offer,
     .learn = learn,
 };
+
+const qbid_qtable_t *qbid_strategy_qtable(const qbid_strategy_t *strategy)
+{
+    if (!strategy || strategy->kind != &qb_bid_q_kind)
+        return NULL;
+    const q_t *q = strategy->state;
+    return &q->table;
+}
+
+qbid_status_t qbid_strategy_set_qtable(qbid_strategy_t *strategy,
+                                       const qbid_qtable_t *table,
+                                       qbid_error_t *err)
+{
+    if (!strategy || !table)
+        return qb_fail_null(err);
+    if (strategy->kind != &qb_bid_q_kind)
+        return qb_fail(err, QBID_ERR_INVALID,
+                       "'%s' has no Q-table; only 'q' has",
+                       strategy->kind->name);
+    q_t *q = strategy->state;
+    if (table->states.count > q->table.settings.max_states)
+        return qb_fail(err, QBID_ERR_LIMIT,
+                       "the table has %zu states, and max-states is %u",
+                       table->states.count, q->table.settings.max_states);
+    qbid_qtable_t *copy = NULL;
+    QB_TRY(qbid_qtable_clone(table, &copy, err));
+    qb_table_t replaced = q->table.states;
+    q->table.states = copy->states;
+    copy->states = replaced;
+    qbid_qtable_free(copy);
+    return QBID_OK;
+}

@@ -2,10 +2,10 @@
 
 #include "bid/keyed.h"
 #include "core/array.h"
-#include "core/container.h"
 #include "core/error.h"
 #include "core/numeric.h"
 #include "core/record.h"
+#include "core/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,6 +22,7 @@ typedef struct cell {
 typedef struct row {
     cell_t *cells;
     size_t count, capacity;
+    char name[QB_QTABLE_NAME_SIZE];
 } row_t;
 
 #define SETTING(field) offsetof(qb_qtable_settings_t, field)
@@ -145,6 +146,18 @@ bool qb_qtable_best(const qbid_qtable_t *table, uint64_t state,
     return best != NULL;
 }
 
+char *qb_qtable_name(const qbid_qtable_t *table, uint64_t state)
+{
+    row_t *row = qb_table_find(&table->states, state);
+    return row ? row->name : NULL;
+}
+
+const char *qbid_qtable_state_name(const qbid_qtable_t *table, uint64_t state)
+{
+    const char *name = table ? qb_qtable_name(table, state) : NULL;
+    return name ? name : "";
+}
+
 size_t qb_qtable_bytes(const qbid_qtable_t *table)
 {
     size_t bytes = qb_table_bytes(&table->states);
@@ -186,30 +199,51 @@ void qbid_qtable_free(qbid_qtable_t *table)
     free(table);
 }
 
-qbid_status_t qbid_qtable_update(qbid_qtable_t *table, uint64_t state,
-                                 uint32_t action, double reward,
-                                 const uint64_t *next, qbid_error_t *err)
+/* Finds or adds a cell, and makes its state the newest. */
+static qbid_status_t use_cell(qbid_qtable_t *table, uint64_t state,
+                              uint32_t action, cell_t **cell, qbid_error_t *err)
 {
-    if (!table)
-        return qb_fail_null(err);
-    QB_TRY(qb_check_finite(reward, "reward", err));
-    const cell_t *ahead = next ? best_cell(table, *next) : NULL;
-    double target = reward + (ahead ? table->settings.gamma * ahead->value : 0);
-
     row_t *row = qb_table_find(&table->states, state);
-    cell_t *cell = find_cell(row, action);
-    if (!cell) {
+    *cell = find_cell(row, action);
+    if (!*cell) {
         if (row && row->count == QBID_MAX_ACTIONS)
             return qb_fail(err, QBID_ERR_LIMIT,
                            "a state holds at most %d actions",
                            QBID_MAX_ACTIONS);
         row = row ? row : add_row(table, state);
-        cell = row ? add_cell(row, action) : NULL;
-        if (!cell)
+        *cell = row ? add_cell(row, action) : NULL;
+        if (!*cell)
             return qb_fail_memory(err);
     }
     qb_table_touch(&table->states, row);
+    return QBID_OK;
+}
 
+qbid_status_t qbid_qtable_set(qbid_qtable_t *table, uint64_t state,
+                              uint32_t action, double value, uint64_t visits,
+                              qbid_error_t *err)
+{
+    cell_t *cell = NULL;
+    if (!table)
+        return qb_fail_null(err);
+    QB_TRY(qb_check_finite(value, "value", err));
+    QB_TRY(qb_check_positive(visits > 0, "visits", err));
+    QB_TRY(use_cell(table, state, action, &cell, err));
+    *cell = (cell_t){action, visits, value};
+    return QBID_OK;
+}
+
+qbid_status_t qbid_qtable_update(qbid_qtable_t *table, uint64_t state,
+                                 uint32_t action, double reward,
+                                 const uint64_t *next, qbid_error_t *err)
+{
+    cell_t *cell = NULL;
+    if (!table)
+        return qb_fail_null(err);
+    QB_TRY(qb_check_finite(reward, "reward", err));
+    const cell_t *ahead = next ? best_cell(table, *next) : NULL;
+    double target = reward + (ahead ? table->settings.gamma * ahead->value : 0);
+    QB_TRY(use_cell(table, state, action, &cell, err));
     cell->visits += cell->visits < UINT64_MAX;
     double rate = table->settings.alpha;
     if (table->settings.per_visit)
@@ -261,6 +295,7 @@ void qbid_qtable_each(const qbid_qtable_t *table, qbid_qtable_visit_fn visit,
 static void write_row(const void *record, qb_writer_t *writer)
 {
     const row_t *row = record;
+    qb_put_text(writer, row->name);
     qb_put_u32(writer, (uint32_t)row->count);
     for (size_t i = 0; i < row->count; i++) {
         qb_put_u32(writer, row->cells[i].action);
@@ -273,6 +308,8 @@ static qbid_status_t read_row(void *record, void *data, qb_reader_t *reader,
                               qbid_error_t *err)
 {
     row_t *row = record;
+    if (reader->version > 1)
+        qb_format(row->name, sizeof row->name, "%s", qb_get_text(reader));
     size_t count = qb_get_count(reader, SAVED_CELL_SIZE, QBID_MAX_ACTIONS);
     (void)data;
     qb_require(reader, count > 0, "a Q-table's state has no action");
@@ -299,64 +336,4 @@ qbid_status_t qb_qtable_read(qbid_qtable_t *table, qb_reader_t *reader,
 {
     return qb_bid_keyed_read(&table->states, table->settings.max_states,
                              read_row, NULL, reader, err);
-}
-
-static void write_state(const void *handle, qb_writer_t *writer)
-{
-    const qbid_qtable_t *table = handle;
-    size_t mark = qb_begin_section(writer, "QTAB", 1);
-    qb_put_settings(writer, qb_qtable_schema, &table->settings);
-    qb_qtable_write(table, writer);
-    qb_end_section(writer, mark);
-}
-
-static qbid_status_t read_state(qb_reader_t *reader, void **handle,
-                                qbid_error_t *err)
-{
-    qbid_qtable_t *table = NULL;
-    QB_TRY(qbid_qtable_new(NULL, &table, err));
-    *handle = table;
-    const unsigned char *outer = qb_enter_section(reader, "QTAB", 1);
-    qb_get_settings(reader, qb_qtable_schema, &table->settings);
-    QB_TRY(qb_qtable_read(table, reader, err));
-    qb_leave_section(reader, outer);
-    return QBID_OK;
-}
-
-static void release_state(void *handle)
-{
-    qbid_qtable_free(handle);
-}
-
-static const qb_state_type_t state_type = {QBID_STATE_QTABLE, write_state,
-                                           read_state, release_state};
-
-qbid_status_t qbid_qtable_save(const qbid_qtable_t *table, void **bytes,
-                               size_t *size, qbid_error_t *err)
-{
-    return qb_state_save(&state_type, table, bytes, size, err);
-}
-
-qbid_status_t qbid_qtable_load(const void *bytes, size_t size,
-                               qbid_qtable_t **out, qbid_error_t *err)
-{
-    return qb_state_load(&state_type, bytes, size, out, err);
-}
-
-qbid_status_t qbid_qtable_save_file(const qbid_qtable_t *table,
-                                    const char *path, qbid_error_t *err)
-{
-    return qb_state_save_file(&state_type, table, path, err);
-}
-
-qbid_status_t qbid_qtable_load_file(const char *path, qbid_qtable_t **out,
-                                    qbid_error_t *err)
-{
-    return qb_state_load_file(&state_type, path, out, err);
-}
-
-qbid_status_t qbid_qtable_clone(const qbid_qtable_t *table, qbid_qtable_t **out,
-                                qbid_error_t *err)
-{
-    return qb_state_clone(&state_type, table, out, err);
 }

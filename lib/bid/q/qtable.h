@@ -7,6 +7,8 @@
 
 #include <qbid/qtable.h>
 
+#define QB_QTABLE_NAME_SIZE 56
+
 typedef struct qb_qtable_settings {
     double alpha, gamma;
     bool per_visit;
@@ -30,6 +32,9 @@ qbid_status_t qb_qtable_read(qbid_qtable_t *table, qb_reader_t *reader,
 /* False for an unknown state. */
 bool qb_qtable_best(const qbid_qtable_t *table, uint64_t state,
                     uint32_t *action);
+
+/* The room for a state's name; NULL for an unknown state. */
+char *qb_qtable_name(const qbid_qtable_t *table, uint64_t state);
 
 size_t qb_qtable_bytes(const qbid_qtable_t *table);
 

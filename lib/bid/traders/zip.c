@@ -66,6 +66,11 @@ static void inherit(double *parameter, double common)
         *parameter = common;
 }
 
+static void draw_margin(qbid_strategy_t *self, zip_t *zip)
+{
+    zip->margin = -self->sign * qb_bid_span_draw(zip->margins, &self->random);
+}
+
 /* The drawn parameters land in the settings, and so are saved with them. */
 static qbid_status_t start(qbid_strategy_t *self, qbid_error_t *err)
 {
@@ -74,7 +79,7 @@ static qbid_status_t start(qbid_strategy_t *self, qbid_error_t *err)
     QB_TRY(qb_bid_span_check(zip->betas, "beta", err));
     QB_TRY(qb_bid_span_check(zip->gammas, "gamma", err));
 
-    zip->margin = -self->sign * qb_bid_span_draw(zip->margins, &self->random);
+    draw_margin(self, zip);
     double beta = qb_bid_span_draw(zip->betas, &self->random);
     double gamma = qb_bid_span_draw(zip->gammas, &self->random);
     for (int i = 0; i < RULES; i++) {
@@ -102,6 +107,9 @@ static double price(qbid_strategy_t *self, qb_bid_order_t *order,
     zip_t *zip = self->state;
     (void)order;
     (void)context;
+    /* Without a seed, only the first job sets one trader apart from another. */
+    if (!self->settings.seed && !self->bids)
+        draw_margin(self, zip);
     if (zip->limit != self->limit)
         requote(self, zip);
     return zip->quote;

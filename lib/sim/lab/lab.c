@@ -143,7 +143,14 @@ static qbid_status_t add_built_in(qbid_lab_t *lab, int side,
     qbid_strategy_t *trial = NULL;
     QB_TRY(qb_group_apply(item, group->options, err));
     QB_TRY(make_trader(lab, group, 1, &trial, err));
+    qbid_strategy_info_t info = {.size = sizeof info};
+    qbid_strategy_info(trial, &info, NULL);
     qbid_strategy_free(trial);
+    if (info.sells ? info.factor < 1 : info.factor > 1)
+        return qb_fail(err, QBID_ERR_INVALID,
+                       "'%s' asks for %g times a %s's limit, but no trader may "
+                       "quote at a loss",
+                       item->label, info.factor, qb_lab_side_name(side));
     return QBID_OK;
 }
 
