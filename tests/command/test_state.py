@@ -31,6 +31,15 @@ class Show(CommandTest):
         self.assertEqual(self.show("planner-satisfaction")["users"], 2)
         self.assertEqual(self.show("valuation")["decisions"], 40)
 
+    def test_a_q_table_is_printed_alone_or_from_its_strategy(self):
+        # Step n rewards action n % 3 in state n % 5 with n % 7.
+        rows = {(row["state"], row["action"]): row for row in self.show("qtable")["table"]}
+        self.assertEqual([round(rows["0", action]["value"], 3) for action in range(3)], [1, 3.5, 3.667])
+        self.assertEqual([rows["0", action]["best"] for action in range(3)], [False, False, True])
+        strategy = self.show("strategy-q")
+        self.assertEqual(sum(row["visits"] for row in strategy["table"]), strategy["learned"])
+        self.assertIn("Action", self.qbid("state", "show", STATES / "strategy-q.state").stdout)
+
     def test_a_bundle_shows_its_pieces_and_lends_its_profiler(self):
         pieces = self.show("bundle")["pieces"]
         self.assertEqual(

@@ -38,6 +38,7 @@ static const column_t facts[] = {
     {"ticket_bytes", "  for each ticket", STYLE_NUMBER},
     {"budget", "Budget", STYLE_NUMBER, 2},
     {"committed", "  held by open bids", STYLE_NUMBER, 2},
+    {"money_value", "Valuation of a unit of money", STYLE_NUMBER, 4},
     {"states", "States", STYLE_NUMBER},
     {"entries", "Entries", STYLE_NUMBER},
     {"updates", "Updates", STYLE_NUMBER},
@@ -46,6 +47,14 @@ static const column_t facts[] = {
     {"low", "  95% interval from", STYLE_NUMBER, 3},
     {"high", "  to", STYLE_NUMBER, 3},
     {0}};
+
+static const column_t entry_columns[] = {{"state", "State", STYLE_TEXT},
+                                         {"class", "Class", STYLE_TEXT},
+                                         {"action", "Action", STYLE_NUMBER},
+                                         {"value", "Value", STYLE_NUMBER, 3},
+                                         {"visits", "Visits", STYLE_NUMBER},
+                                         {"best", "Best", STYLE_TEXT},
+                                         {0}};
 
 static void print_state(json_t *state)
 {
@@ -57,6 +66,12 @@ static void print_state(json_t *state)
          at = json_object_iter_next(options, at))
         printf("  %s=%s\n", json_object_iter_key(at),
                json_string_value(json_object_iter_value(at)));
+
+    const json_t *entries = json_object_get(state, "table");
+    if (json_array_size(entries)) {
+        putchar('\n');
+        print_table(entry_columns, entries);
+    }
 
     const json_t *pieces = json_object_get(state, "pieces");
     for (size_t i = 0; i < json_array_size(pieces); i++) {

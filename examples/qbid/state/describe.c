@@ -5,6 +5,7 @@
 #include <qbid/qbid.h>
 
 #include <float.h>
+#include <inttypes.h>
 #include <math.h>
 
 #define MAX_NESTING 4
@@ -80,16 +81,43 @@ static void describe_profiler(subject_t *subject)
     qbid_profiler_free(profiler);
 }
 
-typedef struct entry_counts {
-    uint64_t entries, updates;
-} entry_counts_t;
+typedef struct listing {
+    const qbid_qtable_t *table;
+    json_t *rows;
+    uint64_t updates;
+    qbid_qentry_t best; /* In the state of the latest row. */
+} listing_t;
 
-static bool count_entry(const qbid_qentry_t *entry, void *data)
+static bool list_entry(const qbid_qentry_t *entry, void *data)
 {
-    entry_counts_t *counts = data;
-    counts->entries++;
-    counts->updates += entry->visits;
+    listing_t *listing = data;
+    if (!listing->best.visits || listing->best.state != entry->state)
+        qbid_qtable_best_action(listing->table, entry->state, &listing->best,
+                                NULL);
+    char state[24]; /* As text, since JSON's numbers do not hold 64 bits. */
+    g_snprintf(state, sizeof state, "%" PRIu64, entry->state);
+    const char *name = qbid_qtable_state_name(listing->table, entry->state);
+    json_t *row = json_object();
+    set_text(row, "state", state);
+    set_text(row, "class", *name ? name : NULL);
+    set_count(row, "action", entry->action);
+    set_figure(row, "value", entry->value);
+    set_count(row, "visits", entry->visits);
+    json_object_set_new(row, "best",
+                        json_boolean(entry->action == listing->best.action));
+    json_array_append_new(listing->rows, row);
+    listing->updates += entry->visits;
     return true;
+}
+
+static void add_qtable(json_t *facts, const qbid_qtable_t *table)
+{
+    listing_t listing = {table, json_array(), .best.size = sizeof listing.best};
+    qbid_qtable_each(table, list_entry, &listing);
+    set_count(facts, "states", qbid_qtable_states(table));
+    set_count(facts, "entries", json_array_size(listing.rows));
+    set_count(facts, "updates", listing.updates);
+    json_object_set_new(facts, "table", listing.rows);
 }
 
 static void describe_qtable(subject_t *subject)
@@ -97,11 +125,7 @@ static void describe_qtable(subject_t *subject)
     qbid_qtable_t *table = NULL;
     check(subject, qbid_qtable_load(subject->bytes, subject->size, &table,
                                     &subject->err));
-    entry_counts_t counts = {0};
-    qbid_qtable_each(table, count_entry, &counts);
-    set_count(subject->facts, "states", qbid_qtable_states(table));
-    set_count(subject->facts, "entries", counts.entries);
-    set_count(subject->facts, "updates", counts.updates);
+    add_qtable(subject->facts, table);
     qbid_qtable_free(table);
 }
 
@@ -123,6 +147,10 @@ static void describe_strategy(subject_t *subject)
         set_figure(facts, "budget", info.budget);
         set_figure(facts, "committed", info.committed);
     }
+    if (info.money_value != 1)
+        set_figure(facts, "money_value", info.money_value);
+    if (qbid_strategy_qtable(strategy))
+        add_qtable(facts, qbid_strategy_qtable(strategy));
     qbid_strategy_free(strategy);
 }
 
