@@ -5,6 +5,7 @@
 #ifndef QBID_H
 #define QBID_H
 
+#include <qbid/allowance.h>
 #include <qbid/base.h>
 #include <qbid/details.h>
 #include <qbid/experiment.h>

@@ -1,5 +1,7 @@
 library_sources += files(
   'admission.c',
+  'allowance.c',
+  'allowance_state.c',
   'cda.c',
   'clock.c',
   'dependency.c',

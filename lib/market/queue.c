@@ -1,7 +1,9 @@
 #include "market/queue.h"
 
 #include "core/array.h"
+#include "market/transfer.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum {
@@ -230,4 +232,126 @@ void qb_queue_probe(const qb_queues_t *queues, const qb_market_slot_t *roots,
     for (size_t i = 0; i < count; i++)
         positions[i] = (qb_market_position_t){.bids_behind = passed[i][AHEAD],
                                               .work_ahead = passed[i][BEHIND]};
+}
+
+double qb_queue_highest_key(const qb_queues_t *queues, qb_market_slot_t queue,
+                            double bids)
+{
+    double key = INFINITY;
+
+    while (queue) {
+        const qb_queue_link_t *link = &queues->links[queue];
+        bool passes = link->passed[AHEAD] <= bids;
+        if (passes)
+            bids -= link->passed[AHEAD];
+        else
+            key = link->key;
+        queue = link->child[passes ? AHEAD : BEHIND];
+    }
+    return key;
+}
+
+size_t qb_queue_list(const qb_queues_t *queues, qb_market_slot_t queue,
+                     double key, qb_market_slot_t *slots, size_t most)
+{
+    qb_market_slot_t above[MAX_HEIGHT];
+    size_t depth = 0;
+    size_t count = 0;
+
+    while (count < most && (queue || depth)) {
+        for (; queue; queue = queues->links[queue].child[AHEAD])
+            above[depth++] = queue;
+        queue = above[--depth];
+        if (queues->links[queue].key < key)
+            break;
+        slots[count++] = queue;
+        queue = queues->links[queue].child[BEHIND];
+    }
+    return count;
+}
+
+static void transfer_entry(qb_transfer_t io, qb_queue_link_t *link,
+                           qb_queue_entry_t *entry)
+{
+    qb_transfer_within(io, &link->key, -INFINITY, INFINITY);
+    qb_transfer_u64(io, &entry->arrival);
+    qb_transfer_amount(io, &entry->work);
+    qb_transfer_amount(io, &entry->bid);
+    qb_transfer_amount(io, &entry->delay);
+    qb_transfer_amount(io, &entry->delay_below);
+}
+
+/* Parents come before their children, and a 0 stands for an empty subtree. */
+void qb_put_queue(qb_writer_t *writer, const qb_queues_t *queues,
+                  qb_market_slot_t queue,
+                  uint64_t (*name_of)(const void *, qb_market_slot_t),
+                  const void *owner)
+{
+    qb_market_slot_t open[MAX_HEIGHT + 1] = {queue};
+
+    for (size_t depth = 1; depth;) {
+        qb_market_slot_t slot = open[--depth];
+        qb_put_u8(writer, slot != 0);
+        if (!slot)
+            continue;
+
+        qb_put_u64(writer, name_of(owner, slot));
+        transfer_entry((qb_transfer_t){.writer = writer}, &queues->links[slot],
+                       &queues->entries[slot]);
+        open[depth++] = queues->links[slot].child[BEHIND];
+        open[depth++] = queues->links[slot].child[AHEAD];
+    }
+}
+
+size_t qb_get_queue(qb_reader_t *reader, qb_queues_t *queues,
+                    qb_market_slot_t *queue,
+                    qb_market_slot_t (*slot_of)(void *, uint64_t,
+                                                const qb_market_slot_t *),
+                    void *owner)
+{
+    path_t path = {.length = 0};
+    qb_market_slot_t *place = queue;
+    qb_market_slot_t previous = 0;
+    size_t count = 0;
+
+    while (!reader->problem) {
+        if (qb_get_u8(reader)) {
+            qb_market_slot_t slot = slot_of(owner, qb_get_u64(reader), queue);
+            if (!qb_require(reader,
+                            slot && !queues->entries[slot].height &&
+                                path.length < MAX_HEIGHT - 2,
+                            "a job is in the wrong queue"))
+                break;
+            queues->links[slot] = (qb_queue_link_t){0};
+            queues->entries[slot] = (qb_queue_entry_t){.height = 1};
+            transfer_entry((qb_transfer_t){.reader = reader},
+                           &queues->links[slot], &queues->entries[slot]);
+            qb_require(reader, queues->entries[slot].arrival < queues->arrivals,
+                       "a job entered its queue in the future");
+            count++;
+            *place = slot;
+            path.steps[path.length++] = place;
+            place = &queues->links[slot].child[AHEAD];
+            continue;
+        }
+        /* Close each subtree whose last child this was. */
+        while (path.length &&
+               place ==
+                   &queues->links[*path.steps[path.length - 1]].child[BEHIND]) {
+            place = path.steps[--path.length];
+            add_up(queues, *place);
+            qb_require(reader, abs(lean(queues, *place, AHEAD)) < 2,
+                       "a queue is out of balance");
+        }
+        if (!path.length)
+            break;
+
+        qb_market_slot_t parent = *path.steps[path.length - 1];
+        qb_require(reader,
+                   !previous || qb_queue_precedes(queues, previous, parent),
+                   "a queue is out of order");
+        previous = parent;
+        place = &queues->links[parent].child[BEHIND];
+    }
+    return count;
 }

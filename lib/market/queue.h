@@ -6,9 +6,7 @@
 #ifndef QB_MARKET_QUEUE_H
 #define QB_MARKET_QUEUE_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "core/codec.h"
 
 /* The most queues that one qb_queue_probe() takes. */
 #define QB_PROBE_BATCH 64
@@ -70,6 +68,30 @@ qb_market_slot_t qb_queue_first(const qb_queues_t *queues,
 /* Finds a key's position in each of `count` queues. */
 void qb_queue_probe(const qb_queues_t *queues, const qb_market_slot_t *roots,
                     size_t count, double key, qb_market_position_t *positions);
+
+/* The highest key that passes at most `bids` in all; INFINITY if any does. */
+double qb_queue_highest_key(const qb_queues_t *queues, qb_market_slot_t queue,
+                            double bids);
+
+/* Lists the first jobs with at least `key`, at most `most`, and counts them. */
+size_t qb_queue_list(const qb_queues_t *queues, qb_market_slot_t queue,
+                     double key, qb_market_slot_t *slots, size_t most);
+
+/* Saves a queue with its shape, on which the rounding of its sums depends. */
+void qb_put_queue(qb_writer_t *writer, const qb_queues_t *queues,
+                  qb_market_slot_t queue,
+                  uint64_t (*name_of)(const void *, qb_market_slot_t),
+                  const void *owner);
+
+/*
+ * Loads a queue, and counts its jobs. `slot_of` gives 0 for a name that does
+ * not belong in it. An entry that is in no queue yet must have a height of 0.
+ */
+size_t qb_get_queue(qb_reader_t *reader, qb_queues_t *queues,
+                    qb_market_slot_t *queue,
+                    qb_market_slot_t (*slot_of)(void *, uint64_t,
+                                                const qb_market_slot_t *),
+                    void *owner);
 
 static inline double qb_queue_work(const qb_queues_t *queues,
                                    qb_market_slot_t queue)

@@ -12,8 +12,9 @@
 #define MAX_JOBS 512
 #define MAX_EVENTS 256
 
-#define assert_near(value, expected) \
-    ck_assert_double_eq_tol(value, expected, 1e-9 * (1 + fabs(expected)))
+#define assert_near(value, expected)         \
+    ck_assert_double_eq_tol(value, expected, \
+                            1e-9 * (1 + fabs((double)(expected))))
 
 /* A field left at 0 takes its default. */
 typedef struct order {

@@ -1,2 +1,2 @@
-suites += {'market': ['dlgm', 'fifo', 'cda', 'sharing', 'jobs', 'properties', 'allocation']}
+suites += {'market': ['allowances', 'dlgm', 'fifo', 'cda', 'sharing', 'jobs', 'properties', 'allocation']}
 suite_helpers += {'market': files('harness.c')}
