@@ -5,7 +5,8 @@
  * A log is recognised by its content, gzipped or plain: SWF, Slurm's sacct
  * and jobcomp/filetxt, PBS and Grid Engine accounting, or CSV. Jobs come in
  * the order of the file, which for most accounting logs is the order in which
- * they ended. Memory does not grow with the length of the log.
+ * they ended. Memory does not grow with the length of the log. workload.h reads
+ * a whole log into submit order.
  *
  * A record that cannot be used is skipped and counted. A log that is mostly
  * damage, is cut short or lacks something essential is an error.
@@ -141,7 +142,9 @@ QBID_API void qbid_trace_set_time_zone(qbid_trace_t *trace,
  * started has no start and no run time; one that still waits or runs ends as
  * QBID_UNFINISHED. Each run of a requeued job is given, under one identifier.
  * A range of array tasks in one record is one job with QBID_JOB_TASKS set.
- * The job holds only what was asked for, and the outcome what was given.
+ * The job holds what was asked for, and the outcome what was given. Where the
+ * log lacks a request for processors, nodes, GPUs or memory, what was given
+ * stands in. In a table without users, the account does.
  *
  * After QBID_ERR_NOMEM, the call can be made again. A stream cannot go back,
  * so after any other failure to read, every later call fails in the same way.
@@ -154,6 +157,23 @@ QBID_API void qbid_trace_set_time_zone(qbid_trace_t *trace,
 QBID_API qbid_status_t qbid_trace_next(qbid_trace_t *trace, qbid_job_t *job,
                                        qbid_outcome_t *outcome,
                                        qbid_error_t *err);
+
+/**
+ * Give the nodes that the last job ran on, as qbid_hosts_compress() spells
+ * them.
+ *
+ * @param list Receives the text, or "" if the log does not say. It is lent
+ * until the next call on the trace.
+ * @return QBID_OK, QBID_ERR_INVALID or QBID_ERR_NOMEM.
+ * @since 1.1
+ */
+QBID_API qbid_status_t qbid_trace_node_list(qbid_trace_t *trace,
+                                            const char **list,
+                                            qbid_error_t *err);
+
+/** The heading of a column that is not read; NULL past the last. @since 1.1 */
+QBID_API const char *qbid_trace_ignored_column(const qbid_trace_t *trace,
+                                               size_t index);
 
 /**
  * Say what is known of the log so far.

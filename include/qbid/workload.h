@@ -183,7 +183,8 @@ qbid_workload_builder_set_time_zone(qbid_workload_builder_t *builder,
                                     qbid_time_zone_fn offset, void *data);
 
 /**
- * Add the jobs of a file, or of the files in a folder, by order of name.
+ * Add the jobs of a file, or of the files in a folder, by order of name. A file
+ * in a folder that is no log, such as a README, is left out with a warning.
  *
  * @return As qbid_trace_open() and qbid_workload_builder_add_trace().
  * @since 1.1
@@ -217,7 +218,8 @@ QBID_API qbid_status_t qbid_workload_builder_add_job(
  * Turn a builder's jobs into a workload, which leaves the builder without any.
  *
  * Of a job that is there twice, one record is kept: a finished one if there is
- * any. Jobs that were submitted together stay in the order in which they came.
+ * any. The records of a job that Slurm resized become one, with its first size.
+ * Jobs that were submitted together stay in the order in which they came.
  *
  * @param out Receives the workload. Release it with qbid_workload_free().
  * @return QBID_OK, QBID_ERR_INVALID, QBID_ERR_NOMEM, or QBID_ERR_FORMAT if
@@ -260,6 +262,10 @@ QBID_API qbid_status_t qbid_workload_skips(const qbid_workload_t *workload,
  */
 QBID_API const char *qbid_workload_warning(const qbid_workload_t *workload,
                                            size_t index);
+
+/** The heading of a column that was not read; NULL past the last. @since 1.1 */
+QBID_API const char *
+qbid_workload_ignored_column(const qbid_workload_t *workload, size_t index);
 
 /**
  * Give a job as it was known at submit, and what became of it.

@@ -16,7 +16,11 @@ void qb_count_skip(qbid_trace_t *trace, qbid_skip_reason_t reason,
                    const char *pattern, ...)
 {
     qbid_trace_skips_t *skips = &trace->skips[reason];
-    if (trace->previewing || skips->count++)
+    if (trace->previewing)
+        return;
+    trace->held.takes_steps &=
+        reason == QBID_SKIP_STEP || reason == QBID_SKIP_CONTINUATION;
+    if (skips->count++)
         return;
     skips->first_line = trace->line;
     va_list args;
@@ -26,4 +30,16 @@ void qb_count_skip(qbid_trace_t *trace, qbid_skip_reason_t reason,
     for (char *c = skips->first_cause; *c; c++)
         if ((unsigned char)*c < ' ' || *c == '\x7F')
             *c = '?';
+}
+void qb_count_step(qbid_trace_t *trace, const qb_entry_t *step)
+{
+    qbid_outcome_t *outcome = &trace->held.outcome;
+    if (!trace->held.takes_steps)
+        return;
+    if (step->used_memory > outcome->memory &&
+        step->used_memory <= QB_MAX_MAGNITUDE)
+        outcome->memory = qb_outcome_note(
+            &outcome->present, QBID_OUTCOME_MEMORY, step->used_memory);
+    if (step->out_of_memory && outcome->ending == QBID_FAILED)
+        outcome->present |= QBID_OUTCOME_OUT_OF_MEMORY;
 }

@@ -2,8 +2,10 @@
 #ifndef QB_TRACE_READER_H
 #define QB_TRACE_READER_H
 
+#include "core/text/names.h"
 #include "trace/date.h"
 #include "trace/entry.h"
+#include "trace/nodes.h"
 #include "trace/source.h"
 
 #define QB_SKIP_REASONS (QBID_SKIP_CONTINUATION + 1)
@@ -39,6 +41,17 @@ typedef struct qb_trace_settings {
     int decimal_mark; /* A qb_decimal_mark_t value. */
 } qb_trace_settings_t;
 
+/* A job, which is held until the next is read, since its steps may follow. */
+typedef struct qb_held_job {
+    qbid_job_t *job; /* Is exchanged for the host's. */
+    qbid_outcome_t outcome;
+    qb_node_list_t nodes;
+    uint64_t line;
+    double requested_cpus; /* NAN where those that it was given stand in. */
+    bool resized;
+    bool takes_steps; /* No other job, sound or not, has come since. */
+} qb_held_job_t;
+
 struct qbid_trace {
     char *name;
     qb_trace_settings_t settings;
@@ -52,9 +65,14 @@ struct qbid_trace {
     bool unterminated; /* That record ends the log without a line end. */
     bool previewing;   /* It will be read again, so skips do not count. */
     bool started;      /* The format is ready to give records. */
-    bool has_entry;    /* `entry` is read, and not yet given. */
+    bool has_entry;    /* `entry` is read, and not yet held. */
+    bool has_job;      /* `held` is not yet given. */
     qb_entry_t entry;
-    qbid_job_t *spare; /* Is filled, then exchanged for the host's job. */
+    qb_held_job_t held;
+    qbid_status_t ahead; /* Why no entry follows the one that is held. */
+
+    qb_names_t ignored; /* The headings of columns that are not read. */
+    bool accounts_are_users;
 
     qbid_trace_info_t info;
     qbid_trace_skips_t skips[QB_SKIP_REASONS];
@@ -71,6 +89,9 @@ qbid_status_t qb_next_line(qbid_trace_t *trace, qb_span_t *line);
 
 void qb_count_skip(qbid_trace_t *trace, qbid_skip_reason_t reason,
                    const char *pattern, ...) QB_PRINTF(3, 4);
+
+/* Adds what a step used, and whether that was too much, to the last job. */
+void qb_count_step(qbid_trace_t *trace, const qb_entry_t *step);
 
 #define qb_skip(trace, reason, ...) \
     (qb_count_skip(trace, reason, __VA_ARGS__), QB_SKIPPED)

@@ -10,7 +10,7 @@ static const qb_log_format_t *const formats[] = {
     &qb_swf_format,         &qb_pbs_format,
     &qb_sge_format,         &qb_jobcomp_format,
 #if QB_HAVE_JSON
-    &qb_sacct_json_format,
+    &qb_sge_json_format,    &qb_sacct_json_format,
 #endif
     &qb_sacct_fixed_format, &qb_sacct_format,
 #if QB_HAVE_CSV
@@ -51,18 +51,23 @@ qbid_status_t qb_recognise(qbid_trace_t *trace, const qb_log_format_t **format,
     qb_span_t following = qb_span_take(&rest, trace->source.newline);
     for (uint64_t i = 0; i < MAX_PREAMBLE_LINES && best != QB_MATCH; i++) {
         qb_span_t line = following;
+        const char *begin = line.text;
+        qb_unquote_line(&line);
         following = qb_span_take(&rest, trace->source.newline);
+        qb_span_t next = following;
+        qb_unquote_line(&next);
         if (qb_span_is_blank(line))
             continue;
         for (size_t f = 0; f < QB_COUNT(formats) && best != QB_MATCH; f++) {
-            qb_match_t match = formats[f]->match(trace, line, following);
+            qb_match_t match = formats[f]->match(trace, line, next);
             if (match > best) {
                 best = match;
                 *format = formats[f];
                 *matched = (qb_cursor_t){
-                    .offset = (size_t)(line.text - window.text), .lines = i};
+                    .offset = (size_t)(begin - window.text), .lines = i};
             }
         }
     }
+    trace->source.is_no_log = best != QB_MATCH;
     return best == QB_NO_MATCH ? refuse_unknown(trace) : QBID_OK;
 }

@@ -1,7 +1,5 @@
 #include "trace/slurm.h"
 
-#include "trace/notation.h"
-
 /* Beginnings of words, since fixed widths cut them and "by UID" may follow. */
 static const struct {
     const char *prefix, *code;
@@ -34,17 +32,44 @@ static const struct {
     {"error", "", QBID_FAILED},
     {"killed", "aborted", QBID_CANCELLED},
     {"queued", "", QBID_UNFINISHED},
+    {"pass", "", QBID_COMPLETED},
 };
 
-bool qb_parse_state(qb_span_t text, qbid_ending_t *ending)
+bool qb_read_state(qb_span_t text, qb_entry_t *entry)
 {
-    for (size_t i = 0; i < QB_COUNT(states); i++)
-        if (qb_span_starts(text, states[i].prefix) ||
-            qb_span_is(text, states[i].code)) {
-            *ending = states[i].ending;
-            return true;
-        }
-    return false;
+    size_t i = 0;
+    while (i < QB_COUNT(states) && !qb_span_starts(text, states[i].prefix) &&
+           !qb_span_is(text, states[i].code))
+        i++;
+    if (i == QB_COUNT(states))
+        return false;
+    qb_span_t code = qb_span_of(states[i].code);
+    entry->ending = states[i].ending;
+    entry->out_of_memory |= qb_span_is(code, "OOM");
+    entry->resized = qb_span_is(code, "RS");
+    /* "Killed" does not say by whom. */
+    if (qb_span_is(code, "aborted") && entry->wall_limit > 0 &&
+        entry->run_time >= entry->wall_limit)
+        entry->ending = QBID_TIMED_OUT;
+    return true;
+}
+
+qb_span_t qb_name_state(qb_span_t number)
+{
+    static const char *const codes[] = {"PD", "R",  "S",  "CD", "CA", "F",
+                                        "TO", "NF", "PR", "BF", "DL", "OOM"};
+    enum {
+        BASE = 0xff,
+        REQUEUED = 0x400,
+        RESIZING = 0x2000
+    };
+    uint64_t state = 0;
+    if (!qb_parse_unsigned(number.text, number.length, &state) ||
+        (state & BASE) >= QB_COUNT(codes))
+        return number;
+    return qb_span_of(state & RESIZING   ? "RS"
+                      : state & REQUEUED ? "RQ"
+                                         : codes[state & BASE]);
 }
 
 bool qb_begins_state(qb_span_t text)
@@ -81,22 +106,15 @@ double qb_count_tasks(qb_span_t ranges)
     return after == '\0' || after == '%' || after == ']' ? count : NAN;
 }
 
-void qb_read_resources(qb_span_t list, qb_entry_t *entry)
+bool qb_asks_for_whole_nodes(qb_span_t command)
 {
-    /* Cut to a fixed width, so its last number may be cut too. */
-    if (qb_span_last(list) == '+')
-        return;
-    while (list.length) {
-        qb_span_t value = qb_span_take(&list, ',');
-        qb_span_t name = qb_span_take(&value, '=');
-        double *amount = qb_span_is(name, "cpu")        ? &entry->cpus
-                         : qb_span_is(name, "mem")      ? &entry->memory
-                         : qb_span_is(name, "node")     ? &entry->nodes
-                         : qb_span_is(name, "gres/gpu") ? &entry->gpus
-                                                        : NULL;
-        if (amount && isnan(*amount))
-            qb_parse_size(value, amount == &entry->memory ? QB_MIB : 1, amount);
+    /* What follows --wrap is the job's own, where srun means something else. */
+    while (command.length) {
+        qb_span_t word = qb_span_take(&command, ' ');
+        if (qb_span_is(word, "--exclusive") || qb_span_starts(word, "--wrap"))
+            return qb_span_is(word, "--exclusive");
     }
+    return false;
 }
 
 void qb_drop_placeholders(qb_entry_t *entry, qb_span_t state)
@@ -111,7 +129,8 @@ void qb_drop_placeholders(qb_entry_t *entry, qb_span_t state)
     bool startless = entry->ending != QBID_COMPLETED && isnan(entry->start) &&
                      entry->run_time == 0;
     if (waits || withdrawn || startless) {
-        entry->cpus = qb_known_or(entry->cpus, entry->given_cpus);
-        entry->start = entry->run_time = entry->given_cpus = NAN;
+        qb_amounts_complete(&entry->asked, entry->given);
+        entry->given = (qb_amounts_t)QB_NO_AMOUNTS;
+        entry->start = entry->run_time = NAN;
     }
 }

@@ -18,12 +18,14 @@ static const qb_span_t byte_order_mark = QB_LITERAL("\xEF\xBB\xBF");
 
 static const struct {
     const char *magic, *advice;
+    bool is_document; /* Rather than a log in another form. */
 } containers[] = {
     {"\xFF\xFE", "UTF-16 text; save it as UTF-8"},
     {"\xFE\xFF", "UTF-16 text; save it as UTF-8"},
-    {"PK\3\4", "a zip archive or a workbook; unpack it, or save it as CSV"},
-    {"\xD0\xCF\x11\xE0", "a workbook; save it as CSV"},
-    {"BZh9", "compressed with bzip2; pipe it through bzcat"},
+    {"PK\3\4", "a zip archive or a workbook; unpack it, or save it as CSV",
+     true},
+    {"\xD0\xCF\x11\xE0", "a workbook; save it as CSV", true},
+    {"BZh", "compressed with bzip2; pipe it through bzcat"},
     {"\3757zXZ", "compressed with xz; pipe it through xzcat"},
     {"\x28\xB5\x2F\xFD", "compressed with zstd; pipe it through zstdcat"},
     {"\x1F\x8B", "gzipped twice; pipe it through zcat"},
@@ -154,15 +156,16 @@ static size_t count_byte(qb_span_t text, char wanted)
 }
 
 /* Some hold stretches of plain text, which must not pass for the whole log. */
-static qbid_status_t refuse_containers(const qb_source_t *source,
-                                       qb_span_t window)
+static qbid_status_t refuse_containers(qb_source_t *source, qb_span_t window)
 {
     enum {
         TAR_MAGIC_OFFSET = 257
     };
     for (size_t i = 0; i < QB_COUNT(containers); i++)
-        if (qb_span_starts(window, containers[i].magic))
+        if (qb_span_starts(window, containers[i].magic)) {
+            source->is_no_log = containers[i].is_document;
             return refuse(source, "this is %s", containers[i].advice);
+        }
     if (window.length > TAR_MAGIC_OFFSET &&
         window.text[TAR_MAGIC_OFFSET - 1] == '\0' &&
         qb_span_starts(qb_span_after(window, TAR_MAGIC_OFFSET), "ustar"))
@@ -184,7 +187,9 @@ qbid_status_t qb_source_start(qb_source_t *source)
     /* Twice, since a Windows file that was converted again has CR CR LF. */
     bool old_mac = count_byte(window, '\r') > 2 * count_byte(window, '\n');
     source->newline = old_mac ? '\r' : '\n';
-    if (qb_span_is_blank(qb_source_window(source)) && source->ended)
+    source->is_no_log =
+        qb_span_is_blank(qb_source_window(source)) && source->ended;
+    if (source->is_no_log)
         return refuse(source, "the file is empty");
     return refuse_containers(source, window);
 }
@@ -230,6 +235,23 @@ qbid_status_t qb_source_widen(qb_source_t *source)
     return fill(source);
 }
 
+bool qb_unquote_line(qb_span_t *line)
+{
+    if (qb_span_first(*line) != '"')
+        return false;
+    qb_span_t text = qb_span_after(*line, 1);
+    while (qb_span_last(text) == '\r')
+        text.length--;
+    if (text.length < 2 || qb_span_last(text) != '"')
+        return false;
+    text.length--;
+    for (size_t i = 0; i < text.length; i++)
+        if (text.text[i] == '"' && (++i == text.length || text.text[i] != '"'))
+            return false;
+    *line = text;
+    return true;
+}
+
 qbid_status_t qb_source_peek(qb_source_t *source, qb_cursor_t *cursor,
                              qb_span_t *line)
 {
@@ -255,5 +277,6 @@ qbid_status_t qb_source_peek(qb_source_t *source, qb_cursor_t *cursor,
     /* Files that were joined keep their marks. */
     if (qb_span_starts(*line, byte_order_mark.text))
         *line = qb_span_after(*line, byte_order_mark.length);
+    cursor->had_quotes = qb_unquote_line(line);
     return QBID_OK;
 }

@@ -27,6 +27,7 @@ typedef struct qb_source {
     size_t begin, end, capacity;
     bool ended; /* Nothing lies past the window. */
     char newline;
+    bool is_no_log; /* If it is refused before any job, it is another file. */
 
     unsigned char *zipped; /* NULL for a plain log. */
     z_stream stream;
@@ -39,6 +40,7 @@ typedef struct qb_cursor {
     uint64_t lines;
     bool unterminated; /* The last line passed had no line end. */
     bool had_return;   /* It ended in CR LF. */
+    bool had_quotes;   /* Around all of it; those inside are doubled. */
 } qb_cursor_t;
 
 /* Makes it read the file that `name` names. It must not move after that. */
@@ -64,11 +66,24 @@ qbid_status_t qb_source_widen(qb_source_t *source);
 qbid_status_t qb_source_peek(qb_source_t *source, qb_cursor_t *cursor,
                              qb_span_t *line);
 
+/*
+ * A spreadsheet that took a line for one cell may put quotes around it. This
+ * takes them off, as qb_source_peek() does, and says whether there were any.
+ */
+bool qb_unquote_line(qb_span_t *line);
+
 /* Gives up what lies before the cursor. */
 static inline void qb_source_advance(qb_source_t *source, qb_cursor_t cursor)
 {
     source->begin += cursor.offset;
     source->lines += cursor.lines;
+}
+
+/* Takes back the last advance, which passed just this line. */
+static inline void qb_source_give_back(qb_source_t *source, qb_span_t line)
+{
+    source->begin = (size_t)(line.text - source->text);
+    source->lines--;
 }
 
 /* Without a job now and then, the log is refused as endless. */

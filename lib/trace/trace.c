@@ -61,7 +61,7 @@ static qbid_status_t open_trace(const char *name, qbid_read_fn read, void *data,
         return qb_fail_memory(err);
     trace->settings = settings;
     trace->name = qb_copy_text(name, strlen(name));
-    if (!trace->name || qbid_job_new(&trace->spare, NULL) != QBID_OK) {
+    if (!trace->name || qbid_job_new(&trace->held.job, NULL) != QBID_OK) {
         qbid_trace_free(trace);
         return qb_fail_memory(err);
     }
@@ -99,7 +99,9 @@ void qbid_trace_free(qbid_trace_t *trace)
     if (trace->state && trace->format->release)
         trace->format->release(trace->state);
     qb_source_release(&trace->source);
-    qbid_job_free(trace->spare);
+    qbid_job_free(trace->held.job);
+    qb_node_list_release(&trace->held.nodes);
+    qb_names_release(&trace->ignored);
     free(trace->state);
     free(trace->columns);
     free(trace->name);
@@ -180,25 +182,54 @@ static qbid_status_t read_entry(qbid_trace_t *trace, qb_entry_t *entry)
     }
 }
 
+static qbid_status_t hold_entry(qbid_trace_t *trace)
+{
+    const qb_entry_t *entry = &trace->entry;
+    qb_held_job_t *held = &trace->held;
+    QB_TRY(qb_entry_to_job(entry, held->job, &trace->error));
+    if (!qb_node_list_set(&held->nodes, entry->node_list))
+        return qb_fail_memory(&trace->error);
+    held->outcome = qb_entry_to_outcome(entry);
+    held->line = trace->line;
+    held->requested_cpus = entry->asked.cpus > 0 ? entry->asked.cpus : NAN;
+    held->resized = entry->resized;
+    held->takes_steps = true;
+    if (trace->info.jobs++ == 0)
+        trace->info.relative_times = entry->submit < QB_EARLIEST_UNIX_TIME;
+    qb_source_note_job(&trace->source);
+    trace->has_entry = false;
+    trace->has_job = true;
+    return QBID_OK;
+}
+
+/* Only a lack of memory can be overcome, so only that is told at once. */
+static qbid_status_t read_ahead(qbid_trace_t *trace)
+{
+    if (trace->has_entry || trace->ahead != QBID_OK)
+        return QBID_OK;
+    qbid_status_t status = read_entry(trace, &trace->entry);
+    if (status == QBID_ERR_NOMEM)
+        return status;
+    trace->has_entry = status == QBID_OK;
+    trace->ahead = status;
+    return QBID_OK;
+}
+
 static qbid_status_t give_job(qbid_trace_t *trace, qbid_job_t *job,
                               qbid_outcome_t *outcome)
 {
-    qb_entry_t *entry = &trace->entry;
-    if (!trace->has_entry)
-        QB_TRY(read_entry(trace, entry));
-    trace->has_entry = true;
-    QB_TRY(qb_entry_to_job(entry, trace->spare, &trace->error));
-    trace->has_entry = false;
-
+    if (!trace->has_job) {
+        QB_TRY(read_ahead(trace));
+        QB_TRY(trace->ahead);
+        QB_TRY(hold_entry(trace));
+    }
+    QB_TRY(read_ahead(trace));
+    trace->has_job = false;
     qbid_job_t previous = *job;
-    *job = *trace->spare;
-    *trace->spare = previous;
-    qbid_outcome_t ours = qb_entry_to_outcome(entry);
-    qb_outcome_write(outcome, &ours);
-    if (trace->info.jobs++ == 0)
-        trace->info.relative_times = entry->submit < QB_EARLIEST_UNIX_TIME;
-    trace->info.line = trace->line;
-    qb_source_note_job(&trace->source);
+    *job = *trace->held.job;
+    *trace->held.job = previous;
+    qb_outcome_write(outcome, &trace->held.outcome);
+    trace->info.line = trace->held.line;
     return QBID_OK;
 }
 
@@ -215,6 +246,24 @@ qbid_status_t qbid_trace_next(qbid_trace_t *trace, qbid_job_t *job,
     return trace->status;
 }
 
+qbid_status_t qbid_trace_node_list(qbid_trace_t *trace, const char **list,
+                                   qbid_error_t *err)
+{
+    if (!trace || !list)
+        return qb_fail_null(err);
+    const char *text = qb_node_list_spell(&trace->held.nodes);
+    if (!text)
+        return qb_fail_memory(err);
+    *list = text;
+    return QBID_OK;
+}
+
+const char *qbid_trace_ignored_column(const qbid_trace_t *trace, size_t index)
+{
+    bool exists = trace && index < trace->ignored.count;
+    return exists ? trace->ignored.items[index] : NULL;
+}
+
 qbid_status_t qbid_trace_info(const qbid_trace_t *trace,
                               qbid_trace_info_t *info, qbid_error_t *err)
 {
@@ -222,6 +271,7 @@ qbid_status_t qbid_trace_info(const qbid_trace_t *trace,
         return qb_fail_null(err);
     QB_TRY(qb_record_check(info, QB_TRACE_INFO_SIZE_1_0, "trace info", err));
     qbid_trace_info_t ours = trace->info;
+    ours.jobs -= trace->has_job;
     ours.unterminated = trace->unterminated;
     ours.bytes_read = trace->source.bytes_read;
     qb_record_write(info, &ours, sizeof ours);

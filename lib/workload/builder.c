@@ -6,6 +6,7 @@
 #include "job/outcome.h"
 #include "trace/reader.h"
 #include "trace/table/columns.h"
+#include "workload/record.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -110,21 +111,6 @@ qbid_status_t qb_workload_warn(qbid_workload_t *workload, qbid_error_t *err,
                                                          : qb_fail_memory(err);
 }
 
-qb_workload_job_t *qb_workload_append(qbid_workload_t *workload)
-{
-    if (!qb_reserve(workload->jobs, workload->capacity, workload->count + 1))
-        return NULL;
-    qb_workload_job_t *job = &workload->jobs[workload->count++];
-    *job = (qb_workload_job_t){.id = "", .tasks = 1, .ending = QBID_ENDED};
-    job->submit = job->eligible = job->start = job->end = NAN;
-    job->run_time = job->cpu_time = NAN;
-    job->requested = job->requested_cpu_time = NAN;
-    job->memory = job->given_memory = job->used_memory = NAN;
-    job->requested_cpus = job->nodes = job->gpus = NAN;
-    job->given_cpus = job->given_nodes = job->given_gpus = NAN;
-    return job;
-}
-
 static qbid_status_t add_source(qbid_workload_builder_t *builder,
                                 const char *name, qbid_error_t *err)
 {
@@ -146,115 +132,8 @@ static void note_format(qbid_workload_info_t *info, const char *format)
               mixed ? "mixed" : format);
 }
 
-/* `trace` is NULL for a job of the host's, whose names need no decoding. */
-static const char *decode(const qbid_workload_builder_t *builder,
-                          const qbid_trace_t *trace, const char *name)
-{
-    const char *byte = name;
-    while (*byte && (unsigned char)*byte < 0x80)
-        byte++;
-    if (!*byte || !trace || !builder->hooks.decode)
-        return name;
-    const char *text = builder->hooks.decode(
-        name, trace->name, trace->info.line, builder->hooks.data);
-    return text && strlen(text) <= QBID_MAX_TEXT ? text : name;
-}
-
-static bool keep_texts(qbid_workload_builder_t *builder,
-                       const qbid_trace_t *trace, const qbid_job_t *job,
-                       qb_workload_job_t *record)
-{
-    qbid_workload_t *workload = &builder->workload;
-    for (size_t i = 0; i < QB_WORKLOAD_TEXT_FIELDS; i++) {
-        const qb_workload_text_field_t *field = &qb_workload_text_fields[i];
-        const char *text = qb_job_text(job, field->field);
-        void *number = (char *)record + field->offset;
-        if (*text && !qb_names_add(&workload->texts,
-                                   decode(builder, trace, text), number))
-            return false;
-    }
-    const char *id = decode(builder, trace, qb_job_text(job, QBID_JOB_ID));
-    record->id = qb_arena_copy(&workload->ids, id, strlen(id));
-    const char *user = decode(builder, trace, qb_job_text(job, QBID_JOB_USER));
-    return record->id && qb_names_add(&workload->users, user, &record->user);
-}
-
-static bool keep_requests(qbid_workload_t *workload, const qbid_job_t *job,
-                          qb_workload_job_t *record)
-{
-    char
-        list[QBID_MAX_REQUESTS * (QBID_MAX_RESOURCE_NAME + QB_NUMBER_SIZE + 2)];
-    char *end = list;
-    for (size_t i = 0; i < job->request_count; i++) {
-        const qb_job_request_t *request = &job->requests[i];
-        double amount = request->amount;
-        if (request->scope == QBID_PER_NODE && record->nodes > 0)
-            amount *= record->nodes;
-        char number[QB_NUMBER_SIZE];
-        end = stpcpy(stpcpy(end, i ? "," : ""), request->name);
-        end = stpcpy(stpcpy(end, "="), qb_format_number(number, amount));
-    }
-    return end == list ||
-           qb_names_add(&workload->texts, list, &record->requests);
-}
-
-static double limit_of(const qbid_job_t *job, qbid_job_number_t field)
-{
-    return job->unlimited >> field & 1 ? INFINITY
-                                       : qb_job_number(job, field, NAN);
-}
-
-static double present(const qbid_outcome_t *outcome, uint32_t bit, double value)
-{
-    return outcome->present & bit ? value : NAN;
-}
-
-static double amount_of(const qbid_outcome_t *outcome, uint32_t bit,
-                        double value)
-{
-    return outcome->present & bit && value > 0 ? value : NAN;
-}
-
-static void keep_numbers(const qbid_job_t *job, const qbid_outcome_t *outcome,
-                         qb_workload_job_t *record)
-{
-    record->ending = (uint8_t)outcome->ending;
-    record->out_of_memory = outcome->present & QBID_OUTCOME_OUT_OF_MEMORY;
-    record->task = outcome->task;
-    record->submit = outcome->submit;
-    record->eligible =
-        present(outcome, QBID_OUTCOME_ELIGIBLE, outcome->eligible);
-    record->start = present(outcome, QBID_OUTCOME_START, outcome->start);
-    record->end = present(outcome, QBID_OUTCOME_END, outcome->end);
-    record->run_time =
-        present(outcome, QBID_OUTCOME_RUN_TIME, outcome->run_time);
-    record->cpu_time =
-        present(outcome, QBID_OUTCOME_CPU_TIME, outcome->cpu_time);
-    record->given_cpus =
-        (float)amount_of(outcome, QBID_OUTCOME_CPUS, outcome->cpus);
-    record->given_nodes =
-        (float)amount_of(outcome, QBID_OUTCOME_NODES, outcome->nodes);
-    record->given_gpus =
-        (float)amount_of(outcome, QBID_OUTCOME_GPUS, outcome->gpus);
-    record->given_memory =
-        amount_of(outcome, QBID_OUTCOME_GIVEN_MEMORY, outcome->given_memory);
-    record->used_memory =
-        amount_of(outcome, QBID_OUTCOME_MEMORY, outcome->memory);
-
-    record->requested = limit_of(job, QBID_JOB_WALL_TIME);
-    record->requested_cpu_time = limit_of(job, QBID_JOB_CPU_TIME);
-    record->requested_cpus = (float)qb_job_number(job, QBID_JOB_CPUS, NAN);
-    record->nodes =
-        (float)qb_job_number(job, QBID_JOB_NODES, record->given_nodes);
-    record->gpus = (float)qb_job_number(job, QBID_JOB_GPUS, record->given_gpus);
-    record->memory = qb_job_number(job, QBID_JOB_MEMORY, record->given_memory);
-    record->tasks = (uint32_t)qb_job_number(job, QBID_JOB_TASKS, 1);
-    record->exclusive =
-        job->details && qbid_job_number(job, QBID_JOB_EXCLUSIVE, 0) > 0;
-}
-
 static qbid_status_t keep_job(qbid_workload_builder_t *builder,
-                              const qbid_trace_t *trace, const qbid_job_t *job,
+                              qbid_trace_t *trace, const qbid_job_t *job,
                               const qbid_outcome_t *outcome, qbid_error_t *err)
 {
     qbid_workload_t *workload = &builder->workload;
@@ -262,15 +141,31 @@ static qbid_status_t keep_job(qbid_workload_builder_t *builder,
         return qb_fail_at(err, QBID_ERR_LIMIT,
                           ((qb_place_t){trace ? trace->name : NULL, 0, 0}),
                           "more than %d jobs", QBID_MAX_WORKLOAD_JOBS);
-    qb_workload_job_t *record = qb_workload_append(workload);
-    if (!record)
+    if (!qb_workload_record(workload, &builder->hooks, trace, job, outcome))
         return qb_fail_memory(err);
-    record->file =
-        (uint32_t)(trace ? builder->source_count : builder->host_source) - 1;
-    keep_numbers(job, outcome, record);
-    if (!keep_texts(builder, trace, job, record) ||
-        !keep_requests(workload, job, record))
-        return qb_fail_memory(err);
+    size_t source = trace ? builder->source_count : builder->host_source;
+    workload->jobs[workload->count - 1].file = (uint32_t)source - 1;
+    return QBID_OK;
+}
+
+/* Files with the same header are reported once. */
+static qbid_status_t keep_columns(qbid_workload_t *workload,
+                                  const qbid_trace_t *trace, qbid_error_t *err)
+{
+    size_t first = workload->ignored.count;
+    for (size_t i = 0; i < trace->ignored.count; i++)
+        if (!qb_names_add(&workload->ignored, trace->ignored.items[i], NULL))
+            return qb_fail_memory(err);
+    char headings[600];
+    qb_names_list(&workload->ignored, first, headings, sizeof headings);
+    if (*headings)
+        QB_TRY(qb_workload_warn(
+            workload, err, "%s: ignored the column%s %s", trace->name,
+            workload->ignored.count > first + 1 ? "s" : "", headings));
+    if (trace->accounts_are_users)
+        return qb_workload_warn(
+            workload, err,
+            "no column gives the user, so the account stands in");
     return QBID_OK;
 }
 
@@ -294,6 +189,7 @@ static qbid_status_t keep_facts(qbid_workload_builder_t *builder,
                                     trace->name, skips->first_line,
                                     skips->first_cause);
     }
+    QB_TRY(keep_columns(workload, trace, err));
     bool is_csv = strcmp(read->format, "csv") == 0;
     bool is_sacct = qb_span_starts(qb_span_of(read->format), "sacct");
     if (!is_csv)
@@ -398,6 +294,9 @@ static qbid_status_t refuse_empty(const qbid_workload_builder_t *builder,
     if (!builder->source_count && builder->empty_file)
         return qb_fail(err, QBID_ERR_FORMAT, "%s: the file is empty",
                        builder->empty_file);
+    if (!builder->source_count && builder->workload.warnings.count)
+        return qb_fail(err, QBID_ERR_FORMAT, "the log has no jobs; %s",
+                       builder->workload.warnings.items[0]);
     qb_place_t place = {
         builder->source_count == 1 ? builder->sources->name : NULL, 0, 0};
     if (!builder->workload.skip_count)

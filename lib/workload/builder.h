@@ -18,9 +18,6 @@ struct qbid_workload_builder {
     qb_zone_t zone;
 };
 
-/* Appends a job of which nothing is known, or gives NULL for lack of memory. */
-qb_workload_job_t *qb_workload_append(qbid_workload_t *workload);
-
 /* Takes back all that was added since `before` was copied from the builder. */
 void qb_workload_builder_undo(qbid_workload_builder_t *builder,
                               const qbid_workload_builder_t *before);

@@ -1,6 +1,5 @@
 /* From a path to the logs that it names. */
-#include "core/array.h"
-#include "core/text.h"
+#include "trace/reader.h"
 #include "workload/builder.h"
 
 #include <dirent.h>
@@ -10,8 +9,25 @@
 #include <string.h>
 #include <sys/stat.h>
 
+static qbid_status_t read_trace(qbid_workload_builder_t *builder,
+                                qbid_trace_t *trace, bool in_folder,
+                                qbid_error_t *err)
+{
+    qbid_error_t problem;
+    qbid_status_t status =
+        qbid_workload_builder_add_trace(builder, trace, &problem);
+    if (status == QBID_ERR_FORMAT && in_folder && trace->source.is_no_log &&
+        !trace->info.jobs)
+        return qb_workload_warn(&builder->workload, err, "left out %s",
+                                problem.message);
+    if (status != QBID_OK && err)
+        *err = problem;
+    return status;
+}
+
 static qbid_status_t read_file(qbid_workload_builder_t *builder,
-                               const char *path, qbid_error_t *err)
+                               const char *path, bool in_folder,
+                               qbid_error_t *err)
 {
     const qbid_workload_hooks_t *hooks = &builder->hooks;
     qbid_trace_t *trace = NULL;
@@ -23,7 +39,7 @@ static qbid_status_t read_file(qbid_workload_builder_t *builder,
     if (builder->columns)
         status = qbid_trace_set_columns(trace, builder->columns, err);
     if (status == QBID_OK)
-        status = qbid_workload_builder_add_trace(builder, trace, err);
+        status = read_trace(builder, trace, in_folder, err);
     qbid_trace_free(trace);
     if (hooks->open && hooks->close)
         hooks->close(hooks->data);
@@ -32,16 +48,24 @@ static qbid_status_t read_file(qbid_workload_builder_t *builder,
 
 /* PBS leaves an empty file for a day on which nothing happened. */
 static qbid_status_t add_file(qbid_workload_builder_t *builder,
-                              const char *path, const struct stat *file,
-                              qbid_error_t *err)
+                              const char *path, bool in_folder,
+                              const struct stat *file, qbid_error_t *err)
 {
     if (!S_ISREG(file->st_mode) || file->st_size > 0)
-        return read_file(builder, path, err);
+        return read_file(builder, path, in_folder, err);
     builder->empty_file =
         qb_arena_copy(&builder->workload.ids, path, strlen(path));
     if (!builder->empty_file)
         return qb_fail_memory(err);
     return qb_workload_warn(&builder->workload, err, "%s is empty", path);
+}
+
+/* It may quote a log's header and rows, so only its name tells. */
+static bool is_documentation(const char *name)
+{
+    const char *extension = strrchr(name, '.');
+    return qb_span_starts(qb_span_of(name), "readme") ||
+           (extension && qb_span_is(qb_span_of(extension), ".md"));
 }
 
 static int compare_names(const void *left, const void *right)
@@ -78,8 +102,15 @@ static qbid_status_t add_folder(qbid_workload_builder_t *builder,
         char inner[PATH_MAX + NAME_MAX + 2];
         qb_format(inner, sizeof inner, "%s%s%s", path, slash, names.items[i]);
         struct stat file;
-        if (stat(inner, &file) == 0 && S_ISREG(file.st_mode))
-            status = add_file(builder, inner, &file, err);
+        if (stat(inner, &file) != 0 || !S_ISREG(file.st_mode))
+            status =
+                qb_workload_warn(&builder->workload, err,
+                                 "left out %s: it is not a plain file", inner);
+        else if (is_documentation(names.items[i]))
+            status = qb_workload_warn(&builder->workload, err,
+                                      "left out %s: it is not a log", inner);
+        else
+            status = add_file(builder, inner, true, &file, err);
     }
     qb_names_release(&names);
     return status;
@@ -93,11 +124,11 @@ qbid_status_t qbid_workload_builder_add_path(qbid_workload_builder_t *builder,
         return qb_fail_null(err);
     struct stat file;
     if (stat(path, &file) != 0)
-        return read_file(builder, path, err);
+        return read_file(builder, path, false, err);
     const qbid_workload_builder_t before = *builder;
     qbid_status_t status = S_ISDIR(file.st_mode)
                                ? add_folder(builder, path, err)
-                               : add_file(builder, path, &file, err);
+                               : add_file(builder, path, false, &file, err);
     if (status != QBID_OK)
         qb_workload_builder_undo(builder, &before);
     return status;

@@ -4,7 +4,8 @@
  */
 #include "core/array.h"
 #include "core/text/units.h"
-#include "workload/builder.h"
+#include "workload/order.h"
+#include "workload/record.h"
 
 #include <qbid/random.h>
 #include <stdlib.h>

@@ -1,1 +1,1 @@
-library_sources += files('builder.c', 'columns.c', 'files.c', 'generate.c', 'names.c', 'order.c', 'workload.c')
+library_sources += files('builder.c', 'columns.c', 'files.c', 'generate.c', 'order.c', 'record.c', 'workload.c')

@@ -7,6 +7,9 @@
 
 #define DROPPED UINT32_MAX
 
+/* How long Slurm may take between the two records of a resized job. */
+#define RESIZE_SECONDS 5
+
 /* Stands for a record in a sort. Of two that tie, the earlier comes first. */
 typedef struct qb_sort_key {
     double submit;
@@ -63,50 +66,105 @@ static int compare_runs(const qb_workload_job_t *a, const qb_workload_job_t *b)
     return order ? order : compare(a->start, b->start);
 }
 
+/* The one that went on longest comes first. */
+static int compare_ends(const qb_workload_job_t *a, const qb_workload_job_t *b)
+{
+    int order = compare_runs(a, b);
+    return order ? order : compare(-qb_workload_end(a), -qb_workload_end(b));
+}
+
 static int by_run(const void *left, const void *right)
 {
     const qb_sort_key_t *a = left, *b = right;
     int order = compare_submissions(a->job, b->job);
     if (!order)
-        order = compare_runs(a->job, b->job);
-    if (!order)
-        order = compare(a->job->file, b->job->file);
-    if (!order && a->repeats == QB_REPEATS_EXACT)
-        order = compare(qb_workload_end(a->job), qb_workload_end(b->job));
-    return or_by_place(order, a, b);
+        order = compare_ends(a->job, b->job);
+    return or_by_place(order ? order : compare(a->job->file, b->job->file), a,
+                       b);
 }
 
-/* `first` is the run's first record, and `last` the latest that was kept. */
-static bool is_duplicate(const qb_sort_key_t *key,
-                         const qb_workload_job_t *first,
-                         const qb_workload_job_t *last)
+/* The records of one submission so far, in the order of by_run(). */
+typedef struct qb_submission {
+    const qb_workload_job_t *first; /* Of the run in hand. */
+    const qb_workload_job_t *last;
+    size_t kept, in_file; /* Of those that look just like the last. */
+} qb_submission_t;
+
+static bool is_duplicate(qb_submission_t *seen, const qb_sort_key_t *key)
 {
     const qb_workload_job_t *job = key->job;
-    if (!is_unfinished(job) && compare_runs(first, job) != 0)
+    bool alike = compare_ends(seen->last, job) == 0;
+    seen->in_file =
+        alike && seen->last->file == job->file ? seen->in_file + 1 : 1;
+    seen->kept = alike ? seen->kept : 0;
+    if (!is_unfinished(job) && compare_runs(seen->first, job) != 0)
         return false;
-    if (first->file != job->file || key->repeats == QB_REPEATS_ANY)
-        return true;
-    return key->repeats == QB_REPEATS_EXACT && compare_runs(last, job) == 0 &&
-           compare(qb_workload_end(last), qb_workload_end(job)) == 0;
+    bool elsewhere = seen->first->file != job->file;
+    /* Equal rows may be tasks, so keep as many as any one file has. */
+    if (key->repeats == QB_REPEATS_NONE)
+        return seen->in_file <= seen->kept ||
+               (elsewhere && is_unfinished(job) &&
+                compare_runs(seen->first, job) != 0);
+    return elsewhere || key->repeats == QB_REPEATS_ANY || alike;
 }
 
 /* Marks the duplicates among records that were submitted at one moment. */
 static void mark_duplicates(qb_sort_key_t *keys, size_t count)
 {
     sort(keys, count, by_run);
-    const qb_workload_job_t *first = keys[0].job, *last = first;
-    for (size_t i = 1; i < count; i++) {
+    qb_submission_t seen = {0};
+    for (size_t i = 0; i < count; i++) {
         qb_workload_job_t *job = keys[i].job;
-        bool same = *job->id && compare_submissions(last, job) == 0;
-        if (same && is_duplicate(&keys[i], first, last)) {
-            job->tasks = DROPPED;
+        if (!i || !*job->id || compare_submissions(seen.last, job) != 0) {
+            seen = (qb_submission_t){job, job, 1, 1};
             continue;
         }
-        if (!same || compare_runs(first, job) != 0)
-            first = job;
-        last = job;
+        if (is_duplicate(&seen, &keys[i])) {
+            job->tasks = DROPPED;
+        } else {
+            seen.kept++;
+            seen.first = compare_runs(seen.first, job) ? job : seen.first;
+        }
+        seen.last = job;
     }
     sort(keys, count, by_submit);
+}
+
+static void extend(qb_workload_job_t *job, const qb_workload_job_t *part)
+{
+    job->end = part->end;
+    job->run_time += part->run_time;
+    job->cpu_time = isnan(job->cpu_time)
+                        ? part->cpu_time
+                        : job->cpu_time + fmax(part->cpu_time, 0);
+    job->used_memory = fmax(job->used_memory, part->used_memory);
+    job->ending = part->ending;
+    job->out_of_memory = part->out_of_memory;
+    job->resized = part->resized;
+}
+
+/* Slurm ends a job's record when it is resized, and starts another. */
+static void join_resized(qbid_workload_t *workload,
+                         const qb_workload_source_t *sources, qb_table_t *open)
+{
+    for (size_t i = 0; i < workload->count; i++) {
+        qb_workload_job_t *job = &workload->jobs[i];
+        if (job->tasks == DROPPED || !(job->resized || open->count))
+            continue;
+        uint64_t key = qb_hash_add(qb_hash_text(job->id), job->user);
+        qb_workload_job_t **first = qb_table_find(open, key);
+        if (first && (*first)->resized &&
+            fabs(job->start - (*first)->end) <= RESIZE_SECONDS) {
+            extend(*first, job);
+            job->tasks = DROPPED;
+            qb_workload_count_skips(workload, QBID_SKIP_STEP, 1,
+                                    "%s: job %s goes on after it was resized",
+                                    sources[job->file].name, job->id);
+        } else if (job->resized) {
+            *(first ? first : (qb_workload_job_t **)qb_table_add(open, key)) =
+                job;
+        }
+    }
 }
 
 /* A profiler tells the runs of a requeued job apart by itself. */
@@ -191,15 +249,23 @@ static void permute(qb_workload_job_t *jobs, qb_sort_key_t *keys, size_t count)
     }
 }
 
+/* An identifier that sacct has cut short may be that of several tasks. */
+static qb_repeats_t repeats_of(const qb_workload_job_t *job,
+                               const qb_workload_source_t *sources)
+{
+    bool is_cut = *job->id && job->id[strlen(job->id) - 1] == '+';
+    return is_cut ? QB_REPEATS_NONE : sources[job->file].repeats;
+}
+
 static void sort_and_drop(qbid_workload_t *workload,
                           const qb_workload_source_t *sources,
-                          qb_sort_key_t *keys)
+                          qb_sort_key_t *keys, qb_table_t *resized)
 {
     qb_workload_job_t *jobs = workload->jobs;
     const size_t count = workload->count;
     for (size_t i = 0; i < count; i++)
         keys[i] = (qb_sort_key_t){jobs[i].submit, &jobs[i],
-                                  sources[jobs[i].file].repeats};
+                                  repeats_of(&jobs[i], sources)};
     sort(keys, count, by_submit);
     for (size_t begin = 0, end = 0; begin < count; begin = end) {
         while (end < count && keys[end].submit == keys[begin].submit)
@@ -213,6 +279,7 @@ static void sort_and_drop(qbid_workload_t *workload,
                                     "%s: job %s is in the log already",
                                     sources[jobs[i].file].name, jobs[i].id);
     permute(jobs, keys, count);
+    join_resized(workload, sources, resized);
     workload->count = 0;
     for (size_t i = 0; i < count; i++)
         if (jobs[i].tasks != DROPPED && workload->count++ < i)
@@ -224,9 +291,17 @@ qbid_status_t qb_workload_order(qbid_workload_t *workload,
                                 qbid_error_t *err)
 {
     qb_sort_key_t *keys = calloc(workload->count, sizeof *keys);
-    if (!keys)
+    size_t resized_count = 0;
+    for (size_t i = 0; i < workload->count; i++)
+        resized_count += workload->jobs[i].resized;
+    qb_table_t resized;
+    qb_table_init(&resized, sizeof(qb_workload_job_t *));
+    if (!keys || !qb_table_reserve(&resized, resized_count)) {
+        free(keys);
         return qb_fail_memory(err);
-    sort_and_drop(workload, sources, keys);
+    }
+    sort_and_drop(workload, sources, keys, &resized);
+    qb_table_release(&resized);
     qb_workload_job_t *jobs = workload->jobs;
     for (size_t i = 0, count = 0; i < workload->count; i++) {
         keys[count++].job = &jobs[i];

@@ -4,6 +4,7 @@
 #include "core/text/span.h"
 #include "job/job.h"
 #include "job/outcome.h"
+#include "trace/entry.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -100,6 +101,13 @@ const char *qbid_workload_warning(const qbid_workload_t *workload, size_t index)
     return exists ? workload->warnings.items[index] : NULL;
 }
 
+const char *qbid_workload_ignored_column(const qbid_workload_t *workload,
+                                         size_t index)
+{
+    bool exists = workload && index < workload->ignored.count;
+    return exists ? workload->ignored.items[index] : NULL;
+}
+
 const char *qbid_workload_user(const qbid_workload_t *workload, size_t number)
 {
     bool exists = workload && number < workload->users.count;
@@ -190,12 +198,6 @@ qbid_status_t qb_workload_set_task_id(const qb_workload_job_t *job,
     return set_text(out, QBID_JOB_ID, id, err);
 }
 
-static double note(uint32_t *present, uint32_t bit, double value)
-{
-    *present |= isnan(value) ? 0 : bit;
-    return isnan(value) ? 0 : value;
-}
-
 qbid_outcome_t qb_workload_outcome(const qb_workload_job_t *job)
 {
     qbid_outcome_t outcome = {
@@ -206,18 +208,22 @@ qbid_outcome_t qb_workload_outcome(const qb_workload_job_t *job)
     };
     uint32_t *bits = &outcome.present;
     double start = isnan(job->run_time) ? job->start : qb_workload_start(job);
-    outcome.submit = note(bits, QBID_OUTCOME_SUBMIT, job->submit);
-    outcome.eligible = note(bits, QBID_OUTCOME_ELIGIBLE, job->eligible);
-    outcome.start = note(bits, QBID_OUTCOME_START, start);
-    outcome.end = note(bits, QBID_OUTCOME_END, qb_workload_end(job));
-    outcome.run_time = note(bits, QBID_OUTCOME_RUN_TIME, job->run_time);
-    outcome.cpu_time = note(bits, QBID_OUTCOME_CPU_TIME, job->cpu_time);
-    outcome.cpus = note(bits, QBID_OUTCOME_CPUS, job->given_cpus);
-    outcome.nodes = note(bits, QBID_OUTCOME_NODES, job->given_nodes);
-    outcome.gpus = note(bits, QBID_OUTCOME_GPUS, job->given_gpus);
+    outcome.submit = qb_outcome_note(bits, QBID_OUTCOME_SUBMIT, job->submit);
+    outcome.eligible =
+        qb_outcome_note(bits, QBID_OUTCOME_ELIGIBLE, job->eligible);
+    outcome.start = qb_outcome_note(bits, QBID_OUTCOME_START, start);
+    outcome.end = qb_outcome_note(bits, QBID_OUTCOME_END, qb_workload_end(job));
+    outcome.run_time =
+        qb_outcome_note(bits, QBID_OUTCOME_RUN_TIME, job->run_time);
+    outcome.cpu_time =
+        qb_outcome_note(bits, QBID_OUTCOME_CPU_TIME, job->cpu_time);
+    outcome.cpus = qb_outcome_note(bits, QBID_OUTCOME_CPUS, job->given_cpus);
+    outcome.nodes = qb_outcome_note(bits, QBID_OUTCOME_NODES, job->given_nodes);
+    outcome.gpus = qb_outcome_note(bits, QBID_OUTCOME_GPUS, job->given_gpus);
     outcome.given_memory =
-        note(bits, QBID_OUTCOME_GIVEN_MEMORY, job->given_memory);
-    outcome.memory = note(bits, QBID_OUTCOME_MEMORY, job->used_memory);
+        qb_outcome_note(bits, QBID_OUTCOME_GIVEN_MEMORY, job->given_memory);
+    outcome.memory =
+        qb_outcome_note(bits, QBID_OUTCOME_MEMORY, job->used_memory);
     return outcome;
 }
 

@@ -3,7 +3,7 @@
 #define QB_WORKLOAD_WORKLOAD_H
 
 #include "core/error.h"
-#include "workload/names.h"
+#include "core/text/names.h"
 
 #include <math.h>
 #include <qbid/workload.h>
@@ -36,6 +36,7 @@ typedef struct qb_workload_job {
     uint32_t file;  /* Which of the sources it came from. */
     uint8_t ending; /* A qbid_ending_t value. */
     bool exclusive, out_of_memory;
+    bool resized; /* Slurm went on with it in a record that the log lacks. */
 } qb_workload_job_t;
 
 struct qbid_workload {

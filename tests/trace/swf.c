@@ -12,7 +12,7 @@ START_TEST(unknown_values_are_absent_and_do_not_stop_the_reading)
     ck_assert_uint_eq(got.count, 3);
     ck_assert(!got.info.relative_times);
     assert_times(0, 1e9, 1e9 + 5, 1e9 + 105, 100);
-    assert_number(0, CPUS, -1);
+    assert_number(0, CPUS, 4);
     assert_outcome(0, CPUS, cpus, 4);
     assert_number(0, WALL_TIME, 200);
     assert_text(0, EXECUTABLE, "");

@@ -196,5 +196,11 @@ json_t *log_describe(const log_t *log)
     set_figure(facts, "cpus", log->info.cpus > 0 ? log->info.cpus : NAN);
     set_text(facts, "time_zone", log->time_zone->name);
     json_object_set_new(facts, "skipped", skipped);
+    json_t *ignored = json_array();
+    const char *heading;
+    for (size_t i = 0;
+         (heading = qbid_workload_ignored_column(log->workload, i)); i++)
+        json_array_append_new(ignored, json_text(heading));
+    json_object_set_new(facts, "ignored_columns", ignored);
     return facts;
 }

@@ -31,7 +31,17 @@ static const qbid_column_t columns[] = {QBID_COLUMN_ID,
                                         QBID_COLUMN_MEMORY,
                                         QBID_COLUMN_USED_MEMORY,
                                         QBID_COLUMN_REQUESTED_CPU_TIME,
-                                        QBID_COLUMN_TASKS};
+                                        QBID_COLUMN_TASKS,
+                                        QBID_COLUMN_ELIGIBLE,
+                                        QBID_COLUMN_NODE_LIST,
+                                        QBID_COLUMN_GIVEN_NODES,
+                                        QBID_COLUMN_GIVEN_GPUS,
+                                        QBID_COLUMN_GIVEN_MEMORY,
+                                        QBID_COLUMN_REQUESTS,
+                                        QBID_COLUMN_FEATURES,
+                                        QBID_COLUMN_RESERVATION,
+                                        QBID_COLUMN_EXCLUSIVE,
+                                        QBID_COLUMN_OUT_OF_MEMORY};
 
 #define COLUMNS G_N_ELEMENTS(columns)
 
@@ -40,12 +50,14 @@ typedef struct log_table {
     bool pseudonyms;
     GHashTable *numberings[COLUMNS];
     char number[24];
+    char *nodes; /* The last list, with numbers for its names. */
 } log_table_t;
 
 static void release_table(log_table_t *table)
 {
     for (size_t i = 0; i < COLUMNS; i++)
         g_clear_pointer(&table->numberings[i], g_hash_table_unref);
+    qbid_free(table->nodes);
 }
 
 /* NULL in a column of numbers. */
@@ -63,6 +75,15 @@ static const char *text_at(log_table_t *table, size_t job, size_t index)
     }
     if (table->pseudonyms && !table->numberings[index])
         table->numberings[index] = numbering_new();
+    if (table->pseudonyms && column == QBID_COLUMN_REQUESTS)
+        return "";
+    if (table->pseudonyms && column == QBID_COLUMN_NODE_LIST) {
+        qbid_free(table->nodes);
+        table->nodes = numbering_apply_to_hosts(
+            table->numberings[index],
+            qbid_workload_text(table->workload, job, column));
+        return table->nodes;
+    }
     return numbering_apply(
         table->numberings[index],
         column == QBID_COLUMN_NAME

@@ -293,11 +293,9 @@ static qbid_status_t write_list(qb_host_set_t *set, char **out)
 {
     merge_ranges(set);
     size_t size = 1;
-    set->hosts = 0;
     for (size_t i = 0; i < set->count; i++) {
         const qb_host_range_t *range = &set->ranges[i];
         size += range->prefix.length + 2 * range->digits + strlen(",[-]");
-        set->hosts += (size_t)(range->high - range->low + 1);
     }
     char *end = malloc(size);
     if (!end)
@@ -334,13 +332,11 @@ qbid_status_t qbid_hosts_compress(const char *const *names, size_t count,
     return release(&set, status == QBID_OK ? write_list(&set, list) : status);
 }
 
-qbid_status_t qb_hosts_normalise(qb_span_t list, char **out, size_t *count,
-                                 qbid_error_t *err)
+qbid_status_t qb_hosts_normalise(qb_span_t list, char **out, qbid_error_t *err)
 {
     qb_host_set_t set = {.err = err};
     qbid_status_t status = add_list(&set, list);
     if (status == QBID_OK)
         status = write_list(&set, out);
-    *count = set.hosts;
     return release(&set, status);
 }

@@ -8,7 +8,6 @@
  * Respells a list as qbid_hosts_compress() would its names, in time that does
  * not grow with the length of its ranges. Release `out` with free().
  */
-qbid_status_t qb_hosts_normalise(qb_span_t list, char **out, size_t *count,
-                                 qbid_error_t *err);
+qbid_status_t qb_hosts_normalise(qb_span_t list, char **out, qbid_error_t *err);
 
 #endif

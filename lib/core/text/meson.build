@@ -1,1 +1,1 @@
-library_sources += files('hosts.c', 'units.c')
+library_sources += files('hosts.c', 'names.c', 'units.c')

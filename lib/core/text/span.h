@@ -101,7 +101,7 @@ static inline const char *qb_span_find(qb_span_t span, char wanted)
 
 static inline const char *qb_span_search(qb_span_t span, qb_span_t wanted)
 {
-    if (!span.text)
+    if (!span.length)
         return NULL;
     if (wanted.length == 1)
         return qb_span_find(span, wanted.text[0]);

@@ -7,6 +7,7 @@
 extern const qb_log_format_t qb_swf_format;
 extern const qb_log_format_t qb_pbs_format;
 extern const qb_log_format_t qb_sge_format;
+extern const qb_log_format_t qb_sge_json_format;
 extern const qb_log_format_t qb_jobcomp_format;
 extern const qb_log_format_t qb_sacct_json_format;
 extern const qb_log_format_t qb_sacct_fixed_format;

@@ -12,13 +12,15 @@ static const struct {
     {QB_LITERAL("TimeLimit="), QB_FIELD_WALL_LIMIT},
     {QB_LITERAL("StartTime="), QB_FIELD_START},
     {QB_LITERAL("EndTime="), QB_FIELD_END},
-    {QB_LITERAL("NodeList="), QB_FIELD_NONE},
-    {QB_LITERAL("NodeCnt="), QB_FIELD_NODES},
+    {QB_LITERAL("NodeList="), QB_FIELD_NODE_LIST},
+    {QB_LITERAL("NodeCnt="), QB_FIELD_GIVEN_NODES},
     {QB_LITERAL("ProcCnt="), QB_FIELD_GIVEN_CPUS},
-    {QB_LITERAL("Tres="), QB_FIELD_RESOURCES},
+    {QB_LITERAL("Tres="), QB_FIELD_GIVEN_TRES},
+    {QB_LITERAL("ReservationName="), QB_FIELD_RESERVATION},
     {QB_LITERAL("Account="), QB_FIELD_PROJECT},
     {QB_LITERAL("QOS="), QB_FIELD_QOS},
     {QB_LITERAL("SubmitTime="), QB_FIELD_SUBMIT},
+    {QB_LITERAL("EligibleTime="), QB_FIELD_ELIGIBLE},
 };
 
 #define KEYS_BEFORE_FOLDER 8
@@ -43,11 +45,13 @@ static qbid_status_t start(qbid_trace_t *trace, qb_cursor_t matched)
     qb_dialect_t *dialect = &((qb_log_table_t *)trace->state)->dialect;
     qb_dialect_init(dialect, trace);
     dialect->from_slurm = true;
+    dialect->columns[QB_FIELD_USER].present = true;
     for (size_t i = 0; i < QB_COUNT(keys); i++) {
         qb_span_t heading = {keys[i].key.text, keys[i].key.length - 1};
         bool is_limit = keys[i].field == QB_FIELD_WALL_LIMIT;
         qb_meaning_t meaning = {.field = keys[i].field,
-                                .unit = is_limit ? QB_SECONDS_PER_MINUTE : 1};
+                                .unit = is_limit ? QB_SECONDS_PER_MINUTE : 1,
+                                .has_unit = true};
         qb_dialect_add(dialect, i, heading, meaning);
     }
     return QBID_OK;
@@ -85,14 +89,12 @@ static bool take_head(qb_span_t *rest, qb_row_t *row)
     return take_key(rest, qb_span_of("Name="));
 }
 
-static bool take_middle(qb_span_t *rest, qb_row_t *row)
+static bool take_middle(qb_span_t *rest, qb_span_t *values)
 {
     for (size_t i = 0; i < KEYS_BEFORE_FOLDER; i++) {
         if (!take_key(rest, keys[i].key))
             return false;
-        qb_span_t value = qb_span_take(rest, ' ');
-        if (keys[i].field != QB_FIELD_NONE)
-            row->cells[keys[i].field] = value;
+        values[i] = qb_span_take(rest, ' ');
     }
     return true;
 }
@@ -122,10 +124,11 @@ static size_t find_middles(qb_span_t text, qb_row_t *row, qb_span_t *tail)
          found < 2 && (at = qb_span_search(rest, qb_span_of(" JobState=")));) {
         rest = qb_span_between(at + 1, qb_span_end(text));
         qb_span_t after = rest;
-        qb_row_t trial = *row;
-        if (!take_middle(&after, &trial))
+        qb_span_t values[KEYS_BEFORE_FOLDER];
+        if (!take_middle(&after, values))
             continue;
-        *row = trial;
+        for (size_t i = 0; i < KEYS_BEFORE_FOLDER; i++)
+            row->cells[keys[i].field] = values[i];
         row->cells[QB_FIELD_NAME] = qb_span_between(text.text, at);
         rest = *tail = after;
         found++;
@@ -178,7 +181,8 @@ static qbid_status_t next(qbid_trace_t *trace, qb_entry_t *entry)
     qb_log_table_t *table = trace->state;
     qb_span_t rest;
     QB_TRY(take_record(trace, &rest));
-    qb_row_t row = qb_empty_row();
+    qb_row_t row;
+    qb_row_clear(&row);
     qb_span_t tail = rest;
     size_t middles =
         take_head(&rest, &row) ? find_middles(rest, &row, &tail) : 0;

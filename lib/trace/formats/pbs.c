@@ -1,5 +1,6 @@
 /* The accounting logs of PBS Professional, OpenPBS and Torque. */
 #include "trace/formats/formats.h"
+#include "trace/formats/pbs_resources.h"
 
 enum {
     USER,
@@ -29,6 +30,14 @@ enum {
     RUN_TIME,
     CPU_TIME,
     USED_MEMORY,
+    ELIGIBLE,
+    RESERVATION,
+    RESERVATION_ID,
+    HOST_COUNT,
+    VIRTUAL_NODES,
+    GPU_SLOTS,
+    PLACE,
+    NODE_ACCESS,
     KEYS
 };
 
@@ -60,6 +69,14 @@ static const qb_span_t keys[KEYS] = {
     [RUN_TIME] = QB_LITERAL("resources_used.walltime"),
     [CPU_TIME] = QB_LITERAL("resources_used.cput"),
     [USED_MEMORY] = QB_LITERAL("resources_used.mem"),
+    [ELIGIBLE] = QB_LITERAL("etime"),
+    [RESERVATION] = QB_LITERAL("resvname"),
+    [RESERVATION_ID] = QB_LITERAL("resvID"),
+    [HOST_COUNT] = QB_LITERAL("unique_node_count"),
+    [VIRTUAL_NODES] = QB_LITERAL("exec_vnode"),
+    [GPU_SLOTS] = QB_LITERAL("exec_gpus"),
+    [PLACE] = QB_LITERAL("Resource_List.place"),
+    [NODE_ACCESS] = QB_LITERAL("Resource_List.naccesspolicy"),
 };
 
 /* Exit statuses that are the server's own. A signal N gives 256 + N. */
@@ -67,10 +84,13 @@ enum {
     RETRY = -3,
     ABORTED_ON_RESTART = -4,
     CHECKPOINTED_ON_RESTART = -6,
+    TORQUE_OVER_MEMORY = -10,    /* In PBS Professional, it never ran. */
     TORQUE_OVER_WALL_TIME = -11, /* In PBS Professional, a rerun. */
     TORQUE_OVER_CPU_TIME = -12,  /* In PBS Professional, a checkpoint. */
     NODE_FAILURE = -14,
     SISTER_NODE_FAILURE = -20,
+    OVER_VIRTUAL_MEMORY = -26,
+    OVER_MEMORY = -27,
     OVER_CPU_TIME = -28,
     OVER_WALL_TIME = -29,
     FIRST_SIGNAL = 128,
@@ -79,7 +99,7 @@ enum {
 };
 
 /* Keys by their length, which rules most out at once. */
-#define LONGEST_KEY 23
+#define LONGEST_KEY 27
 
 typedef struct qb_pbs_reader {
     uint8_t first[LONGEST_KEY + 1], next[KEYS]; /* Chains that end in KEYS. */
@@ -193,6 +213,7 @@ static qbid_status_t read_numbers(qbid_trace_t *trace, const qb_span_t *values,
         [MEMORY] = parse_bytes,           [PROCESS_MEMORY] = parse_bytes,
         [VIRTUAL_MEMORY] = parse_bytes,   [RUN_TIME] = qb_parse_duration,
         [CPU_TIME] = qb_parse_duration,   [USED_MEMORY] = parse_bytes,
+        [ELIGIBLE] = qb_span_number,      [HOST_COUNT] = qb_span_number,
     };
     for (size_t key = 0; key < KEYS; key++) {
         numbers[key] = NAN;
@@ -204,70 +225,41 @@ static qbid_status_t read_numbers(qbid_trace_t *trace, const qb_span_t *values,
     return QBID_OK;
 }
 
-/* Sums a resource over chunks such as "2:ppn=8+bighost:ppn=4:gpus=1". */
-static double sum_chunks(qb_span_t chunks, const char *resource,
-                         double fallback)
+static void read_requests(const qb_span_t *values, const double *numbers,
+                          qb_entry_t *entry)
 {
-    double sum = chunks.length ? 0 : NAN;
-    while (chunks.length) {
-        qb_span_t chunk = qb_span_take(&chunks, '+');
-        double count = 1;
-        double each = fallback;
-        for (bool first = true; chunk.length; first = false) {
-            qb_span_t part = qb_span_take(&chunk, ':');
-            if (first && qb_is_digit(qb_span_first(part)))
-                qb_span_number(part, &count);
-            if (qb_span_is(qb_span_take(&part, '='), resource))
-                qb_span_take_whole(&part, &each);
-        }
-        sum += count * each;
-    }
-    return sum;
-}
-
-/* "a/0+a/1" and "a/0-3,8" are Torque's; "a/0*16" is PBS Professional's. */
-static double count_slots(qb_span_t hosts)
-{
-    double sum = 0;
-    while (hosts.length) {
-        qb_span_t slots = qb_span_take(&hosts, '+');
-        qb_span_take(&slots, '/');
-        double first = 0;
-        while (qb_span_take_whole(&slots, &first)) {
-            double last = first;
-            double each = 1;
-            if (qb_span_accept(&slots, '-'))
-                qb_span_take_whole(&slots, &last);
-            if (qb_span_accept(&slots, '*'))
-                qb_span_take_whole(&slots, &each);
-            sum += (last - first + 1) * each;
-            qb_span_accept(&slots, ',');
-        }
-    }
-    return sum;
-}
-
-static void read_resources(const qb_span_t *values, const double *numbers,
-                           qb_entry_t *entry)
-{
+    qb_amounts_t torque = qb_pbs_sum_chunks(values[NODES], 1, NULL);
+    qb_amounts_t *asked = &entry->asked;
     /* A queue's default ncpus=1 may stand beside the user's nodes=2:ppn=8. */
-    entry->cpus = fmax(fmax(numbers[CPUS], numbers[PROCESSES]),
-                       sum_chunks(values[NODES], "ppn", 1));
-    if (isnan(entry->cpus))
-        entry->cpus = sum_chunks(values[SELECT], "ncpus", 1);
-    entry->gpus = numbers[GPUS];
-    if (isnan(entry->gpus))
-        entry->gpus = fmax(sum_chunks(values[NODES], "gpus", 0),
-                           sum_chunks(values[SELECT], "ngpus", 0));
-    entry->given_cpus =
-        isnan(numbers[SLOTS]) ? count_slots(values[HOSTS]) : numbers[SLOTS];
-    entry->nodes = numbers[NODE_COUNT];
-    entry->memory = qb_known_or(
-        numbers[MEMORY], qb_known_or(numbers[PROCESS_MEMORY] * entry->cpus,
-                                     numbers[VIRTUAL_MEMORY]));
-    entry->used_memory = numbers[USED_MEMORY];
+    *asked = (qb_amounts_t){
+        fmax(fmax(numbers[CPUS], numbers[PROCESSES]), torque.cpus),
+        numbers[NODE_COUNT], numbers[GPUS], numbers[MEMORY]};
+    qb_amounts_complete(asked, qb_pbs_sum_chunks(values[SELECT], 1, entry));
+    qb_amounts_complete(asked, torque);
+    asked->memory = qb_known_or(
+        asked->memory, qb_known_or(numbers[PROCESS_MEMORY] * asked->cpus,
+                                   numbers[VIRTUAL_MEMORY]));
     entry->wall_limit = numbers[WALL_LIMIT];
     entry->cpu_limit = numbers[CPU_LIMIT];
+    entry->exclusive = qb_span_search(values[PLACE], qb_span_of("excl")) ||
+                       qb_span_is(values[NODE_ACCESS], "singlejob");
+}
+
+static void read_allocation(const qb_span_t *values, const double *numbers,
+                            qb_entry_t *entry)
+{
+    qb_amounts_t *given = &entry->given;
+    if (values[VIRTUAL_NODES].length)
+        *given = qb_pbs_sum_chunks(values[VIRTUAL_NODES], 0, NULL);
+    qb_amounts_t slots = {numbers[SLOTS], numbers[HOST_COUNT], NAN, NAN};
+    if (isnan(slots.cpus) || isnan(slots.nodes))
+        qb_amounts_complete(&slots, qb_pbs_count_slots(values[HOSTS]));
+    given->cpus = qb_known_or(slots.cpus, given->cpus);
+    given->nodes = slots.nodes;
+    if (values[GPU_SLOTS].length)
+        given->gpus = qb_pbs_count_slots(values[GPU_SLOTS]).cpus;
+    entry->node_list = values[HOSTS];
+    entry->used_memory = numbers[USED_MEMORY];
 }
 
 static qbid_ending_t ending_of(double status, const qb_entry_t *entry)
@@ -309,17 +301,26 @@ static void fill_entry(const qb_span_t *values, const double *numbers,
         entry->texts[QBID_JOB_PROJECT] = values[ACCOUNT];
     else if (!qb_span_is(values[PROJECT], "_pbs_project_default"))
         entry->texts[QBID_JOB_PROJECT] = values[PROJECT];
-    read_resources(values, numbers, entry);
+    entry->texts[QBID_JOB_RESERVATION] =
+        values[values[RESERVATION].length ? RESERVATION : RESERVATION_ID];
+    read_requests(values, numbers, entry);
+    read_allocation(values, numbers, entry);
 
     entry->submit = qb_known_or(time_or_unknown(numbers[CREATED]),
                                 time_or_unknown(numbers[QUEUED]));
+    entry->eligible = time_or_unknown(numbers[ELIGIBLE]);
     entry->start = time_or_unknown(numbers[START]);
     entry->end = time_or_unknown(numbers[END]);
     if (!isnan(entry->start) || numbers[RUN_TIME] > 0) {
         entry->run_time = numbers[RUN_TIME];
         entry->cpu_time = numbers[CPU_TIME];
     }
-    entry->ending = ending_of(numbers[EXIT_STATUS], entry);
+    double status = numbers[EXIT_STATUS];
+    entry->ending = ending_of(status, entry);
+    entry->out_of_memory =
+        entry->ending == QBID_FAILED &&
+        (status == OVER_MEMORY || status == OVER_VIRTUAL_MEMORY ||
+         (status == TORQUE_OVER_MEMORY && entry->used_memory > 0));
 }
 
 /* The wall time comes last or nearly so, and its seconds have two digits. */

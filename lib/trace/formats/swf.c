@@ -58,8 +58,10 @@ typedef struct qb_swf_recent {
 
 typedef struct qb_swf_reader {
     double origin;
-    size_t width;        /* Of the first record; some logs add fields. */
-    bool has_summaries;  /* Every job in parts has a summary line too. */
+    size_t width;       /* Of the first record; some logs add fields. */
+    bool has_summaries; /* Every job in parts has a summary line too. */
+    bool has_no_parts;
+    bool has_exit_codes; /* In place of the statuses of the standard. */
     qb_table_t unclosed; /* Of qb_swf_parts_t. */
     qb_swf_recent_t recent[RECENT_JOBS];
     char texts[FIELDS][QB_NUMBER_SIZE];
@@ -147,13 +149,15 @@ static void read_header(qbid_trace_t *trace, qb_span_t comment)
         info->cpus = number;
     else if (qb_span_is(key, "MaxNodes") && sound)
         info->nodes = number;
-    else if (qb_span_is(key, "Preemption"))
-        swf->has_summaries = qb_span_is(word, "Double");
     else if (qb_span_is(key, "TimeZone") && numeric)
         set_zone_offset(info, number);
     else if (qb_span_is(key, "TimeZoneString") && word.length)
         qb_format(info->time_zone, sizeof info->time_zone, "%.*s",
                   QB_SHOW(word));
+    if (qb_span_is(key, "Preemption")) {
+        swf->has_summaries = qb_span_is(word, "Double");
+        swf->has_no_parts = qb_span_is(word, "No");
+    }
 }
 
 static qbid_status_t read_record(qbid_trace_t *trace, qb_swf_record_t *record)
@@ -188,8 +192,18 @@ static qbid_status_t read_record(qbid_trace_t *trace, qb_swf_record_t *record)
     return QBID_OK;
 }
 
-static qbid_ending_t ending_of(double status)
+static bool is_part(double status)
 {
+    return status == PART || status == LAST_PART_COMPLETED ||
+           status == LAST_PART_FAILED;
+}
+
+static qbid_ending_t ending_of(const qb_swf_reader_t *swf, double status)
+{
+    if (swf->has_exit_codes && !isnan(status))
+        return status == 0 ? QBID_COMPLETED : QBID_FAILED;
+    if (swf->has_no_parts && status == PART)
+        return QBID_ENDED;
     if (status == COMPLETED || status == LAST_PART_COMPLETED)
         return QBID_COMPLETED;
     if (status == FAILED || status == LAST_PART_FAILED)
@@ -214,10 +228,10 @@ static void fill_entry(const qb_swf_reader_t *swf,
     entry->texts[QBID_JOB_EXECUTABLE] = label(record, EXECUTABLE);
     entry->texts[QBID_JOB_QUEUE] =
         label(record, isnan(values[QUEUE]) ? PARTITION : QUEUE);
-    entry->ending = ending_of(values[STATUS]);
+    entry->ending = ending_of(swf, values[STATUS]);
     entry->wall_limit = values[LIMIT];
-    entry->cpus = values[CPUS];
-    entry->given_cpus = values[GIVEN_CPUS];
+    entry->asked.cpus = values[CPUS];
+    entry->given.cpus = values[GIVEN_CPUS];
     entry->run_time = values[RUN_TIME];
     entry->submit = swf->origin + values[SUBMIT];
     /* The wait of a job that never ran lasts until it is cancelled. */
@@ -231,7 +245,7 @@ static void fill_entry(const qb_swf_reader_t *swf,
     double given = values[GIVEN_CPUS] > 0 ? values[GIVEN_CPUS] : asked;
     entry->cpu_time = values[CPU_TIME] * given;
     entry->used_memory = values[USED_MEMORY] * QB_KIB * given;
-    entry->memory = values[MEMORY] * QB_KIB * asked;
+    entry->asked.memory = values[MEMORY] * QB_KIB * asked;
 }
 
 static void close_parts(qb_swf_reader_t *swf, qb_swf_parts_t *parts,
@@ -309,8 +323,8 @@ static qbid_status_t next(qbid_trace_t *trace, qb_entry_t *entry)
     QB_TRY(status);
 
     uint64_t key = key_of(record.values[JOB]);
-    double code = record.values[STATUS];
-    if (code == PART || code == LAST_PART_COMPLETED || code == LAST_PART_FAILED)
+    if (is_part(record.values[STATUS]) && !swf->has_no_parts &&
+        !swf->has_exit_codes)
         return take_part(trace, key, record.values, entry);
 
     qb_swf_recent_t *given = &swf->recent[key % RECENT_JOBS];
@@ -324,10 +338,29 @@ static qbid_status_t next(qbid_trace_t *trace, qb_entry_t *entry)
     return QBID_OK;
 }
 
+/* They are what the standard lacks, and a success is 0 and not 1. */
+static bool shows_exit_codes(const qb_source_t *source)
+{
+    size_t foreign = 0, zeros = 0, ones = 0;
+    qb_span_t rest = qb_source_window(source);
+    while (qb_span_find(rest, source->newline) ||
+           (rest.length && source->ended)) {
+        qb_swf_record_t record;
+        if (split(qb_span_take(&rest, source->newline), &record) < FIELDS ||
+            record.count < FIELDS)
+            continue;
+        foreign += record.values[STATUS] > CANCELLED;
+        zeros += record.values[STATUS] == 0;
+        ones += record.values[STATUS] == 1;
+    }
+    return foreign && zeros >= ones;
+}
+
 static qbid_status_t start(qbid_trace_t *trace, qb_cursor_t matched)
 {
     (void)matched;
     qb_swf_reader_t *swf = trace->state;
+    swf->has_exit_codes = shows_exit_codes(&trace->source);
     qb_table_init(&swf->unclosed, sizeof(qb_swf_parts_t));
     return QBID_OK;
 }

@@ -5,15 +5,32 @@
 
 static bool has_value(qb_span_t text)
 {
-    static const char *const words[] = {"unknown", "none", "null",    "na",
-                                        "n/a",     "nat",  "invalid", "-",
-                                        "-1",      "-1.0", "\\N"};
+    static const char *const words[] = {
+        "unknown", "none", "null", "na",  "n/a",    "nat", "invalid",
+        "-",       "-1",   "-1.0", "\\N", "(null)", "#n/a"};
     if (text.length == 0 || qb_is_digit(text.text[0]))
         return text.length != 0;
     for (size_t i = 0; i < QB_COUNT(words); i++)
         if (qb_span_is(text, words[i]))
             return false;
-    return !qb_span_starts(text, "partition_");
+    return !qb_span_starts(text, "partition");
+}
+
+qb_span_t qb_cell_text(qb_cells_t cells, qb_field_t field)
+{
+    qb_span_t text = cells.row->cells[field];
+    return has_value(text) ? text : qb_span_of("");
+}
+
+bool qb_cell_is_true(qb_cells_t cells, qb_field_t field)
+{
+    static const char *const words[] = {"1", "1.0",  "y",    "yes",
+                                        "t", "true", "node", "exclusive"};
+    qb_span_t text = cells.row->cells[field];
+    for (size_t i = 0; text.length && i < QB_COUNT(words); i++)
+        if (qb_span_is(text, words[i]))
+            return true;
+    return false;
 }
 
 static const char *heading_of(qb_cells_t cells, qb_field_t field)
@@ -118,41 +135,89 @@ static qb_span_t with_point(qb_span_t text, char buffer[QB_NUMBER_SIZE])
     return (qb_span_t){buffer, text.length};
 }
 
-qbid_status_t qb_cell_duration(qb_cells_t cells, qb_field_t field, double *out)
+/* sacct ends a value that does not fit its column with a '+'. */
+static bool is_cut(qb_span_t text)
 {
+    return qb_span_last(text) == '+';
+}
+
+/* Zeros stand in for what "14-00:00:+" lacks. */
+static bool parse_cut_clock(qb_span_t text, qb_duration_t *out)
+{
+    static const char zeros[] = "00:00:00";
+    static const double precisions[sizeof zeros] = {
+        86400, 36000, 3600, 3600, 600, 60, 60, 10, 1};
+    char whole[QB_NUMBER_SIZE + sizeof zeros];
+    const char *dash = qb_span_find(text, '-');
+    size_t kept = text.length - 1;
+    size_t shown = dash ? kept - (size_t)(dash + 1 - text.text) : kept;
+    if (kept > QB_NUMBER_SIZE || shown >= sizeof zeros)
+        return false;
+    memcpy(mempcpy(whole, text.text, kept), zeros + shown,
+           sizeof zeros - shown);
+    out->precision = precisions[shown];
+    return qb_parse_clock(qb_span_of(whole), &out->value);
+}
+
+/* Half of the last digit's worth. */
+static double precision_of(qb_span_t text)
+{
+    double precision = 0.5;
+    size_t length = text.length;
+    for (; length && qb_is_digit(text.text[length - 1]); length--)
+        precision /= 10;
+    bool has_fraction = length && (text.text[length - 1] == '.' ||
+                                   text.text[length - 1] == ',');
+    return has_fraction ? precision : 0.5;
+}
+
+static bool has_two_parts(qb_span_t clock)
+{
+    qb_span_take_while(&clock, qb_is_digit);
+    return clock.length == strlen(":00") && clock.text[0] == ':';
+}
+
+static bool means_unlimited(qb_span_t text)
+{
+    return qb_span_starts(text, "unlim") || qb_span_starts(text, "inf");
+}
+
+qbid_status_t qb_cell_duration(qb_cells_t cells, qb_field_t field,
+                               qb_duration_t *out)
+{
+    *out = (qb_duration_t){NAN, 1, QB_DURATION_WITH_UNIT};
     qb_span_t text = cells.row->cells[field];
-    if (!has_value(text) || qb_parse_clock(text, out))
+    if (!has_value(text))
         return QBID_OK;
-    bool is_limit = field == QB_FIELD_WALL_LIMIT || field == QB_FIELD_CPU_LIMIT;
-    if (is_limit &&
-        (qb_span_is(text, "unlimited") || qb_span_starts(text, "inf"))) {
-        *out = INFINITY;
+    if (qb_parse_clock(text, &out->value)) {
+        if (has_two_parts(text))
+            out->form = QB_DURATION_TWO_PARTS;
         return QBID_OK;
     }
-    double number = NAN;
-    QB_TRY(try_number(cells, field, false, &number));
+    QB_TRY(try_number(cells, field, false, &out->value));
+    if (!isnan(out->value)) {
+        const qb_meaning_t *meaning = &cells.dialect->columns[field].meaning;
+        double unit = meaning->has_unit ? meaning->unit : 1;
+        *out = (qb_duration_t){out->value * unit, precision_of(text) * unit,
+                               meaning->has_unit ? QB_DURATION_WITH_UNIT
+                                                 : QB_DURATION_NUMBER};
+        return QBID_OK;
+    }
+    bool is_limit = field == QB_FIELD_WALL_LIMIT || field == QB_FIELD_CPU_LIMIT;
     char buffer[QB_NUMBER_SIZE];
-    if (isnan(number))
-        return qb_is_letter(qb_span_last(text)) &&
-                       qb_parse_duration(with_point(text, buffer), out)
-                   ? QBID_OK
-                   : reject(cells, field, "is not a duration");
-    double unit = cells.dialect->columns[field].meaning.unit;
-    const char *heading = heading_of(cells, field);
-    if (unit == 0 && number != 0)
-        return qb_refuse(cells.trace,
-                         "%s '%.*s' is ambiguous: is it in minutes or seconds? "
-                         "Give --columns 'requested_minutes=%s' or "
-                         "'requested_seconds=%s'",
-                         heading, QB_SHOW(text), heading, heading);
-    *out = number * unit;
+    if (is_limit && means_unlimited(text))
+        out->value = INFINITY;
+    else if (is_cut(text)
+                 ? !parse_cut_clock(text, out)
+                 : !qb_parse_duration(with_point(text, buffer), &out->value))
+        return reject(cells, field, "is not a duration");
     return QBID_OK;
 }
 
 qbid_status_t qb_cell_count(qb_cells_t cells, qb_field_t field, double *out)
 {
     qb_span_t text = cells.row->cells[field];
-    if (!has_value(text))
+    if (!has_value(text) || is_cut(text))
         return QBID_OK;
     double number = NAN;
     QB_TRY(try_number(cells, field, true, &number));
@@ -161,10 +226,27 @@ qbid_status_t qb_cell_count(qb_cells_t cells, qb_field_t field, double *out)
     if (isnan(number) && qb_parse_size(with_point(text, buffer), 1, &number))
         number = round(number);
     /* Under "nodes" there may be their names, or a range such as 2-4. */
-    if (isnan(number) && field != QB_FIELD_NODES)
+    if (isnan(number) && field != QB_FIELD_NODES &&
+        field != QB_FIELD_GIVEN_NODES)
         return reject(cells, field, "is not a number");
     *out = number;
     return QBID_OK;
+}
+
+/*
+ * Slurm's database marks MiB for each processor with the top bit of 64, or once
+ * of 32. Gives NAN where a program has rounded such a number, or it is "unset".
+ */
+static double unmark_memory(qb_span_t text, double amount)
+{
+    const double most_mib = 0x1p30;
+    bool negative = qb_span_accept(&text, '-');
+    uint64_t bits = 0;
+    if (amount > 0 && amount < 0x1p32)
+        amount -= 0x1p31;
+    else if (qb_parse_unsigned(text.text, text.length, &bits))
+        amount = (double)((negative ? 0 - bits : bits) - ((uint64_t)1 << 63));
+    return amount >= 0 && amount < most_mib ? amount : NAN;
 }
 
 qbid_status_t qb_cell_memory(qb_cells_t cells, qb_field_t field,
@@ -172,22 +254,27 @@ qbid_status_t qb_cell_memory(qb_cells_t cells, qb_field_t field,
 {
     qb_span_t text = cells.row->cells[field];
     char suffix = qb_span_last(text);
-    if (!has_value(text) || suffix == '?' || suffix == '+')
+    if (!has_value(text) || suffix == '?' || is_cut(text))
         return QBID_OK;
+    double cpus = qb_known_or(entry->asked.cpus, entry->given.cpus);
+    double nodes = fmax(entry->asked.nodes, entry->given.nodes);
     double unit = cells.dialect->columns[field].meaning.unit;
     double amount = NAN;
     QB_TRY(try_number(cells, field, true, &amount));
-    if (!isnan(amount)) {
-        *out = unit ? amount * unit : NAN;
-        return QBID_OK;
-    }
-    double times = suffix == 'c'   ? qb_known_or(entry->cpus, entry->given_cpus)
-                   : suffix == 'n' ? entry->nodes
-                                   : 1;
-    text.length -= suffix == 'c' || suffix == 'n';
     char buffer[QB_NUMBER_SIZE];
-    if (!qb_parse_size(with_point(text, buffer), unit, &amount))
-        return reject(cells, field, "is not an amount of memory");
-    *out = amount * times;
+    if (isnan(amount)) {
+        text.length -= suffix == 'c' || suffix == 'n';
+        if (!qb_parse_size(with_point(text, buffer), unit, &amount))
+            return reject(cells, field, "is not an amount of memory");
+        amount *= suffix == 'c' ? cpus : suffix == 'n' ? nodes : 1;
+    } else if (unit == QB_MIB && fabs(amount) >= 0x1p31 &&
+               !cells.dialect->columns[field].meaning.has_unit) {
+        amount = unmark_memory(text, amount) * unit * cpus;
+    } else {
+        amount *=
+            cells.dialect->from_database ? unit * qb_known_or(nodes, 1) : unit;
+    }
+    if (amount > 0 || amount < 0)
+        *out = amount;
     return QBID_OK;
 }

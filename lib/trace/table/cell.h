@@ -16,8 +16,19 @@ typedef struct qb_cells {
 qbid_status_t qb_cell_time(qb_cells_t cells, qb_field_t field,
                            double not_before, double *out);
 
-/* In a limit, a word for "no limit" gives INFINITY. */
-qbid_status_t qb_cell_duration(qb_cells_t cells, qb_field_t field, double *out);
+typedef struct qb_duration {
+    double value; /* NAN if there is none; INFINITY for "no limit". */
+    double
+        precision; /* How far from the truth its rounding may have left it. */
+    qb_duration_form_t form;
+} qb_duration_t;
+
+/* Unlike the others, this one always fills `out`. */
+qbid_status_t qb_cell_duration(qb_cells_t cells, qb_field_t field,
+                               qb_duration_t *out);
+
+qb_span_t qb_cell_text(qb_cells_t cells, qb_field_t field);
+bool qb_cell_is_true(qb_cells_t cells, qb_field_t field);
 
 qbid_status_t qb_cell_count(qb_cells_t cells, qb_field_t field, double *out);
 

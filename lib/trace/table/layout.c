@@ -1,6 +1,6 @@
 #include "trace/table/layout.h"
 
-#define BIT(field) (1U << QB_FIELD_##field)
+#define BIT(field) ((uint64_t)1 << QB_FIELD_##field)
 
 static bool is_slurms(qb_span_t heading)
 {
@@ -21,9 +21,10 @@ qb_meaning_t qb_headings_add(qb_headings_t *headings, qb_span_t heading,
     /* Spelled so, it is sacct's, and means time held rather than time used. */
     if (meaning.rank && qb_span_is(heading, "CPUTime"))
         meaning.field = QB_FIELD_NONE;
-    headings->from_slurm |= is_slurms(heading);
+    headings->from_database |= qb_span_is(heading, "id_job");
+    headings->from_slurm |= is_slurms(heading) || headings->from_database;
     if (meaning.field != QB_FIELD_NONE) {
-        headings->fields |= 1U << meaning.field;
+        headings->fields |= (uint64_t)1 << meaning.field;
         headings->known++;
     }
     return meaning;
@@ -31,8 +32,9 @@ qb_meaning_t qb_headings_add(qb_headings_t *headings, qb_span_t heading,
 
 const char *qb_headings_lack(const qb_headings_t *headings)
 {
-    uint32_t fields = headings->fields;
+    uint64_t fields = headings->fields;
     bool timed = (fields & BIT(RUN_TIME)) ||
+                 ((fields & BIT(WALL_TIME)) && (fields & BIT(WALL_LIMIT))) ||
                  ((fields & BIT(END)) && (fields & (BIT(START) | BIT(WAIT))));
     if (fields & BIT(SUBMIT))
         return timed ? NULL : "run time (or start and end)";

@@ -10,9 +10,9 @@
 
 /* What some headings name. */
 typedef struct qb_headings {
-    uint32_t fields; /* A bit for each. */
+    uint64_t fields; /* A bit for each. */
     size_t known;
-    bool from_slurm;
+    bool from_slurm, from_database;
 } qb_headings_t;
 
 typedef struct qb_layout {

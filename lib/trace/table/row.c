@@ -2,13 +2,8 @@
 
 #include "core/hash.h"
 #include "trace/slurm.h"
-#include "trace/table/cell.h"
-
-static qb_span_t id_of(const qb_row_t *row)
-{
-    return row->cells[row->cells[QB_FIELD_RAW_ID].length ? QB_FIELD_RAW_ID
-                                                         : QB_FIELD_ID];
-}
+#include "trace/table/durations.h"
+#include "trace/tres.h"
 
 /* sacct leaves these empty on the line of a step. */
 static bool is_ownerless(const qb_dialect_t *dialect, const qb_row_t *row)
@@ -24,22 +19,39 @@ static bool is_ownerless(const qb_dialect_t *dialect, const qb_row_t *row)
     return shown;
 }
 
-static bool is_step(qb_dialect_t *dialect, const qb_row_t *row)
+static bool names_step(qb_span_t name)
 {
-    qb_span_t id = id_of(row);
+    return qb_span_is(name, "batch") || qb_span_is(name, "extern") ||
+           qb_span_is(name, "interactive");
+}
+
+typedef enum qb_row_kind {
+    QB_ROW_JOB,
+    QB_ROW_STEP, /* Of the job above it. */
+    QB_ROW_STRAY_STEP
+} qb_row_kind_t;
+
+static qb_row_kind_t kind_of(qb_dialect_t *dialect, const qb_row_t *row)
+{
+    const qb_span_t id = qb_row_id(row);
     qb_span_t suffix = id;
-    qb_span_take(&suffix, '.');
-    if (!dialect->from_slurm)
-        return qb_span_is(suffix, "batch") || qb_span_is(suffix, "extern");
+    qb_span_t job = qb_span_take(&suffix, '.');
+    uint64_t hash = qb_hash_bytes(job.text, job.length);
+    bool follows_job = hash == dialect->last_job;
+    bool ownerless = dialect->from_slurm && is_ownerless(dialect, row);
+    if (dialect->ids_are_floats && qb_span_is(suffix, "0") && !ownerless)
+        suffix.length = 0;
+
     /* A fixed width may cut the suffix off, and a spreadsheet makes 2.0 a 2. */
-    uint64_t hash = qb_hash_bytes(id.text, id.length);
-    if (is_ownerless(dialect, row) &&
-        (qb_span_last(id) == '+' || hash == dialect->last_job))
-        return true;
-    if (suffix.length)
-        return true;
-    dialect->last_job = hash;
-    return false;
+    if (dialect->from_slurm && qb_span_last(job) == '+' &&
+        (ownerless || (follows_job && names_step(row->cells[QB_FIELD_NAME]))))
+        return QB_ROW_STEP;
+    if (follows_job && (ownerless || qb_is_digit(qb_span_first(suffix))))
+        return QB_ROW_STEP;
+    if (suffix.length && (dialect->from_slurm || names_step(suffix)))
+        return follows_job ? QB_ROW_STEP : QB_ROW_STRAY_STEP;
+    dialect->last_job = suffix.length ? 0 : hash;
+    return QB_ROW_JOB;
 }
 
 /* Programs that take identifiers for numbers write 1234.0 or 1,234. */
@@ -60,16 +72,28 @@ static qb_span_t restore_id(qb_dialect_t *dialect, qb_span_t id)
     return id;
 }
 
-static void read_texts(qb_dialect_t *dialect, const qb_row_t *row,
-                       qb_entry_t *entry)
+static void read_texts(qb_cells_t cells, qb_entry_t *entry)
 {
-    entry->texts[QBID_JOB_USER] = row->cells[QB_FIELD_USER];
+    const qb_row_t *row = cells.row;
+    bool has_users = cells.dialect->columns[QB_FIELD_USER].present;
+    entry->texts[QBID_JOB_USER] =
+        row->cells[has_users ? QB_FIELD_USER : QB_FIELD_PROJECT];
     entry->texts[QBID_JOB_GROUP] = row->cells[QB_FIELD_GROUP];
     entry->texts[QBID_JOB_PROJECT] = row->cells[QB_FIELD_PROJECT];
     entry->texts[QBID_JOB_QUEUE] = row->cells[QB_FIELD_QUEUE];
     entry->texts[QBID_JOB_QOS] = row->cells[QB_FIELD_QOS];
     entry->texts[QBID_JOB_NAME] = row->cells[QB_FIELD_NAME];
     entry->texts[QBID_JOB_EXECUTABLE] = row->cells[QB_FIELD_EXECUTABLE];
+    entry->texts[QBID_JOB_FEATURES] = qb_cell_text(cells, QB_FIELD_FEATURES);
+    entry->texts[QBID_JOB_RESERVATION] =
+        qb_cell_text(cells, QB_FIELD_RESERVATION);
+    entry->node_list = qb_cell_text(cells, QB_FIELD_NODE_LIST);
+    if (!entry->node_list.length &&
+        qb_is_letter(qb_span_first(row->cells[QB_FIELD_NODES])))
+        entry->node_list = qb_cell_text(cells, QB_FIELD_NODES);
+    entry->exclusive =
+        qb_cell_is_true(cells, QB_FIELD_EXCLUSIVE) ||
+        qb_asks_for_whole_nodes(row->cells[QB_FIELD_SUBMIT_LINE]);
 
     /* "12_[1-4]" is several jobs, which no raw identifier stands for. */
     qb_span_t shown = row->cells[QB_FIELD_ID];
@@ -77,45 +101,81 @@ static void read_texts(qb_dialect_t *dialect, const qb_row_t *row,
     if (range)
         entry->tasks =
             qb_count_tasks(qb_span_between(range + 2, qb_span_end(shown)));
-    entry->texts[QBID_JOB_ID] = range ? shown : restore_id(dialect, id_of(row));
+    entry->texts[QBID_JOB_ID] =
+        range ? shown : restore_id(cells.dialect, qb_row_id(row));
 }
 
-static qbid_status_t read_times(qb_cells_t cells, qb_entry_t *entry)
+/* Only the first source that has GPUs gives their types. */
+static void read_gpus(const qb_row_t *row, qb_entry_t *entry)
 {
-    double wait = NAN;
-    QB_TRY(qb_cell_duration(cells, QB_FIELD_RUN_TIME, &entry->run_time));
-    QB_TRY(qb_cell_time(cells, QB_FIELD_SUBMIT, NAN, &entry->submit));
-    QB_TRY(qb_cell_time(cells, QB_FIELD_START, entry->submit, &entry->start));
-    double earliest_end = qb_known_or(entry->start, entry->submit) +
-                          qb_known_or(entry->run_time, 0);
-    QB_TRY(qb_cell_time(cells, QB_FIELD_END, earliest_end, &entry->end));
-    QB_TRY(qb_cell_duration(cells, QB_FIELD_WAIT, &wait));
+    qb_amounts_t *asked = &entry->asked, *given = &entry->given;
+    double nodes = fmax(fmax(asked->nodes, given->nodes), 1);
+    if (!(asked->gpus > 0))
+        asked->gpus = qb_known_or(
+            qb_read_gres(row->cells[QB_FIELD_GRES], nodes, entry), asked->gpus);
+    if (!(given->gpus > 0))
+        given->gpus = qb_read_gres(row->cells[QB_FIELD_GIVEN_GRES], 1,
+                                   asked->gpus > 0 ? NULL : entry);
+}
 
-    /* Databases write 0, or 1970 in some zone, for "never". */
-    if (entry->submit >= QB_EARLIEST_UNIX_TIME) {
-        if (fabs(entry->start) < QB_SECONDS_PER_DAY)
-            entry->start = NAN;
-        if (fabs(entry->end) < QB_SECONDS_PER_DAY)
-            entry->end = NAN;
-    }
-    if (!cells.dialect->columns[QB_FIELD_START].present)
-        entry->start = entry->submit + wait;
-    QB_TRY(qb_cell_duration(cells, QB_FIELD_CPU_TIME, &entry->cpu_time));
-    QB_TRY(qb_cell_duration(cells, QB_FIELD_CPU_LIMIT, &entry->cpu_limit));
-    return qb_cell_duration(cells, QB_FIELD_WALL_LIMIT, &entry->wall_limit);
+/* A list has the exact number where a column of its own has "1.02K". */
+static qbid_status_t read_count(qb_cells_t cells, qb_field_t field,
+                                double *count)
+{
+    double listed = *count;
+    QB_TRY(qb_cell_count(cells, field, count));
+    if (listed > 0 && (isnan(*count) || *count == 0 ||
+                       (qb_is_letter(qb_span_last(cells.row->cells[field])) &&
+                        fabs(*count - listed) < listed / 50)))
+        *count = listed;
+    return QBID_OK;
 }
 
 static qbid_status_t read_amounts(qb_cells_t cells, qb_entry_t *entry)
 {
-    QB_TRY(qb_cell_count(cells, QB_FIELD_CPUS, &entry->cpus));
-    QB_TRY(qb_cell_count(cells, QB_FIELD_GIVEN_CPUS, &entry->given_cpus));
-    QB_TRY(qb_cell_count(cells, QB_FIELD_NODES, &entry->nodes));
-    QB_TRY(qb_cell_count(cells, QB_FIELD_GPUS, &entry->gpus));
+    const qb_row_t *row = cells.row;
+    qb_amounts_t *asked = &entry->asked, *given = &entry->given;
+    *asked = qb_read_tres(row->cells[QB_FIELD_TRES], entry);
+    bool has_names = asked->gpus > 0 || entry->request_count;
+    *given =
+        qb_read_tres(row->cells[QB_FIELD_GIVEN_TRES], has_names ? NULL : entry);
+    QB_TRY(read_count(cells, QB_FIELD_CPUS, &asked->cpus));
+    QB_TRY(read_count(cells, QB_FIELD_GIVEN_CPUS, &given->cpus));
+    /* The list has only the fewest nodes that would do. */
+    QB_TRY(read_count(cells, QB_FIELD_GIVEN_NODES, &asked->nodes));
+    QB_TRY(read_count(cells, QB_FIELD_NODES, &asked->nodes));
+    QB_TRY(read_count(cells, QB_FIELD_GIVEN_NODES, &given->nodes));
+    if (!(asked->gpus > 0 || given->gpus > 0))
+        read_gpus(row, entry);
+    QB_TRY(read_count(cells, QB_FIELD_GPUS, &asked->gpus));
+    QB_TRY(read_count(cells, QB_FIELD_GIVEN_GPUS, &given->gpus));
+    if (!entry->request_count)
+        qb_entry_add_request(entry,
+                             "gpu:", qb_cell_text(cells, QB_FIELD_GPU_TYPE),
+                             qb_known_or(asked->gpus, given->gpus));
     QB_TRY(qb_cell_count(cells, QB_FIELD_TASKS, &entry->tasks));
-    QB_TRY(qb_cell_memory(cells, QB_FIELD_MEMORY, entry, &entry->memory));
+    QB_TRY(qb_cell_memory(cells, QB_FIELD_MEMORY, entry, &asked->memory));
+    return qb_cell_memory(cells, QB_FIELD_GIVEN_MEMORY, entry, &given->memory);
+}
+
+/* The sum over its processes, or else what comes nearest. */
+static qbid_status_t read_used_memory(qb_cells_t cells, qb_entry_t *entry)
+{
+    double largest = NAN, mean = NAN, processes = NAN;
     QB_TRY(qb_cell_memory(cells, QB_FIELD_USED_MEMORY, entry,
                           &entry->used_memory));
-    qb_read_resources(cells.row->cells[QB_FIELD_RESOURCES], entry);
+    if (isnan(entry->used_memory))
+        entry->used_memory =
+            qb_read_used_memory(cells.row->cells[QB_FIELD_USED_TRES]);
+    if (!isnan(entry->used_memory))
+        return QBID_OK;
+    QB_TRY(qb_cell_memory(cells, QB_FIELD_LARGEST_PROCESS, entry, &largest));
+    QB_TRY(qb_cell_memory(cells, QB_FIELD_MEAN_PROCESS, entry, &mean));
+    if (isnan(largest) && isnan(mean))
+        return QBID_OK;
+    QB_TRY(qb_cell_count(cells, QB_FIELD_PROCESSES, &processes));
+    entry->used_memory =
+        fmax(largest, qb_known_or(mean, largest) * qb_known_or(processes, 1));
     return QBID_OK;
 }
 
@@ -123,9 +183,11 @@ static qbid_status_t read_ending(qb_cells_t cells, qb_entry_t *entry)
 {
     const qb_row_t *row = cells.row;
     qb_span_t state = row->cells[QB_FIELD_STATE];
-    if (qb_parse_state(state, &entry->ending))
-        return QBID_OK;
-    if (cells.trace->unterminated && row->last == QB_FIELD_STATE &&
+    if (cells.dialect->from_database)
+        state = qb_name_state(state);
+    entry->out_of_memory = qb_cell_is_true(cells, QB_FIELD_OUT_OF_MEMORY);
+    bool known = qb_read_state(state, entry);
+    if (!known && cells.trace->unterminated && row->last == QB_FIELD_STATE &&
         qb_begins_state(state))
         return qb_truncated(cells.trace);
 
@@ -134,28 +196,42 @@ static qbid_status_t read_ending(qb_cells_t cells, qb_entry_t *entry)
                  !(cells.dialect->from_slurm &&
                    cells.dialect->columns[QB_FIELD_END].present);
     qb_span_t code = row->cells[QB_FIELD_EXIT_CODE];
-    if (isnan(entry->end) && !timed)
+    if (!known && isnan(entry->end) && !timed)
         entry->ending = QBID_UNFINISHED;
-    else if (qb_span_is(code, "0") || qb_span_is(code, "0:0") ||
-             qb_span_is(code, "0.0"))
-        entry->ending = QBID_COMPLETED;
-    else if (qb_is_digit(qb_span_last(code)))
-        entry->ending = QBID_FAILED;
+    else if (!known && qb_is_digit(qb_span_last(code)))
+        entry->ending = qb_span_is(code, "0") || qb_span_is(code, "0:0") ||
+                                qb_span_is(code, "0.0")
+                            ? QBID_COMPLETED
+                            : QBID_FAILED;
+    if (cells.dialect->from_slurm)
+        qb_drop_placeholders(entry, state);
     return QBID_OK;
+}
+
+/* A step counts only for the memory of its job, whatever else is wrong. */
+static void read_step(qb_cells_t cells, qb_entry_t *entry)
+{
+    bool previewing = cells.trace->previewing;
+    cells.trace->previewing = true;
+    qb_read_state(cells.row->cells[QB_FIELD_STATE], entry);
+    if (read_used_memory(cells, entry) == QBID_OK)
+        qb_count_step(cells.trace, entry);
+    cells.trace->previewing = previewing;
 }
 
 qbid_status_t qb_row_read(qbid_trace_t *trace, qb_dialect_t *dialect,
                           const qb_row_t *row, qb_entry_t *entry)
 {
-    if (is_step(dialect, row))
-        return qb_skip(trace, QBID_SKIP_STEP, "%.*s is a step of a job",
-                       QB_SHOW(id_of(row)));
     qb_cells_t cells = {trace, dialect, row};
-    read_texts(dialect, row, entry);
-    QB_TRY(read_times(cells, entry));
+    qb_row_kind_t kind = kind_of(dialect, row);
+    if (kind == QB_ROW_STEP)
+        read_step(cells, entry);
+    if (kind != QB_ROW_JOB)
+        return qb_skip(trace, QBID_SKIP_STEP, "%.*s is a step of a job",
+                       QB_SHOW(qb_row_id(row)));
+    read_texts(cells, entry);
     QB_TRY(read_amounts(cells, entry));
-    QB_TRY(read_ending(cells, entry));
-    if (dialect->from_slurm)
-        qb_drop_placeholders(entry, row->cells[QB_FIELD_STATE]);
-    return QBID_OK;
+    QB_TRY(read_used_memory(cells, entry));
+    QB_TRY(qb_read_times(cells, entry));
+    return read_ending(cells, entry);
 }

@@ -1,7 +1,7 @@
 #include "trace/table/table.h"
 
 #include "core/array.h"
-#include "trace/slurm.h"
+#include "trace/table/durations.h"
 
 #include <stdlib.h>
 
@@ -52,7 +52,15 @@ static qbid_status_t begin_record(qbid_trace_t *trace, qb_cursor_t *cursor)
     trace->line = trace->source.lines + cursor->lines;
     table->length = 0;
     table->count = 0;
-    return append(trace, line);
+    while (table->padding && qb_span_last(line) == table->padding)
+        line.length--;
+    QB_TRY(append(trace, line));
+    if (cursor->had_quotes) {
+        table->length = 0;
+        for (size_t i = 0; i < line.length; i += 1 + (line.text[i] == '"'))
+            table->text[table->length++] = line.text[i];
+    }
+    return QBID_OK;
 }
 
 static bool is_empty_from(const qb_log_table_t *table, size_t first)
@@ -68,6 +76,14 @@ bool qb_log_table_fits(const qb_log_table_t *table)
     return table->count >= table->least && is_empty_from(table, table->width);
 }
 
+static bool has_digit(qb_span_t text)
+{
+    for (size_t i = 0; i < text.length; i++)
+        if (qb_is_digit(text.text[i]))
+            return true;
+    return false;
+}
+
 static qb_span_t unguard(qb_span_t text)
 {
     bool guarded = text.length > 1 && text.text[0] == '\'' &&
@@ -75,9 +91,10 @@ static qb_span_t unguard(qb_span_t text)
     return qb_span_after(text, guarded);
 }
 
-static qb_row_t pick_cells(const qb_log_table_t *table)
+static const qb_row_t *pick_cells(qb_log_table_t *table)
 {
-    qb_row_t row = qb_empty_row();
+    qb_row_t *row = &table->row;
+    row->last = QB_FIELD_NONE;
     for (int field = 0; field < QB_FIELDS; field++) {
         const qb_column_t *column = &table->dialect.columns[field];
         if (!column->present)
@@ -85,30 +102,39 @@ static qb_row_t pick_cells(const qb_log_table_t *table)
         qb_span_t cell = table->cells[column->index];
         /* CSV has quotes to say that spaces belong to a text. */
         bool verbatim = table->guarded && field <= QB_FIELD_EXECUTABLE;
-        row.cells[field] = verbatim ? unguard(cell) : qb_span_trim(cell);
+        row->cells[field] = verbatim ? unguard(cell) : qb_span_trim(cell);
         if (column->index + 1 == table->count)
-            row.last = (qb_field_t)field;
+            row->last = (qb_field_t)field;
     }
     return row;
 }
 
-static qbid_status_t preview_rows(qbid_trace_t *trace)
+/* Splits a record ahead. QB_SKIPPED if it does not fit the table. */
+static qbid_status_t preview_row(qbid_trace_t *trace, qb_cursor_t *cursor)
 {
     qb_log_table_t *table = trace->state;
+    QB_TRY(begin_record(trace, cursor));
+    QB_TRY(table->split(trace, cursor));
+    if (!qb_log_table_fits(table))
+        return QB_SKIPPED;
+    pick_cells(table);
+    return QBID_OK;
+}
+
+static qbid_status_t study_notation(qbid_trace_t *trace)
+{
+    qb_log_table_t *table = trace->state;
+    qb_dialect_t *dialect = &table->dialect;
     qb_cursor_t cursor = {0};
     bool in_doubt = false;
     while (cursor.offset < (in_doubt ? LONGEST_PREVIEW : USUAL_PREVIEW)) {
-        QB_TRY(begin_record(trace, &cursor));
-        qbid_status_t status = table->split(trace, &cursor);
-        if (status == QB_SKIPPED ||
-            (status == QBID_OK && !qb_log_table_fits(table)))
+        qbid_status_t status = preview_row(trace, &cursor);
+        if (status == QB_SKIPPED)
             continue;
         QB_TRY(status);
-        qb_dialect_t *dialect = &table->dialect;
         qb_date_order_t order = dialect->date_order;
         qb_decimal_mark_t mark = dialect->notation.mark;
-        qb_row_t row = pick_cells(table);
-        bool ambiguous = qb_dialect_study(dialect, &row);
+        bool ambiguous = qb_dialect_study(dialect, &table->row);
         bool learned =
             order != dialect->date_order || mark != dialect->notation.mark;
         in_doubt = !learned && (in_doubt || ambiguous);
@@ -116,27 +142,60 @@ static qbid_status_t preview_rows(qbid_trace_t *trace)
     return QBID_OK;
 }
 
-static qbid_status_t preview(qbid_trace_t *trace)
+/* Stops at what may be the header of another export, with units of its own. */
+static qbid_status_t gather_units(qbid_trace_t *trace,
+                                  qb_duration_study_t *study)
 {
-    trace->previewing = true;
-    qbid_status_t status = preview_rows(trace);
-    trace->previewing = false;
-    return status == QBID_DONE ? QBID_OK : status;
+    qb_log_table_t *table = trace->state;
+    qb_dialect_t *dialect = &table->dialect;
+    bool needs_runs = qb_durations_need_study(dialect);
+    qb_cursor_t cursor = {0};
+    dialect->ids_are_floats = true;
+    while (cursor.offset <
+           (needs_runs && !study->runs ? LONGEST_PREVIEW : USUAL_PREVIEW)) {
+        qbid_status_t status = preview_row(trace, &cursor);
+        qb_span_t text = qb_log_table_text(table);
+        if (status == QBID_DONE || (study->rows && !has_digit(text) &&
+                                    qb_is_letter(qb_span_first(text))))
+            break;
+        if (status == QB_SKIPPED || !has_digit(text))
+            continue;
+        QB_TRY(status);
+        QB_TRY(qb_dialect_study_labels(dialect, trace, &table->row));
+        qb_durations_study(study, (qb_cells_t){trace, dialect, &table->row});
+    }
+    return QBID_OK;
 }
 
-static qbid_status_t check_essentials(qbid_trace_t *trace,
-                                      const qb_headings_t *headings)
+static qbid_status_t study_units(qbid_trace_t *trace)
 {
-    const char *lack = qb_headings_lack(headings);
-    if (!lack)
-        return QBID_OK;
-    if (headings->from_slurm)
-        return qb_refuse(trace, "no column gives the %s; run: %s", lack,
-                         QB_SACCT_COMMAND);
-    return qb_refuse(trace,
-                     "no column gives the %s; if it has another heading, name "
-                     "it, as in --columns submit=Queued,runtime=Took",
-                     lack);
+    qb_log_table_t *table = trace->state;
+    qb_dialect_t *dialect = &table->dialect;
+    qb_duration_study_t study = {0};
+    QB_TRY(gather_units(trace, &study));
+    if (dialect->run_time_may_be_limit && 2 * study.agreeing <= study.runs) {
+        dialect->run_time_may_be_limit = false;
+        qb_dialect_move(dialect, QB_FIELD_RUN_TIME, QB_FIELD_WALL_LIMIT);
+        qb_row_clear(&table->row);
+        study = (qb_duration_study_t){0};
+        QB_TRY(gather_units(trace, &study));
+    }
+    qb_durations_conclude(&study, dialect);
+    return QBID_OK;
+}
+
+static qbid_status_t preview(qbid_trace_t *trace)
+{
+    qb_log_table_t *table = trace->state;
+    trace->previewing = true;
+    qbid_status_t status =
+        table->has_notation ? QBID_OK : study_notation(trace);
+    table->has_notation = status == QBID_OK || status == QBID_DONE;
+    if (table->has_notation)
+        status = study_units(trace);
+    table->has_units = status == QBID_OK;
+    trace->previewing = false;
+    return status;
 }
 
 /* The cells are headings. */
@@ -147,23 +206,20 @@ static qbid_status_t name_columns(qbid_trace_t *trace)
         return qb_fail_at(&trace->error, QBID_ERR_LIMIT,
                           ((qb_place_t){trace->name, trace->line, 0}),
                           "the table has more than %d columns", QB_MAX_COLUMNS);
-    qb_dialect_t *dialect = &table->dialect;
-    memset(dialect->columns, 0, sizeof dialect->columns);
-    qb_headings_t headings = {0};
+    qb_content_t contents[QB_MAX_COLUMNS];
+    QB_TRY(qb_dialect_name_columns(&table->dialect, trace, table->cells,
+                                   table->count, contents));
     table->width = table->count;
     for (size_t i = 0; i < table->width; i++) {
-        qb_span_t heading = qb_span_trim(table->cells[i]);
-        qb_meaning_t meaning =
-            qb_headings_add(&headings, heading, trace->columns);
-        qb_dialect_add(dialect, i, heading, meaning);
         table->is_free[i] =
-            meaning.content == QB_FREE ||
-            (meaning.content == QB_LIST && table->delimiter[0] == ',');
-        if (heading.length)
+            contents[i] == QB_FREE ||
+            (contents[i] == QB_LIST && table->delimiter[0] == ',');
+        if (!qb_span_is_blank(table->cells[i]))
             table->least = i + 1;
     }
-    dialect->from_slurm = headings.from_slurm;
-    return check_essentials(trace, &headings);
+    qb_row_clear(&table->row);
+    table->has_units = false;
+    return QBID_OK;
 }
 
 /* A heading that the host explained and the table lacks is likely a slip. */
@@ -190,9 +246,10 @@ static qbid_status_t read_header(qbid_trace_t *trace, qb_cursor_t cursor)
     }
     QB_TRY(begin_record(trace, &cursor));
     QB_TRY(table->split(trace, &cursor));
-    qb_source_advance(&trace->source, cursor);
     QB_TRY(check_explained(trace));
-    return name_columns(trace);
+    QB_TRY(name_columns(trace));
+    qb_source_advance(&trace->source, cursor);
+    return QBID_OK;
 }
 
 void qb_log_table_find_delimiter(qbid_trace_t *trace, qb_cursor_t matched)
@@ -201,7 +258,12 @@ void qb_log_table_find_delimiter(qbid_trace_t *trace, qb_cursor_t matched)
     qb_span_t rest =
         qb_span_after(qb_source_window(&trace->source), matched.offset);
     qb_span_t line = qb_span_take(&rest, trace->source.newline);
+    qb_unquote_line(&line);
     qb_layout_t layout = qb_find_layout(line, trace->columns);
+    char last = qb_span_last(qb_span_trim(line));
+    bool padded =
+        (last == ',' || last == ';') && !qb_span_find(layout.delimiter, last);
+    table->padding = (char)(padded ? last : '\0');
     if (layout.match != QB_NO_MATCH)
         qb_format(table->delimiter, sizeof table->delimiter, "%.*s",
                   QB_SHOW(layout.delimiter));
@@ -216,14 +278,6 @@ qbid_status_t qb_log_table_start(qbid_trace_t *trace, qb_cursor_t matched)
     if (table->delimiter[0] == ';')
         table->dialect.notation.usual = QB_MARK_COMMA;
     return read_header(trace, matched);
-}
-
-static bool has_digit(qb_span_t text)
-{
-    for (size_t i = 0; i < text.length; i++)
-        if (qb_is_digit(text.text[i]))
-            return true;
-    return false;
 }
 
 /*
@@ -278,12 +332,11 @@ static qbid_status_t take_record(qbid_trace_t *trace)
 qbid_status_t qb_log_table_next(qbid_trace_t *trace, qb_entry_t *entry)
 {
     qb_log_table_t *table = trace->state;
-    if (!table->previewed)
-        QB_TRY(preview(trace));
-    table->previewed = true;
-    do
+    do {
+        if (!table->has_units)
+            QB_TRY(preview(trace));
         QB_TRY(take_record(trace));
-    while (is_empty_from(table, 0));
+    } while (is_empty_from(table, 0));
 
     if (table->count < table->least)
         return qb_too_short(trace, "it has %zu fields instead of %zu",
@@ -291,6 +344,5 @@ qbid_status_t qb_log_table_next(qbid_trace_t *trace, qb_entry_t *entry)
     if (!qb_log_table_fits(table))
         return qb_damaged(trace, "it has %zu fields instead of %zu",
                           table->count, table->width);
-    qb_row_t row = pick_cells(table);
-    return qb_row_read(trace, &table->dialect, &row, entry);
+    return qb_row_read(trace, &table->dialect, pick_cells(table), entry);
 }

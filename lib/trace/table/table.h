@@ -17,13 +17,16 @@ typedef qbid_status_t (*qb_split_fn)(qbid_trace_t *trace, qb_cursor_t *cursor);
 typedef struct qb_log_table {
     qb_split_fn split;
     char delimiter[QB_MAX_DELIMITER + 1];
+    char padding; /* What a spreadsheet made its rows equally long with. */
     bool guarded; /* Texts may have a ' in front, against formulas. */
 
     size_t width;
     size_t least; /* Cells up to the last that has a heading. */
     bool is_free[QB_MAX_COLUMNS];
     qb_dialect_t dialect;
-    bool started, previewed, has_rows;
+    qb_row_t row;
+    bool started, has_rows;
+    bool has_notation, has_units; /* The first rows were studied for them. */
 
     char *text;
     size_t length, capacity;

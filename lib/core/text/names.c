@@ -1,4 +1,4 @@
-#include "workload/names.h"
+#include "core/text/names.h"
 
 #include "core/array.h"
 #include "core/hash.h"

@@ -1,6 +1,6 @@
 /* Texts that stay where they are, and a numbered set of them. */
-#ifndef QB_WORKLOAD_NAMES_H
-#define QB_WORKLOAD_NAMES_H
+#ifndef QB_TEXT_NAMES_H
+#define QB_TEXT_NAMES_H
 
 #include "core/table.h"
 
