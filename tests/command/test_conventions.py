@@ -1,5 +1,6 @@
 """What all commands do alike: output files, array tasks and unused input."""
 
+import json
 import os
 import signal
 import subprocess
@@ -30,17 +31,66 @@ class WithLog(CommandTest):
 
 
 class OutputFiles(WithLog):
-    def test_a_run_that_fails_late_changes_no_file(self):
-        self.write("out.csv", "kept")
+    def keep_header(self, writer):
+        """Makes out.csv an earlier result of this command, unlike the next."""
+        header = self.qbid(*writer, "-").stdout.splitlines()[0]
+        return self.write("out.csv", f"{header}\nkept\n")
+
+    def test_a_file_of_another_kind_is_not_replaced(self):
+        self.write("first.csv", (self.folder / "log.csv").read_text())
+        self.write("page.html", "<!DOCTYPE html>\n<title>Our own page</title>")
+        self.write("data.gz", bytes(range(256)))
+        (self.folder / "link").symlink_to("first.csv")
         before = self.files()
+        reporters = [[*writer[:-1], "--report"] for writer in WRITERS]
+        for command in [*WRITERS, *reporters, ["jsdl", "new", "-o"]]:
+            for victim in "first.csv", "page.html", "data.gz", "link":
+                with self.subTest(command=command, victim=victim):
+                    self.assertRefused(f"{victim} is not a", *command, victim, status=2)
+        self.assertEqual(self.files(), before)
+
+    def test_an_earlier_result_is_replaced(self):
         for writer in WRITERS:
+            with self.subTest(writer[0]):
+                table = self.keep_header(writer)
+                self.qbid(*writer, table, "--report", "page.html")
+                self.assertNotIn("kept", table.read_text())
+        for name in "first", "second":
+            self.qbid("jsdl", "new", "--name", name, "-o", "job.jsdl")
+        self.assertIn("second", (self.folder / "job.jsdl").read_text())
+
+    def test_an_input_of_the_same_kind_is_not_replaced(self):
+        (self.folder / "logs").mkdir()
+        self.qbid(*WRITERS[1], "logs/again.csv")
+        log = self.folder / "logs/again.csv"
+        before = log.read_bytes()
+        self.assertRefused("named twice", "replay", log, "--schedule", "logs/../logs/again.csv", status=2)
+        self.assertRefused("folder that is read", "replay", "logs", "--schedule", log, status=2)
+        with log.open() as redirected:
+            run = subprocess.run([QBID, "replay", "-", "--schedule", log], stdin=redirected, stderr=subprocess.PIPE)
+        self.assertIn(b"named twice", run.stderr)
+        self.assertEqual(log.read_bytes(), before)
+
+    def test_an_empty_result_replaces_no_good_one(self):
+        profile = [*WRITERS[0], "out.csv", "--state", "state", "--report", "page.html"]
+        self.qbid(*profile)
+        before = self.files()
+        warnings = self.qbid(*profile).stderr
+        for name in "out.csv", "page.html":
+            self.assertEqual(self.files()[name], before[name])
+            self.assertIn(f"{name} is left as it was", warnings)
+
+    def test_a_run_that_fails_late_changes_no_file(self):
+        for writer in WRITERS:
+            self.keep_header(writer)
+            before = self.files()
             state = ["--state", "state"] if writer[0] in ("profile", "market") else []
             with self.subTest(writer[0]):
                 self.assertRefused("No space left", *writer, "out.csv", *state, "--report", "/dev/full")
                 self.assertEqual(self.files(), before)
 
     def test_a_policy_that_fails_in_the_run_changes_no_file(self):
-        self.write("out.csv", "kept")
+        self.keep_header([*MARKET, "--jobs"])
         self.write("bad.policy", "price = valuation - 100")
         before = self.files()
         self.assertRefused("bad.policy:1", *MARKET, "--policy", "bad.policy", "--jobs", "out.csv")
@@ -61,10 +111,11 @@ class OutputFiles(WithLog):
         self.assertEqual(self.files(), before)
 
     def test_a_file_keeps_its_mode_and_a_link_its_target(self):
-        target = self.write("out.csv", "old")
+        target = self.write("out.csv", "")
         target.chmod(0o640)
         self.qbid(*MARKET, "--jobs", "out.csv")
         self.assertEqual(target.stat().st_mode & 0o777, 0o640)
+        target.write_text("")
         (self.folder / "link").symlink_to("out.csv")
         self.qbid(*WRITERS[0], "link")
         self.assertEqual(len(csv_rows(target.read_text())), 12)
@@ -85,6 +136,31 @@ class OutputFiles(WithLog):
         subprocess.run([QBID, *WRITERS[0], "out.csv"], cwd=self.folder, stdout=writer)
         os.close(writer)
         self.assertEqual(len(csv_rows((self.folder / "out.csv").read_text())), 12)
+
+
+class Escapes(CommandTest):
+    NAME = "a\x1b[2J\x7f\x9b\u202e\u2066é"
+    SHOWN = "a\\x1b[2J\\x7f\\x9b\\u202e\\u2066é"
+
+    def setUp(self):
+        super().setUp()
+        rows = [f"{job},{self.NAME},{self.NAME},{START + 1000 * job},60,1,600\n" for job in range(9)]
+        self.write("log.csv", "job,user,name,submit,runtime,cpus,requested\n" + "".join(rows))
+
+    def test_no_control_reaches_a_table_a_pipe_or_a_page(self):
+        commands = [["log", "log.csv"], ["profile", "log.csv", "--report", "-"], *([*each, "-"] for each in WRITERS[:2])]
+        for command in commands:
+            with self.subTest(command):
+                shown = self.qbid(*command).stdout
+                self.assertIn(self.SHOWN, shown)
+                self.assertNotRegex(shown, "[\x1b\x7f\x9b\u202e\u2066]")
+        self.assertRefused("\\u202e\\u2066é", "log", "log.csv", "--time-zone", self.NAME[-4:], status=2)
+
+    def test_json_has_no_control_and_reads_back_the_same(self):
+        self.write("site.policy", "class = user")
+        text = self.qbid("policy", "site.policy", "--user", self.NAME, "--json").stdout
+        self.assertNotRegex(text, "[\x1b\x7f\x9b\u202e\u2066]")
+        self.assertIn(self.NAME, [row["value"] for row in json.loads(text)["decisions"]])
 
 
 class ArrayTasks(WithLog):

@@ -72,7 +72,7 @@ class Printing(LogTest):
         shown = b""
         while b"ended" not in shown:
             shown += os.read(ours, 4096)
-        self.assertIn(b"a?[2Jb", shown)
+        self.assertIn(rb"a\x1b[2Jb", shown)
 
 
 class Converting(LogTest):

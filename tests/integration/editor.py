@@ -4,49 +4,24 @@
 import json
 import os
 import pathlib
-import shutil
 import subprocess
-import tempfile
 import unittest
 
-from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
+from browser import BrowserTest
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
 SHARE = pathlib.Path(os.environ["QBID_PREFIX"]) / "share/qbid"
 SAMPLES = pathlib.Path(__file__).resolve().parents[1] / "fuzz/corpus/jsdl"
-FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
-    --disable-component-update --disable-sync --window-size=1300,1000""".split()
 
 
 def qbid(*arguments):
     return json.loads(subprocess.run(["qbid", *arguments, "--json"], stdout=subprocess.PIPE, check=True).stdout)
 
 
-class EditorTest(unittest.TestCase):
-    @classmethod
-    def setUpClass(cls):
-        folder = tempfile.TemporaryDirectory(prefix="qbid-editor-")
-        cls.addClassCleanup(folder.cleanup)
-        cls.folder = pathlib.Path(folder.name)
-        options = webdriver.ChromeOptions()
-        options.binary_location = shutil.which("chromium")
-        for flag in [*FLAGS, f"--user-data-dir={cls.folder / 'profile'}"]:
-            options.add_argument(flag)
-        if os.geteuid() == 0:
-            options.add_argument("--no-sandbox")  # Chromium does not start as root without it.
-        options.add_experimental_option("prefs", {"download.default_directory": str(cls.folder / "saved")})
-        options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-        service = Service(shutil.which("chromedriver"), env={**os.environ, "TZ": "Europe/Paris"})
-        cls.browser = webdriver.Chrome(service=service, options=options)
-        cls.addClassCleanup(cls.browser.quit)
-
+class EditorTest(BrowserTest):
     def setUp(self):
         self.reload()
-
-    def tearDown(self):
-        self.assertEqual(self.browser.get_log("browser"), [])
 
     def reload(self):
         self.browser.switch_to.new_window("tab")

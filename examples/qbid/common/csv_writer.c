@@ -1,5 +1,6 @@
 #include "common/csv_writer.h"
 
+#include "common/escape.h"
 #include "common/output_file.h"
 
 #include <csv.h>
@@ -11,14 +12,14 @@
 
 csv_writer_t csv_open(const char *path, const char *header)
 {
-    csv_writer_t csv = {.file = output_open(path), .path = path};
+    csv_writer_t csv = {.file = output_open_csv(path, header), .path = path};
     fprintf(csv.file, "%s\n", header);
     return csv;
 }
 
 void csv_close(csv_writer_t *csv)
 {
-    output_close(csv->file, csv->path);
+    (csv->has_rows ? output_close : output_close_empty)(csv->file, csv->path);
 }
 
 static void begin_field(csv_writer_t *csv)
@@ -31,16 +32,18 @@ static void begin_field(csv_writer_t *csv)
 void csv_text(csv_writer_t *csv, const char *text)
 {
     begin_field(csv);
-    char *guarded = *text && strchr("=+-@\t\r'", *text)
-                        ? g_strconcat("'", text, NULL)
-                        : NULL;
-    const char *field = guarded ? guarded : text;
-    /* Some spreadsheets also split at semicolons and tabs, or trim spaces. */
-    if (strpbrk(field, "\",;\t\r\n "))
+    char *field = escape_controls(text);
+    if (*field && strchr("=+-@'", *field)) {
+        char *unguarded = field;
+        field = g_strconcat("'", unguarded, NULL);
+        g_free(unguarded);
+    }
+    /* Some spreadsheets also split at semicolons, or trim spaces. */
+    if (strpbrk(field, "\",; "))
         csv_fwrite(csv->file, field, strlen(field));
     else
         fputs(field, csv->file);
-    g_free(guarded);
+    g_free(field);
 }
 
 void csv_number(csv_writer_t *csv, double value)
@@ -65,4 +68,5 @@ void csv_end_row(csv_writer_t *csv)
 {
     putc('\n', csv->file);
     csv->in_row = false;
+    csv->has_rows = true;
 }

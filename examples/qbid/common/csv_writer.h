@@ -8,14 +8,14 @@
 typedef struct csv_writer {
     FILE *file;
     const char *path;
-    bool in_row;
+    bool in_row, has_rows;
 } csv_writer_t;
 
 /* Opens the file ("-" is standard output) and writes the header line. */
 csv_writer_t csv_open(const char *path, const char *header);
 void csv_close(csv_writer_t *csv);
 
-/* Text that a spreadsheet would take for a formula gets a ' in front. */
+/* Controls are escaped, and what looks like a formula gets a ' in front. */
 void csv_text(csv_writer_t *csv, const char *text);
 
 /* With the digits that read back as the same number. NaN is an empty field. */

@@ -6,19 +6,6 @@
 #include <stdio.h>
 #include <string.h>
 
-char *printable(const char *text)
-{
-    char *valid = g_utf8_make_valid(text, -1);
-    GString *safe = g_string_new(NULL);
-    for (const char *next = valid; *next; next = g_utf8_next_char(next)) {
-        gunichar character = g_utf8_get_char(next);
-        g_string_append_unichar(safe,
-                                g_unichar_iscntrl(character) ? '?' : character);
-    }
-    g_free(valid);
-    return g_string_free(safe, FALSE);
-}
-
 G_GNUC_PRINTF(1, 0) static void say(const char *pattern, va_list args)
 {
     char *message = g_strdup_vprintf(pattern, args);

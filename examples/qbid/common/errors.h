@@ -2,6 +2,8 @@
 #ifndef COMMON_ERRORS_H
 #define COMMON_ERRORS_H
 
+#include "common/escape.h"
+
 #include <qbid/base.h>
 
 #include <glib.h>
@@ -40,8 +42,5 @@ static inline void check_usage(qbid_status_t status, const qbid_error_t *err)
         die_usage("%s", err->message);
     check_input(status, err);
 }
-
-/* Valid UTF-8 without control characters, safe on a terminal. Use g_free. */
-char *printable(const char *text);
 
 #endif

@@ -1,7 +1,9 @@
 command_sources += files(
+  'answer.c',
   'arguments.c',
   'csv_writer.c',
   'errors.c',
+  'escape.c',
   'job_options.c',
   'output_file.c',
   'progress.c',

@@ -2,12 +2,32 @@
 
 #include "common/errors.h"
 #include "common/progress.h"
+#include "common/units.h"
 
 #include <float.h>
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
 
 #define GUTTER 2
+#define LINE_WIDTH 79
+
+/* Each serves amounts below a bound, and the last has none. */
+typedef struct unit {
+    double below, size;
+    const char *name;
+} unit_t;
+
+static const unit_t time_units[] = {{2 * MINUTE, 1, " s"},
+                                    {2 * HOUR, MINUTE, " min"},
+                                    {3 * DAY, HOUR, " h"},
+                                    {INFINITY, DAY, " d"}};
+
+static const unit_t byte_units[] = {{0x1p10, 1, " B"},
+                                    {MIB, 0x1p10, " KiB"},
+                                    {GIB, MIB, " MiB"},
+                                    {0x1p40, GIB, " GiB"},
+                                    {INFINITY, 0x1p40, " TiB"}};
 
 json_t *json_text(const char *text)
 {
@@ -74,21 +94,25 @@ static void append_number(GString *cell, double value, int decimals, bool plus)
     g_free(digits);
 }
 
-static void append_duration(GString *cell, double seconds)
+static const unit_t *unit_for(style_t style, double amount)
 {
-    static const struct {
-        double below, size;
-        const char *name;
-    } units[] = {{120, 1, " s"},
-                 {7200, 60, " min"},
-                 {259200, 3600, " h"},
-                 {INFINITY, 86400, " d"}};
-    size_t unit = 0;
-    while (fabs(seconds) >= units[unit].below)
+    const unit_t *unit = style == STYLE_BYTES ? byte_units : time_units;
+    while (fabs(amount) >= unit->below)
         unit++;
-    append_number(cell, seconds / units[unit].size,
-                  unit || seconds != floor(seconds), false);
-    g_string_append(cell, units[unit].name);
+    return unit;
+}
+
+static void append_amount(GString *cell, const column_t *column, double amount)
+{
+    const unit_t *unit =
+        column->unit ? column->unit : unit_for(column->style, amount);
+    double shown = amount / unit->size;
+    if (shown > 0 && shown < 0.05)
+        g_string_append(cell, "<0.1");
+    else
+        append_number(cell, shown, unit->size > 1 || shown != floor(shown),
+                      false);
+    g_string_append(cell, unit->name);
 }
 
 static void append_time(GString *cell, double seconds)
@@ -111,7 +135,8 @@ static void append_figure(GString *cell, const column_t *column, double value,
 {
     switch (column->style) {
     case STYLE_DURATION:
-        append_duration(cell, value);
+    case STYLE_BYTES:
+        append_amount(cell, column, value);
         break;
     case STYLE_TIME:
         append_time(cell, value);
@@ -152,6 +177,52 @@ char *cell_text(const column_t *column, const json_t *row)
     return g_string_free(cell, FALSE);
 }
 
+static bool shares_unit(const column_t *column, const column_t *first)
+{
+    return column == first || g_strcmp0(column->unit_key, first->key) == 0;
+}
+
+/* By the geometric mean, which one extreme row does not sway. */
+static void choose_unit(column_t *first, const json_t *rows)
+{
+    double sum = 0, count = 0;
+    for (const column_t *column = first; column->key; column++)
+        for (size_t i = 0;
+             shares_unit(column, first) && i < json_array_size(rows); i++) {
+            double amount =
+                fabs(get_figure(json_array_get(rows, i), column->key));
+            if (amount > 0) {
+                sum += log(amount);
+                count++;
+            }
+        }
+    /* Rounded, so that equal amounts give that very amount. */
+    const unit_t *unit =
+        unit_for(first->style, count ? round(exp(sum / count)) : 0);
+    for (column_t *column = first; column->key; column++)
+        if (shares_unit(column, first))
+            column->unit = unit;
+}
+
+static size_t count_columns(const column_t *columns)
+{
+    size_t count = 0;
+    while (columns[count].key)
+        count++;
+    return count;
+}
+
+column_t *fit_columns(const column_t *columns, const json_t *rows)
+{
+    size_t size = (count_columns(columns) + 1) * sizeof *columns;
+    column_t *fitted = memcpy(g_malloc(size), columns, size);
+    for (column_t *column = fitted; column->key; column++)
+        if (!column->unit &&
+            (column->style == STYLE_DURATION || column->style == STYLE_BYTES))
+            choose_unit(column, rows);
+    return fitted;
+}
+
 static int width_of(const char *text)
 {
     return (int)g_utf8_strlen(text, -1);
@@ -164,12 +235,12 @@ static char *table_text(const column_t *column, const json_t *rows, size_t line)
                 : printable(column->heading);
 }
 
-void print_table(const column_t *columns, const json_t *rows)
+void print_first_rows(const column_t *unfitted, const json_t *rows, size_t most)
 {
     progress_clear();
-    size_t lines = json_array_size(rows) + 1, count = 0;
-    while (columns[count].key)
-        count++;
+    column_t *columns = fit_columns(unfitted, rows);
+    size_t lines = MIN(json_array_size(rows), most) + 1;
+    size_t count = count_columns(columns);
     int *widths = g_new0(int, count + 1);
     for (size_t line = 0; line < lines; line++)
         for (size_t i = 0; i < count; i++) {
@@ -190,7 +261,16 @@ void print_table(const column_t *columns, const json_t *rows)
         }
         putchar('\n');
     }
+    if (json_array_size(rows) > most)
+        printf("... and %zu more; --json gives them all.\n",
+               json_array_size(rows) - most);
     g_free(widths);
+    g_free(columns);
+}
+
+void print_table(const column_t *columns, const json_t *rows)
+{
+    print_first_rows(columns, rows, json_array_size(rows));
 }
 
 void print_facts(const column_t *columns, const json_t *object)
@@ -210,9 +290,54 @@ void print_facts(const column_t *columns, const json_t *object)
     }
 }
 
+void print_paragraph(const char *text)
+{
+    progress_clear();
+    char *safe = printable(text), *line = safe, *space = NULL;
+    for (char *next = isatty(STDOUT_FILENO) ? safe : ""; *next; next++) {
+        if (*next == ' ')
+            space = next;
+        if (space && next - line >= LINE_WIDTH) {
+            *space = '\n';
+            line = space + 1;
+            space = NULL;
+        }
+    }
+    puts(safe);
+    g_free(safe);
+}
+
+static void print_term(const char *name, const char *meaning)
+{
+    char *line = g_strconcat(name, ": ", meaning, NULL);
+    if (meaning)
+        print_paragraph(line);
+    g_free(line);
+}
+
+void print_meanings(const column_t *columns)
+{
+    for (; columns->key; columns++)
+        print_term(columns->heading, columns->meaning);
+}
+
+void print_terms(const term_t *terms)
+{
+    for (; terms->name; terms++)
+        print_term(terms->name, terms->meaning);
+}
+
 void print_json(const json_t *result)
 {
     progress_clear();
-    json_dumpf(result, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(DBL_DIG));
-    putchar('\n');
+    json_t *ordered =
+        json_pack("{sO*}", "answer", json_object_get(result, "answer"));
+    json_object_update(ordered, (json_t *)result);
+    char *text =
+        json_dumps(ordered, JSON_INDENT(2) | JSON_REAL_PRECISION(DBL_DIG));
+    char *safe = escape_json(text);
+    puts(safe);
+    g_free(safe);
+    free(text);
+    json_decref(ordered);
 }

@@ -273,7 +273,8 @@ static void write_document(const request_t *request, char **command)
     jsdl_close(original);
 
     const char *path = request->output ? request->output : "-";
-    FILE *file = output_open(path);
+    FILE *file = output_open(
+        path, &(output_kind_t){"a JSDL document", "<(\\S+:)?JobDefinition\\s"});
     fputs(text, file);
     output_close(file, path);
     qbid_free(text);

@@ -1,6 +1,8 @@
 #include "report/html.h"
 
-#include "common/errors.h"
+#include "common/escape.h"
+
+#include <stdbool.h>
 
 void html_text(GString *page, const char *before, const char *text,
                long longest, const char *after)

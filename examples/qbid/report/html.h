@@ -6,6 +6,7 @@
 
 /* Longer names are cut off, so that no log can make a page large. */
 #define LONGEST_NAME 80
+#define LONGEST_CELL 200
 #define LONGEST_PROSE 2000
 
 /* Appends at most `longest` characters, escaped, between the given markup. */
