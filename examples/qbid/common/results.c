@@ -235,16 +235,16 @@ static char *table_text(const column_t *column, const json_t *rows, size_t line)
                 : printable(column->heading);
 }
 
-void print_first_rows(const column_t *unfitted, const json_t *rows, size_t most)
+void print_first_rows(const column_t *columns, const json_t *rows, size_t most)
 {
     progress_clear();
-    column_t *columns = fit_columns(unfitted, rows);
+    column_t *fitted = fit_columns(columns, rows);
     size_t lines = MIN(json_array_size(rows), most) + 1;
-    size_t count = count_columns(columns);
+    size_t count = count_columns(fitted);
     int *widths = g_new0(int, count + 1);
     for (size_t line = 0; line < lines; line++)
         for (size_t i = 0; i < count; i++) {
-            char *text = table_text(&columns[i], rows, line);
+            char *text = table_text(&fitted[i], rows, line);
             widths[i] = MAX(widths[i], width_of(text));
             g_free(text);
         }
@@ -252,9 +252,9 @@ void print_first_rows(const column_t *unfitted, const json_t *rows, size_t most)
     for (size_t line = 0; line < lines; line++) {
         int owed = 0;
         for (size_t i = 0; i < count; i++) {
-            char *text = table_text(&columns[i], rows, line);
+            char *text = table_text(&fitted[i], rows, line);
             int spare = widths[i] - width_of(text);
-            bool left_aligned = columns[i].style == STYLE_TEXT;
+            bool left_aligned = fitted[i].style == STYLE_TEXT;
             printf("%*s%s", owed + (left_aligned ? 0 : spare), "", text);
             owed = GUTTER + (left_aligned ? spare : 0);
             g_free(text);
@@ -265,7 +265,7 @@ void print_first_rows(const column_t *unfitted, const json_t *rows, size_t most)
         printf("... and %zu more; --json gives them all.\n",
                json_array_size(rows) - most);
     g_free(widths);
-    g_free(columns);
+    g_free(fitted);
 }
 
 void print_table(const column_t *columns, const json_t *rows)

@@ -177,16 +177,15 @@ static void append_row(GString *body, const column_t *columns,
     g_string_append(body, "</tr>\n");
 }
 
-void report_table(report_t *report, const column_t *unfitted,
-                  const json_t *rows)
+void report_table(report_t *report, const column_t *columns, const json_t *rows)
 {
     GString *page = report->page, *body = g_string_new(NULL);
-    column_t *columns = fit_columns(unfitted, rows);
+    column_t *fitted = fit_columns(columns, rows);
     size_t count = json_array_size(rows), shown = 0;
     size_t room = MIN(MOST_TABLE_BYTES, (MOST_BYTES - page->len) / 2);
     bool folds = count > FOLDED_AFTER * 3 / 2;
     for (; shown < count && body->len < room; shown++)
-        append_row(body, columns, json_array_get(rows, shown),
+        append_row(body, fitted, json_array_get(rows, shown),
                    folds && shown >= FOLDED_AFTER);
 
     g_string_append(page, "<div class=\"table\">");
@@ -196,8 +195,8 @@ void report_table(report_t *report, const column_t *unfitted,
                                "the first %d</summary></details>",
                                number_words((double)shown, 0), FOLDED_AFTER);
     g_string_append_printf(page, "<table class=\"%s\"><thead><tr>",
-                           width_class(columns, rows));
-    for (const column_t *column = columns; column->key; column++)
+                           width_class(fitted, rows));
+    for (const column_t *column = fitted; column->key; column++)
         html_text(page,
                   column->style == STYLE_TEXT ? "<th class=\"text\">" : "<th>",
                   column->heading, LONGEST_NAME, "</th>");
@@ -209,10 +208,10 @@ void report_table(report_t *report, const column_t *unfitted,
             report,
             "This page has room for %s of the %s rows; --json gives them all.",
             number_words((double)shown, 0), number_words((double)count, 0));
-    explain(report, columns, NULL);
+    explain(report, fitted, NULL);
     report->has_results |= count > 0;
     g_string_free(body, TRUE);
-    g_free(columns);
+    g_free(fitted);
 }
 
 void report_plot(report_t *report, plot_t *plot, const char *caption)
