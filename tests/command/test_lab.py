@@ -14,6 +14,7 @@ class LabTest(CommandTest):
         self.assertEqual((result["equilibrium"], result["best_surplus"]), (200, 750))
         self.assertGreaterEqual(markets["zip"]["efficiency"], 0.99)
         self.assertLessEqual(markets["zip"]["alpha"], 2)
+        self.assertIn(result["winner"], ("zip", "gdx"))
         self.assertGreater(markets["zic"]["alpha"], 15)
         for name in ("gd", "mgd", "gdx"):
             self.assertGreater(markets[name]["efficiency"], 0.99)
@@ -50,6 +51,17 @@ class LabTest(CommandTest):
         self.assertEqual((market["efficiency"], market["alpha"]), (1, 50))
         self.assertEqual([row["profit"] for row in market["traders"]], [20, 0])
 
+    def test_the_answer_names_who_gains(self):
+        result = self.json(
+            *("lab", "--buyers", "kaplan", "--sellers", "truth", "--seeds", 2),
+            *("--buyer-limits", "30", "--seller-limits", "10", "--turns", 400),
+        )
+        self.assertEqual(result["winner"], "kaplan")
+        self.assertIn("kaplan buyers do best: each earns 10.00 more", result["answer"])
+        self.assertNotIn("noise", result["answer"])
+        idle = self.json("lab", "--traders", "kaplan", "--seeds", 2)
+        self.assertEqual(idle["answer"], "Nobody trades, so there is no winner.")
+
     def test_snipers_alone_never_trade(self):
         market = self.market("--traders", "kaplan", "--seeds", 2)
         self.assertEqual((market["trades"], market["alpha"]), (0, None))
@@ -78,8 +90,14 @@ class LabTest(CommandTest):
 
     def test_it_prints_tables_and_writes_a_page(self):
         done = self.qbid("lab", "--traders", "zip", "--seeds", 2, "--report", "p.html")
+        page = (self.folder / "p.html").read_text()
         self.assertIn("periods 6-10 of 2 seeds", done.stdout)
-        self.assertIn("<svg", (self.folder / "p.html").read_text())
+        self.assertTrue(done.stdout.startswith("The traders make"))
+        self.assertIn("<svg", page)
+        for text in (done.stdout, page):
+            self.assertIn("do best", text)
+            self.assertIn("Zero intelligence plus", text)
+            self.assertNotIn("Dickhaut", text)
 
     def test_wrong_usage_is_explained(self):
         for words, *arguments in (
@@ -88,6 +106,8 @@ class LabTest(CommandTest):
             ("'epsilon'", "--traders", "zip:epsilon=1"),
             ("nothing to gain", "--buyer-limits", "10x3"),
             ("seller's limit of 900", "--seller-limits", "900"),
+            ("quote at a loss", "--buyers", "q:ceiling=2"),
+            ("quote at a loss", "--sellers", "truth:factor=0.5"),
             ("need --evolve", "--generations", 3),
             ("its own traders", "--evolve", "zip8", "--traders", "aa"),
         ):

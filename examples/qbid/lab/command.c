@@ -5,6 +5,7 @@
 #include "common/values.h"
 #include "lab/run.h"
 #include "lab/show.h"
+#include "lab/winner.h"
 #include "report/report.h"
 
 #define MAX_SEED ((uint64_t)1 << 52)
@@ -180,7 +181,7 @@ static json_t *evolve(const request_t *request, const qbid_lab_t *lab,
 static void run(const request_t *request)
 {
     const outputs_t outputs = {NULL, request->trades, request->report,
-                               request->json};
+                               request->json, TRADES_HEADER};
     output_check(outputs);
     if (request->limits[BUYERS] && request->limits[SELLERS])
         remark_if_given(request->schedule, "--schedule",
@@ -202,6 +203,7 @@ static void run(const request_t *request)
     set_figure(result, "periods", info.periods);
     set_figure(result, "turns", info.turns);
     set_figure(result, "seeds", (double)seeds);
+    lab_name_winner(result);
 
     if (request->report)
         report_lab(result, request->report);

@@ -1,1 +1,1 @@
-command_sources += files('command.c', 'run.c', 'show.c')
+command_sources += files('command.c', 'run.c', 'show.c', 'winner.c')
