@@ -189,8 +189,8 @@ static void read_inputs(market_study_t *study, bool has_log)
         .settings = (const char *const *)flags->settings,
         .compared = list_of(study->mechanisms),
         .learners = study->state,
-        .time_zone = has_log ? log_zone_offset : NULL,
-        .time_zone_data = study->log,
+        .time_zone = has_log ? time_zone_offset : NULL,
+        .time_zone_data = has_log ? study->log->time_zone : NULL,
     };
 }
 
@@ -243,7 +243,7 @@ static const char *note_on(const market_study_t *study)
     if (study->jobs)
         return "The jobs all arrive at once. A duration or valuation that a "
                "document does not give is synthetic, and so are the consumers.";
-    if (!study->log || study->log->synthetic)
+    if (!study->log || study->log->info.synthetic)
         return "The jobs, their consumers and their valuations are synthetic.";
     return "Arrivals and run times are the log's. Consumers and valuations are "
            "synthetic, and each job takes one machine.";
