@@ -28,7 +28,7 @@ static const subcommand_t commands[] = {
 
     {"state", "Inspect a state file", state_command},
 
-    {"slurm", "Set up, warm and watch the Slurm adapter", slurm_command},
+    {"slurm", "Shorten the waits on a Slurm cluster", slurm_command},
 
     {0},
 };
