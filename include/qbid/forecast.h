@@ -77,6 +77,14 @@ QBID_API qbid_status_t qbid_forecast_set_quantiles(qbid_forecast_t *forecast,
 /** The best single estimate of the wall time, in seconds. */
 QBID_API double qbid_forecast_wall_time(const qbid_forecast_t *forecast);
 
+/**
+ * The same, under a name that also suits a forecast of memory, whose figures
+ * are bytes.
+ *
+ * @since 1.1
+ */
+QBID_API double qbid_forecast_estimate(const qbid_forecast_t *forecast);
+
 /** The estimate of processor seconds in all; 0 if the host filled it. */
 QBID_API double qbid_forecast_cpu_time(const qbid_forecast_t *forecast);
 

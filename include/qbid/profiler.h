@@ -1,6 +1,7 @@
 /**
  * @file
- * Forecasts of how long jobs will run, learned from each user's earlier jobs.
+ * Forecasts of how long jobs will run and how much memory they will use,
+ * learned from each user's earlier jobs.
  *
  * A host calls qbid_profiler_submit() when a job arrives, keeps the ticket,
  * and calls qbid_profiler_finish() when the job ends. Outcomes may come late,
@@ -27,7 +28,7 @@ extern "C" {
 /** The most earlier jobs that one forecast leans on. */
 #define QBID_MAX_EVIDENCE 64
 
-/** A learner of run times, for all the users of one site. */
+/** A learner of run times and memory, for all the users of one site. */
 typedef struct qbid_profiler qbid_profiler_t;
 
 /** One of the user's earlier jobs that a forecast leaned on. */
@@ -41,6 +42,18 @@ typedef struct qbid_evidence {
     double cpus;      /**< Processors that it asked for. */
     char id[32];      /**< Its identifier, or the start of a long one; or "". */
 } qbid_evidence_t;
+
+/** An earlier job that a forecast of memory leaned on. @since 1.1 */
+typedef struct qbid_memory_evidence {
+    uint32_t size;          /**< sizeof this record. */
+    uint32_t out_of_memory; /**< 1 if it needed more than it had, else 0. */
+    double weight;          /**< Its share of the forecast, in [0, 1]. */
+    double end;             /**< When it ended. */
+    double used;            /**< Bytes at its peak, at most its request. */
+    double requested;       /**< Bytes that it asked for; 0 if it did not. */
+    double cpus;            /**< Processors that it asked for. */
+    char id[32];            /**< As in qbid_evidence_t. */
+} qbid_memory_evidence_t;
 
 /**
  * How a profiler is doing, over its whole life. A task counts as a job.
@@ -135,8 +148,8 @@ QBID_API void qbid_profiler_set_time_zone(qbid_profiler_t *profiler,
                                           qbid_time_zone_fn zone, void *data);
 
 /**
- * Start a new series of tickets. Call it after loading a snapshot that may be
- * older than tickets still out there, so that none is issued again.
+ * Start a new series of tickets. No host needs to: a ticket depends on all the
+ * jobs so far, so one that was issued after a snapshot names no other job.
  *
  * @param epoch Above every earlier one, such as the Unix time.
  * @return QBID_OK or QBID_ERR_INVALID.
@@ -153,8 +166,7 @@ QBID_API qbid_status_t qbid_profiler_set_epoch(qbid_profiler_t *profiler,
  *
  * @param forecast Receives the forecast. May be NULL.
  * @param ticket   Receives the job's name for the calls below.
- * @return QBID_OK, QBID_ERR_INVALID, QBID_ERR_NOMEM, or QBID_ERR_LIMIT once the
- *         last epoch has no tickets left.
+ * @return QBID_OK, QBID_ERR_INVALID or QBID_ERR_NOMEM.
  */
 QBID_API qbid_status_t qbid_profiler_submit(qbid_profiler_t *profiler,
                                             const qbid_job_t *job, double now,
@@ -163,8 +175,38 @@ QBID_API qbid_status_t qbid_profiler_submit(qbid_profiler_t *profiler,
                                             qbid_error_t *err);
 
 /**
- * Say that a job has started. Optional: the age of a user's running jobs is a
- * hint about the next one.
+ * Forecast a waiting job again, from all that is known now. The best forecast
+ * of a job is the one just before qbid_profiler_start(). It does not allocate.
+ *
+ * @return QBID_OK, QBID_ERR_INVALID, or QBID_ERR_NOT_FOUND for a used or
+ *         expired ticket.
+ * @since 1.1
+ */
+QBID_API qbid_status_t qbid_profiler_refresh(qbid_profiler_t *profiler,
+                                             qbid_ticket_t ticket, double now,
+                                             qbid_forecast_t *forecast,
+                                             qbid_error_t *err);
+
+/**
+ * Refresh one waiting job whose user has had a job end since its last forecast.
+ *
+ * Call it until QBID_DONE before planning, or stop earlier and go on later.
+ * Users take turns, and each one's oldest forecast goes first. In all there is
+ * at most one for each submit, and "refreshes" for each end.
+ *
+ * @param ticket Receives the job's ticket.
+ * @return QBID_OK, QBID_DONE if no job is due, or QBID_ERR_INVALID.
+ * @since 1.1
+ */
+QBID_API qbid_status_t qbid_profiler_refresh_next(qbid_profiler_t *profiler,
+                                                  double now,
+                                                  qbid_forecast_t *forecast,
+                                                  qbid_ticket_t *ticket,
+                                                  qbid_error_t *err);
+
+/**
+ * Say that a job has started. It is optional, but the age of a user's running
+ * jobs is a hint about the next one, and fresh forecasts are trained by it.
  *
  * @param task Which task of an array, from 0; else 0.
  * @return QBID_OK, QBID_ERR_INVALID, QBID_ERR_NOT_FOUND for a used or expired
@@ -176,9 +218,10 @@ QBID_API qbid_status_t qbid_profiler_start(qbid_profiler_t *profiler,
 
 /**
  * Learn from the outcome of a job, or of one task of an array. The ticket is
- * used up with its last task.
+ * used up with its last task, but a task that was QBID_INTERRUPTED may start
+ * and finish again. An outcome that starts a day before its submit is invalid.
  *
- * A job with no run time above 0 teaches nothing, nor does one that was
+ * Nothing is learned from a job with no run time above 0, or from one that was
  * learned before. If the ticket has expired, qbid_profiler_learn() still works.
  *
  * @return QBID_OK, QBID_ERR_INVALID, QBID_ERR_NOT_FOUND for a used or expired
@@ -241,6 +284,31 @@ QBID_API qbid_status_t qbid_profiler_evidence(const qbid_profiler_t *profiler,
                                               size_t *count, qbid_error_t *err);
 
 /**
+ * As qbid_profiler_predict(), for the job's peak memory in bytes.
+ *
+ * The forecast's limit is QBID_JOB_MEMORY. The profiler learns from outcomes
+ * that have a `memory` above 0, or QBID_OUTCOME_OUT_OF_MEMORY.
+ *
+ * @return QBID_OK, QBID_ERR_INVALID, or QBID_ERR_UNSUPPORTED if the option
+ *         "learn-memory" is off.
+ * @since 1.1
+ */
+QBID_API qbid_status_t qbid_profiler_predict_memory(
+    const qbid_profiler_t *profiler, const qbid_job_t *job, double now,
+    qbid_forecast_t *forecast, qbid_error_t *err);
+
+/**
+ * As qbid_profiler_evidence(), for qbid_profiler_predict_memory().
+ *
+ * @return As qbid_profiler_predict_memory().
+ * @since 1.1
+ */
+QBID_API qbid_status_t qbid_profiler_memory_evidence(
+    const qbid_profiler_t *profiler, const qbid_job_t *job, double now,
+    qbid_memory_evidence_t *evidence, size_t stride, size_t capacity,
+    size_t *count, qbid_error_t *err);
+
+/**
  * Learn at once from a job that has ended and for which the host has no
  * ticket. For a whole log, qbid_profiler_replay() learns better.
  *
@@ -259,6 +327,10 @@ QBID_API qbid_status_t qbid_profiler_learn(qbid_profiler_t *profiler,
  * back until a later submit, or qbid_profiler_advance(), reaches their time,
  * so no forecast sees the future. They are saved with the state, so a log
  * replayed in parts gives the same forecasts as the whole.
+ *
+ * A new job that was submitted before the previous record is refused as
+ * invalid; a qbid_workload_t is in the right order. Another log may begin after
+ * a load, after qbid_profiler_advance(), or with a job that was met before.
  *
  * @param outcome  Needs a submit time. QBID_UNFINISHED leaves the job in
  *                 flight until a later log has its end. Its `task` tells apart
@@ -295,6 +367,17 @@ QBID_API qbid_status_t qbid_profiler_info(const qbid_profiler_t *profiler,
                                           qbid_error_t *err);
 
 /**
+ * As qbid_profiler_info(), but `learned`, `requested`, `last_end` and the
+ * scores are those of the forecasts of memory, whose error is in bytes.
+ *
+ * @return QBID_OK or QBID_ERR_INVALID.
+ * @since 1.1
+ */
+QBID_API qbid_status_t
+qbid_profiler_memory_info(const qbid_profiler_t *profiler,
+                          qbid_profiler_info_t *info, qbid_error_t *err);
+
+/**
  * Save a profiler as bytes, with its options and its tickets.
  *
  * @param bytes Receives the state. Release it with qbid_free().
@@ -303,6 +386,20 @@ QBID_API qbid_status_t qbid_profiler_info(const qbid_profiler_t *profiler,
 QBID_API qbid_status_t qbid_profiler_save(const qbid_profiler_t *profiler,
                                           void **bytes, size_t *size,
                                           qbid_error_t *err);
+
+/**
+ * Save only what is needed to predict for some users, so that it loads quickly.
+ * It has no tickets, no training examples and no record of the learned jobs.
+ *
+ * @param users Their @p count names. Those that it does not know are left out.
+ * @param bytes Receives state for qbid_profiler_load(). Release it with
+ *              qbid_free().
+ * @return As qbid_profiler_save().
+ * @since 1.1
+ */
+QBID_API qbid_status_t qbid_profiler_save_excerpt(
+    const qbid_profiler_t *profiler, const char *const *users, size_t count,
+    void **bytes, size_t *size, qbid_error_t *err);
 
 /**
  * Make a profiler from saved bytes. It goes on exactly as the saved one would

@@ -19,7 +19,7 @@ extern "C" {
 /** One replay of a workload through a profiler. @since 1.1 */
 typedef struct qbid_scoring qbid_scoring_t;
 
-/** What is recorded of each job that is scored. @since 1.1 */
+/** What is recorded of each scored job, in seconds or bytes. @since 1.1 */
 typedef enum qbid_scoring_column {
     QBID_SCORING_REQUESTED = 0, /**< What it asked for; NAN if nothing. */
     QBID_SCORING_ACTUAL = 1,    /**< What it used, at most its request. */
@@ -30,16 +30,19 @@ typedef enum qbid_scoring_column {
 
 /** What became of the records that were taken so far. @since 1.1 */
 typedef struct qbid_scoring_info {
-    uint32_t size;       /**< sizeof this record. */
-    uint32_t reserved;   /**< 0. */
-    uint64_t scored;     /**< Forecast and scored. */
-    uint64_t no_request; /**< Left out by "requested-only". */
-    uint64_t unfinished; /**< Still waiting or running. */
-    uint64_t never_ran;  /**< With no run time above 0. */
-    uint64_t resumed;    /**< Learned, but forecast in an earlier log. */
-    uint64_t repeated;   /**< Known to the profiler already. */
-    uint64_t too_old;    /**< Older than the profiler's "window". */
-    uint64_t forgotten;  /**< Pushed out of the profiler before their end. */
+    uint32_t size;         /**< sizeof this record. */
+    uint32_t reserved;     /**< 0. */
+    uint64_t scored;       /**< Forecast and scored. */
+    uint64_t no_request;   /**< Left out by "requested-only". */
+    uint64_t unfinished;   /**< Still waiting or running. */
+    uint64_t never_ran;    /**< With no run time above 0. */
+    uint64_t not_measured; /**< With no used memory, if that is the target. */
+    /** Learned, but submitted before an outcome of an earlier log. */
+    uint64_t late;
+    uint64_t resumed;   /**< Learned, but forecast in an earlier log. */
+    uint64_t repeated;  /**< Known to the profiler already. */
+    uint64_t too_old;   /**< Older than the profiler's "window". */
+    uint64_t forgotten; /**< Pushed out of the profiler before their end. */
     /** The scored jobs within each quantile, with the option "calibrate". */
     uint64_t within[QBID_SCORING_LEVELS];
 } qbid_scoring_info_t;
@@ -54,13 +57,19 @@ typedef struct qbid_score {
     double tightness;  /**< The bound over the request, where there is one. */
     double request_accuracy; /**< The accuracy of those requests. */
     double cpu_accuracy;     /**< That of the CPU time, where it is logged. */
+    /** The share of the used processor or byte seconds in the covered jobs. */
+    double usage_coverage;
+    /** The bounds' processor or byte seconds, as a share of the requests'. */
+    double held;
 } qbid_score_t;
 
 /**
  * Prepare a replay. The workload and the profiler are borrowed while it lives.
  *
- * @param options "requested-only" leaves out the jobs with no request, and
- *                "calibrate" checks the quantiles. NULL selects neither.
+ * @param options "target" is "runtime" or "memory", and "at" is "submit" or
+ *                "start". "requested-only" leaves out the jobs with no request
+ *                for the target, and "calibrate" checks the quantiles. NULL
+ *                selects the first words, and neither switch.
  * @param out     Receives the replay. Release it with qbid_scoring_free().
  * @return QBID_OK, QBID_ERR_INVALID or QBID_ERR_NOMEM.
  * @since 1.1

@@ -141,6 +141,11 @@ double qbid_forecast_wall_time(const qbid_forecast_t *forecast)
     return forecast ? forecast->wall_time : 0;
 }
 
+double qbid_forecast_estimate(const qbid_forecast_t *forecast)
+{
+    return qbid_forecast_wall_time(forecast);
+}
+
 double qbid_forecast_cpu_time(const qbid_forecast_t *forecast)
 {
     return forecast ? forecast->cpu_time : 0;

@@ -4,8 +4,8 @@
 #include "core/error.h"
 #include "core/numeric.h"
 #include "core/record.h"
-#include "core/ticket.h"
 
+#include <float.h>
 #include <stdlib.h>
 
 #define SETTING(field) offsetof(qb_profiler_settings_t, field)
@@ -23,6 +23,11 @@ const qb_option_t qb_profiler_schema[] = {
     {"window", QB_OPTION_COUNT, SETTING(window), 32768, 1, 1 << 21,
      "How many of the jobs that ended last are recognised if they come again.",
      NULL},
+    {"refreshes", QB_OPTION_COUNT, SETTING(refreshes), 4, 1, 1e6,
+     "Waiting jobs of a user that fall due for a fresh forecast at each end.",
+     NULL},
+    {"learn-memory", QB_OPTION_SWITCH, SETTING(learn_memory), 1, 0, 0,
+     "Learns peak memory too, from the outcomes that have it.", NULL},
     {0}};
 
 qbid_status_t qbid_profiler_option(const char *model, size_t index,
@@ -54,14 +59,26 @@ qbid_profiler_t *qb_profiler_allocate(const qb_profile_model_t *model)
     return NULL;
 }
 
+static size_t whole_words(size_t size)
+{
+    return (size + sizeof(uint64_t) - 1) / sizeof(uint64_t) * sizeof(uint64_t);
+}
+
 qbid_status_t qb_profiler_prepare(qbid_profiler_t *profiler, qbid_error_t *err)
 {
+    qb_profile_model_sizes_t *sizes = &profiler->sizes;
     qb_profile_model_setup_t setup = {
         profiler->model_settings, profiler->settings.seed, profiler->kernel};
-    QB_TRY(profiler->model->create(&setup, &profiler->shared, &profiler->sizes,
-                                   err));
-    qb_profile_table_init(&profiler->table, profiler->sizes.user,
-                          profiler->sizes.ticket);
+    profiler->targets =
+        profiler->settings.learn_memory ? QB_PROFILE_TARGETS : 1;
+    profiler->replayed = -DBL_MAX;
+    for (size_t target = 0; target < profiler->targets; target++)
+        QB_TRY(profiler->model->create(&setup, &profiler->shared[target], sizes,
+                                       err));
+    sizes->user = whole_words(sizes->user);
+    sizes->ticket = whole_words(sizes->ticket);
+    qb_profile_table_init(&profiler->table, profiler->targets * sizes->user,
+                          profiler->targets * sizes->ticket, sizes->sample);
     profiler->new_user = allocate_block(profiler->sizes.user);
     if (!profiler->new_user ||
         !qb_profile_seen_init(&profiler->seen, profiler->settings.window))
@@ -105,8 +122,9 @@ void qbid_profiler_free(qbid_profiler_t *profiler)
 {
     if (!profiler)
         return;
-    if (profiler->shared)
-        profiler->model->release(profiler->shared);
+    for (size_t target = 0; target < QB_PROFILE_TARGETS; target++)
+        if (profiler->shared[target])
+            profiler->model->release(profiler->shared[target]);
     qb_profile_table_release(&profiler->table);
     qb_profile_seen_release(&profiler->seen);
     free(profiler->new_user);
@@ -149,7 +167,7 @@ qbid_status_t qbid_profiler_set_epoch(qbid_profiler_t *profiler, uint32_t epoch,
 {
     if (!profiler)
         return qb_fail_null(err);
-    return qb_ticket_set_epoch(&profiler->last_ticket, epoch, err);
+    return qb_tickets_set_epoch(&profiler->tickets, epoch, err);
 }
 
 static double mean(double sum, uint64_t count)
@@ -157,33 +175,35 @@ static double mean(double sum, uint64_t count)
     return count ? sum / (double)count : 0;
 }
 
-qbid_status_t qbid_profiler_info(const qbid_profiler_t *profiler,
-                                 qbid_profiler_info_t *info, qbid_error_t *err)
+static qbid_status_t describe(const qbid_profiler_t *profiler,
+                              qb_profile_target_t target,
+                              qbid_profiler_info_t *info, qbid_error_t *err)
 {
-    if (!profiler)
-        return qb_fail_null(err);
     QB_TRY(qb_record_check(info, QB_PROFILER_INFO_SIZE_1_0, "info", err));
-    const qb_profile_stats_t *stats = &profiler->stats;
+    const qb_profile_stats_t *stats = &profiler->stats[target];
+    const qb_profile_stats_t *all = &profiler->stats[QB_PROFILE_RUN_TIME];
     const qb_profile_table_t *table = &profiler->table;
     qbid_profiler_info_t ours = {
         .users = (uint32_t)table->users.count,
         .in_flight = table->open,
         .submitted =
-            table->open + stats->learned + stats->never_ran + stats->forgotten,
+            table->open + all->learned + all->never_ran + all->forgotten,
         .learned = stats->learned,
         .requested = stats->requested,
-        .never_ran = stats->never_ran,
-        .forgotten = stats->forgotten,
-        .forgotten_users = stats->forgotten_users,
-        .shared_bytes = sizeof *profiler + profiler->sizes.shared +
-                        profiler->sizes.user +
-                        qb_profile_seen_bytes(&profiler->seen),
+        .never_ran = all->never_ran,
+        .forgotten = all->forgotten,
+        .forgotten_users = all->forgotten_users,
+        .shared_bytes =
+            sizeof *profiler + profiler->targets * profiler->sizes.shared +
+            profiler->sizes.user + qb_profile_seen_bytes(&profiler->seen),
         .user_bytes =
             table->user_size + table->users.stride + sizeof(qb_heap_entry_t),
-        .ticket_bytes = table->job_size + table->jobs.stride +
-                        table->named.stride + sizeof(qb_heap_entry_t),
+        .ticket_bytes =
+            table->job_size + profiler->targets * table->sample_size +
+            table->jobs.stride + table->named.stride + sizeof(qb_heap_entry_t),
         .accuracy = mean(stats->accuracy, stats->learned),
-        .mean_error = mean(stats->error, stats->learned),
+        .mean_error =
+            mean(stats->error, stats->learned) * qb_profile_unit(target),
         .coverage = mean((double)stats->covered, stats->learned),
         .request_accuracy = mean(stats->request_accuracy, stats->requested),
         .tightness = mean(stats->tightness, stats->requested),
@@ -191,4 +211,19 @@ qbid_status_t qbid_profiler_info(const qbid_profiler_t *profiler,
         .horizon = profiler->seen.horizon};
     qb_record_write(info, &ours, sizeof ours);
     return QBID_OK;
+}
+
+qbid_status_t qbid_profiler_info(const qbid_profiler_t *profiler,
+                                 qbid_profiler_info_t *info, qbid_error_t *err)
+{
+    return profiler ? describe(profiler, QB_PROFILE_RUN_TIME, info, err)
+                    : qb_fail_null(err);
+}
+
+qbid_status_t qbid_profiler_memory_info(const qbid_profiler_t *profiler,
+                                        qbid_profiler_info_t *info,
+                                        qbid_error_t *err)
+{
+    return profiler ? describe(profiler, QB_PROFILE_MEMORY, info, err)
+                    : qb_fail_null(err);
 }

@@ -1,11 +1,14 @@
-/* The calls of a host that learns from records, which may overlap. */
+#include "profile/records.h"
+
 #include "core/error.h"
 #include "core/numeric.h"
 #include "job/job.h"
 #include "job/outcome.h"
 #include "profile/jobs/lifecycle.h"
+#include "profile/jobs/waiting.h"
 #include "profile/query.h"
 
+#include <float.h>
 #include <math.h>
 
 /* A job and its outcome, and what the profiler already has of them. */
@@ -56,7 +59,11 @@ static qbid_status_t read_record(const qbid_profiler_t *profiler,
 {
     *record = (qb_profile_record_t){.description = job};
     QB_TRY(qb_outcome_read(&record->outcome, outcome, err));
-    record->submit = submit_of(record, &profiler->stats);
+    if (has(record, QBID_OUTCOME_SUBMIT) && has(record, QBID_OUTCOME_START))
+        QB_TRY(qb_profile_check_start(record->outcome.start,
+                                      record->outcome.submit, err));
+    record->submit = submit_of(record, profiler->stats);
+
     uint64_t identity = 0;
     if (has(record, QBID_OUTCOME_SUBMIT))
         identity = qb_profile_identity(
@@ -96,14 +103,13 @@ static qbid_status_t check_is_new(const qbid_profiler_t *profiler,
 /* A record is one task, whatever array its job describes. */
 static qbid_status_t open_job(qbid_profiler_t *profiler,
                               qb_profile_record_t *record,
-                              qbid_forecast_t *forecast, qbid_error_t *err)
+                              qbid_forecast_t *forecasts, qbid_error_t *err)
 {
     qb_profile_query_t query =
         qb_profile_query_make(profiler, record->description, record->submit);
     query.tasks = 1;
-    QB_TRY(qb_profile_job_reserve(profiler, &query, err));
-    record->job = qb_profile_job_open(profiler, &query, forecast);
-    return QBID_OK;
+    return qb_profile_job_open(profiler, &query, &record->report, forecasts,
+                               &record->job, err);
 }
 
 qbid_status_t qbid_profiler_learn(qbid_profiler_t *profiler,
@@ -117,9 +123,11 @@ qbid_status_t qbid_profiler_learn(qbid_profiler_t *profiler,
     QB_TRY(read_record(profiler, job, outcome, &record, err));
     QB_TRY(qb_profile_check_ended(&record.outcome, err));
     QB_TRY(check_is_new(profiler, &record, err));
+    qbid_forecast_t forecasts[QB_PROFILE_TARGETS];
     if (!record.job)
-        QB_TRY(open_job(profiler, &record, NULL, err));
-    qb_profile_job_finish(profiler, record.job, record.task, &record.report);
+        QB_TRY(open_job(profiler, &record, forecasts, err));
+    qb_profile_job_finish(profiler, record.job, record.task, &record.report,
+                          record.job->tasks > 1);
     return QBID_OK;
 }
 
@@ -134,6 +142,7 @@ static void hold_events(qb_profile_table_t *table,
     held->has_end = outcome->ending != QBID_UNFINISHED;
     if (held->has_end)
         held->report = record->report;
+    qb_profile_set_waiting(table, job, false);
     qb_profile_schedule(table, job);
     qb_profile_name_job(table, job, record->report.key);
 }
@@ -147,10 +156,41 @@ static qbid_status_t resume(qbid_profiler_t *profiler,
         return refuse_repeat(record, err);
     if (record->job->tasks > 1)
         qb_profile_job_finish(profiler, record->job, record->task,
-                              &record->report);
+                              &record->report, true);
     else
         hold_events(&profiler->table, record);
     return QBID_DONE;
+}
+
+qbid_status_t qb_profile_replay(qbid_profiler_t *profiler,
+                                const qbid_job_t *job,
+                                const qbid_outcome_t *outcome,
+                                qb_profile_replayed_t *replayed,
+                                qbid_error_t *err)
+{
+    qb_profile_record_t record;
+    QB_TRY(read_record(profiler, job, outcome, &record, err));
+    if (!has(&record, QBID_OUTCOME_SUBMIT))
+        return qb_fail(err, QBID_ERR_INVALID,
+                       "outcome: a replay needs the submit time");
+    qbid_status_t status = check_is_new(profiler, &record, err);
+    if (status != QBID_OK || record.job) {
+        /* A job that was met before begins a log that overlaps the last one. */
+        profiler->replayed = qb_min(profiler->replayed, record.submit);
+        return status == QBID_OK ? resume(profiler, &record, err) : status;
+    }
+    if (record.submit < profiler->replayed)
+        return qb_fail(
+            err, QBID_ERR_INVALID,
+            "job '%.64s' is out of order: it was submitted at %.15g, before "
+            "the previous record at %.15g; qbid_workload_load() sorts a log",
+            qb_job_text(job, QBID_JOB_ID), record.submit, profiler->replayed);
+    QB_TRY(open_job(profiler, &record, replayed->forecasts, err));
+    hold_events(&profiler->table, &record);
+    profiler->replayed = record.submit;
+    replayed->ticket = record.job->ticket;
+    replayed->report = record.report;
+    return QBID_OK;
 }
 
 qbid_status_t qbid_profiler_replay(qbid_profiler_t *profiler,
@@ -160,16 +200,9 @@ qbid_status_t qbid_profiler_replay(qbid_profiler_t *profiler,
 {
     if (!profiler || !job)
         return qb_fail_null(err);
-    qb_profile_record_t record;
-    QB_TRY(read_record(profiler, job, outcome, &record, err));
-    if (!has(&record, QBID_OUTCOME_SUBMIT))
-        return qb_fail(err, QBID_ERR_INVALID,
-                       "outcome: a replay needs the submit time");
-    QB_TRY(check_is_new(profiler, &record, err));
-    if (record.job)
-        return resume(profiler, &record, err);
-    QB_TRY(open_job(profiler, &record, forecast, err));
-    hold_events(&profiler->table, &record);
+    qb_profile_replayed_t replayed;
+    QB_TRY(qb_profile_replay(profiler, job, outcome, &replayed, err));
+    qbid_forecast_copy(forecast, &replayed.forecasts[QB_PROFILE_RUN_TIME]);
     return QBID_OK;
 }
 
@@ -181,5 +214,6 @@ qbid_status_t qbid_profiler_advance(qbid_profiler_t *profiler, double now,
     if (now != INFINITY)
         QB_TRY(qb_check_time(now, "now", err));
     qb_profile_deliver(profiler, now);
+    profiler->replayed = -DBL_MAX;
     return QBID_OK;
 }

@@ -1,209 +1,123 @@
 /* Saving and loading a profiler. docs/state.md describes the sections. */
-#include "core/container.h"
+#include "profile/state.h"
+
 #include "core/error.h"
-#include "profile/jobs/lifecycle.h"
+#include "core/hash.h"
+#include "profile/jobs/state.h"
+#include "profile/jobs/waiting.h"
 #include "profile/profiler.h"
 
-#include <math.h>
+/* The part of a profiler that is saved. */
+typedef struct {
+    const qbid_profiler_t *profiler;
+    const qb_table_t *users, *jobs; /* Of pointers, as in the profiler. */
+    bool is_excerpt;
+} qb_profile_part_t;
 
-enum {
-    HOLDS_START = 1 << 0,
-    HOLDS_END = 1 << 1
-};
-
-static void write_held(qb_writer_t *writer, const qb_profile_held_t *held)
+static void write_users(qb_writer_t *writer, const qb_profile_part_t *part)
 {
-    qb_put_u8(writer, (uint8_t)((held->has_start ? HOLDS_START : 0) |
-                                (held->has_end ? HOLDS_END : 0)));
-    if (held->has_start)
-        qb_put_f64(writer, held->start);
-    if (!held->has_end)
-        return;
-    qb_put_u64(writer, held->report.key);
-    qb_put_u8(writer, (uint8_t)held->report.ending);
-    qb_put_f64(writer, held->report.end);
-    qb_put_f64(writer, held->report.run_time);
-    qb_put_f64(writer, held->report.cpu_time);
-    qb_put_f64(writer, held->report.cpus);
-}
-
-static void write_job(qb_writer_t *writer, const qb_profile_job_t *job)
-{
-    qb_put_u64(writer, job->ticket);
-    qb_put_u64(writer, job->user->key);
-    qb_put_u32(writer, job->tasks);
-    qb_put_bytes(writer, job->states, qb_profile_task_bytes(job->tasks));
-    qb_put_text(writer, job->id);
-    qb_put_u64(writer, job->id_hash);
-    qb_put_u64(writer, job->identity);
-    qb_put_f64(writer, job->submit);
-    qb_put_f64(writer, job->started);
-    qb_put_f64(writer, job->used);
-    qb_put_f64(writer, job->request);
-    qb_put_f64(writer, job->cpus);
-    qb_put_f64(writer, job->estimate);
-    qb_put_f64(writer, job->bound);
-    write_held(writer, &job->held);
-}
-
-static void write_users(qb_writer_t *writer, const qbid_profiler_t *profiler)
-{
-    const qb_table_t *users = &profiler->table.users;
-    qb_put_u32(writer, (uint32_t)users->count);
-    for (qb_profile_user_t **user = qb_table_oldest(users); user;
-         user = qb_table_next(users, user)) {
+    const qbid_profiler_t *profiler = part->profiler;
+    qb_put_u32(writer, (uint32_t)part->users->count);
+    for (qb_profile_user_t **user = qb_table_oldest(part->users); user;
+         user = qb_table_next(part->users, user)) {
         qb_put_u64(writer, (*user)->key);
-        if (profiler->model->write_user)
-            profiler->model->write_user(profiler->shared, (*user)->model,
-                                        writer);
+        qb_put_u64(writer, (*user)->ends);
+        qb_put_f64(writer, (*user)->last_submit);
+        for (size_t i = 0; profiler->model->write_user && i < profiler->targets;
+             i++)
+            profiler->model->write_user(
+                profiler->shared[i], qb_profile_user_block(profiler, *user, i),
+                writer);
     }
 }
 
-static void write_jobs(qb_writer_t *writer, const qbid_profiler_t *profiler)
+static void write_model(qb_writer_t *writer, const qb_profile_part_t *part,
+                        size_t target)
 {
-    const qb_table_t *jobs = &profiler->table.jobs;
-    qb_put_u64(writer, profiler->last_ticket);
-    qb_put_u32(writer, (uint32_t)jobs->count);
-    for (qb_profile_job_t **job = qb_table_oldest(jobs); job;
-         job = qb_table_next(jobs, job)) {
-        write_job(writer, *job);
-        if (profiler->model->write_ticket)
-            profiler->model->write_ticket((*job)->model, writer);
+    const qbid_profiler_t *profiler = part->profiler;
+    if (profiler->model->write_shared)
+        profiler->model->write_shared(profiler->shared[target],
+                                      !part->is_excerpt, writer);
+}
+
+/* The sections that 1.0 did not have. */
+static void write_additions(qb_writer_t *writer, const qb_profile_part_t *part)
+{
+    const qbid_profiler_t *profiler = part->profiler;
+    if (!part->is_excerpt) {
+        size_t mark = qb_begin_section(writer, "DUES", 1);
+        qb_put_u64(writer, profiler->table.turns);
+        for (qb_profile_user_t **user = qb_table_oldest(part->users); user;
+             user = qb_table_next(part->users, user))
+            qb_profile_put_waiting(writer, *user);
+        qb_end_section(writer, mark);
     }
+    if (profiler->has_memory) {
+        /* It holds what MODL does, so it has the same version. */
+        size_t mark = qb_begin_section(writer, "MEMO", 2);
+        qb_profile_put_stats(writer, &profiler->stats[QB_PROFILE_MEMORY]);
+        write_model(writer, part, QB_PROFILE_MEMORY);
+        qb_end_section(writer, mark);
+    }
+}
+
+static void write_part(const void *handle, qb_writer_t *writer)
+{
+    const qb_profile_part_t *part = handle;
+    const qbid_profiler_t *profiler = part->profiler;
+    qb_profiler_settings_t settings = profiler->settings;
+    qb_profile_seen_t seen = profiler->seen;
+    if (part->is_excerpt) {
+        settings.window = 1;
+        seen.by_end.count = 0;
+    }
+    size_t mark = qb_begin_section(writer, "PROF", 1);
+    qb_put_text(writer, profiler->model->name);
+    qb_put_settings(writer, qb_profiler_schema, &settings);
+    qb_put_settings(writer, profiler->model->schema, profiler->model_settings);
+    qb_profile_put_stats(writer, &profiler->stats[QB_PROFILE_RUN_TIME]);
+    qb_end_section(writer, mark);
+
+    mark = qb_begin_section(writer, "MODL", 2);
+    write_model(writer, part, QB_PROFILE_RUN_TIME);
+    qb_end_section(writer, mark);
+
+    mark = qb_begin_section(writer, "USER", 2);
+    write_users(writer, part);
+    qb_end_section(writer, mark);
+
+    mark = qb_begin_section(writer, "FLGT", 2);
+    qb_tickets_write(&profiler->tickets, writer);
+    qb_put_u64(writer, profiler->table.submits);
+    qb_put_u32(writer, (uint32_t)part->jobs->count);
+    for (qb_profile_job_t **job = qb_table_oldest(part->jobs); job;
+         job = qb_table_next(part->jobs, job))
+        qb_profile_put_job(writer, profiler, *job);
+    qb_end_section(writer, mark);
+
+    mark = qb_begin_section(writer, "SEEN", 1);
+    qb_profile_put_seen(writer, &seen);
+    qb_end_section(writer, mark);
+    write_additions(writer, part);
 }
 
 static void write_profiler(const void *handle, qb_writer_t *writer)
 {
     const qbid_profiler_t *profiler = handle;
-    size_t mark = qb_begin_section(writer, "PROF", 1);
-    qb_put_text(writer, profiler->model->name);
-    qb_put_settings(writer, qb_profiler_schema, &profiler->settings);
-    qb_put_settings(writer, profiler->model->schema, profiler->model_settings);
-    qb_profile_put_stats(writer, &profiler->stats);
-    qb_end_section(writer, mark);
-
-    mark = qb_begin_section(writer, "MODL", 2);
-    if (profiler->model->write_shared)
-        profiler->model->write_shared(profiler->shared, writer);
-    qb_end_section(writer, mark);
-
-    mark = qb_begin_section(writer, "USER", 2);
-    write_users(writer, profiler);
-    qb_end_section(writer, mark);
-
-    mark = qb_begin_section(writer, "FLGT", 2);
-    write_jobs(writer, profiler);
-    qb_end_section(writer, mark);
-
-    mark = qb_begin_section(writer, "SEEN", 1);
-    qb_profile_put_seen(writer, &profiler->seen);
-    qb_end_section(writer, mark);
+    write_part(&(qb_profile_part_t){profiler, &profiler->table.users,
+                                    &profiler->table.jobs, false},
+               writer);
 }
 
-/* Models get from a state only what they could get from a host. */
-static void read_held(qb_reader_t *reader, qb_profile_held_t *held)
-{
-    uint8_t holds = qb_get_u8(reader);
-    held->has_start = holds & HOLDS_START;
-    held->has_end = holds & HOLDS_END;
-    if (held->has_start)
-        held->start = qb_get_time(reader);
-    if (!held->has_end)
-        return;
-    held->report.key = qb_get_u64(reader);
-    held->report.ending = (qbid_ending_t)qb_get_u8(reader);
-    held->report.end = qb_get_time(reader);
-    held->report.run_time = qb_get_amount(reader);
-    held->report.cpu_time = qb_get_time(reader);
-    held->report.cpus = qb_get_amount(reader);
-    qb_require(reader,
-               qbid_ending_name(held->report.ending) &&
-                   held->report.ending != QBID_UNFINISHED,
-               "a job has an unknown ending");
-}
-
-static void read_tasks(qb_reader_t *reader, qb_profile_table_t *table,
-                       qb_profile_job_t *job, const unsigned char *states)
-{
-    for (uint32_t task = 0; task < job->tasks; task++) {
-        unsigned state = qb_profile_task_bits(states, task);
-        if (!qb_require(reader, state <= QB_PROFILE_TASK_ENDED,
-                        "a task has an unknown state"))
-            return;
-        qb_profile_set_task(table, job, task, (qb_profile_task_state_t)state);
-    }
-    qb_require(reader, job->open > 0, "a ticket has no tasks left");
-}
-
-static void read_details(qb_reader_t *reader, qb_profile_table_t *table,
-                         qb_profile_job_t *job)
-{
-    qb_profile_job_set_id(job, qb_get_text(reader));
-    job->id_hash = qb_get_u64(reader);
-    qb_profile_name_job(table, job, qb_get_u64(reader));
-    job->submit = qb_get_time(reader);
-    job->started = qb_get_time(reader);
-    job->used = qb_get_time(reader);
-    job->request = qb_get_amount(reader);
-    job->cpus = qb_get_amount(reader);
-    job->estimate = qb_get_f64(reader);
-    job->bound = qb_get_f64(reader);
-    qb_require(reader,
-               job->cpus > 0 && job->estimate > 0 && job->bound > 0 &&
-                   (job->request == 0 || job->bound <= job->request),
-               "a ticket's forecast is impossible");
-    read_held(reader, &job->held);
-    qb_profile_schedule(table, job);
-    qb_require(reader, job->tasks == 1 || !job->held.place,
-               "an array holds an outcome back");
-}
-
-/* The readers below return false if memory runs out. */
-static bool read_job(qb_reader_t *reader, qbid_profiler_t *profiler)
-{
-    qb_profile_table_t *table = &profiler->table;
-    qbid_ticket_t ticket = qb_get_u64(reader);
-    qb_profile_user_t *user = qb_profile_find_user(table, qb_get_u64(reader));
-    uint32_t tasks = qb_get_u32(reader);
-    const unsigned char *states =
-        qb_borrow(reader, qb_profile_task_bytes(tasks));
-    if (!qb_require(reader,
-                    user && states && tasks && tasks <= QBID_MAX_TASKS &&
-                        ticket && ticket <= profiler->last_ticket &&
-                        !qb_profile_find_job(table, ticket),
-                    "a ticket is impossible"))
-        return true;
-    if (!qb_profile_reserve_job(table, tasks))
-        return false;
-    qb_profile_job_t *job = qb_profile_add_job(table, user, ticket, tasks);
-    read_tasks(reader, table, job, states);
-    read_details(reader, table, job);
-    if (profiler->model->read_ticket)
-        profiler->model->read_ticket(job->model, reader);
-    return true;
-}
-
-static bool read_jobs(qb_reader_t *reader, qbid_profiler_t *profiler)
-{
-    const unsigned char *outer = qb_enter_section(reader, "FLGT", 2);
-    profiler->last_ticket = qb_get_u64(reader);
-    size_t count = qb_get_count(reader, sizeof(qbid_ticket_t),
-                                profiler->settings.max_jobs);
-    for (size_t i = 0; i < count && !reader->problem; i++) {
-        if (!read_job(reader, profiler))
-            return false;
-    }
-    qb_leave_section(reader, outer);
-    return true;
-}
-
+/* These two return false if memory runs out. */
 static bool read_users(qb_reader_t *reader, qbid_profiler_t *profiler)
 {
     qb_profile_table_t *table = &profiler->table;
     const unsigned char *outer = qb_enter_section(reader, "USER", 2);
+    size_t targets = reader->version < 2 ? 1 : profiler->targets;
     size_t count =
         qb_get_count(reader, sizeof(uint64_t), profiler->settings.max_users);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t n = 0; n < count; n++) {
         uint64_t key = qb_get_u64(reader);
         if (!qb_require(reader, !qb_profile_find_user(table, key),
                         "a user is there twice"))
@@ -211,11 +125,57 @@ static bool read_users(qb_reader_t *reader, qbid_profiler_t *profiler)
         if (!qb_profile_reserve_user(table))
             return false;
         qb_profile_user_t *user = qb_profile_add_user(table, key);
-        if (profiler->model->read_user)
-            profiler->model->read_user(profiler->shared, user->model, reader);
+        if (reader->version >= 2) {
+            user->ends = qb_get_u64(reader);
+            user->last_submit = qb_get_time(reader);
+        }
+        for (size_t i = 0; profiler->model->read_user && i < targets; i++)
+            profiler->model->read_user(profiler->shared[i],
+                                       qb_profile_user_block(profiler, user, i),
+                                       reader);
     }
     qb_leave_section(reader, outer);
     return true;
+}
+
+static bool read_jobs(qb_reader_t *reader, qbid_profiler_t *profiler)
+{
+    const unsigned char *outer = qb_enter_section(reader, "FLGT", 2);
+    qb_tickets_read(&profiler->tickets, reader);
+    uint64_t submits = reader->version < 2 ? 0 : qb_get_u64(reader);
+    size_t count = qb_get_count(reader, sizeof(qbid_ticket_t),
+                                (size_t)profiler->settings.max_jobs *
+                                    QB_PROFILE_TICKET_WEIGHT);
+    for (size_t i = 0; i < count && !reader->problem; i++) {
+        if (!qb_profile_get_job(reader, profiler))
+            return false;
+    }
+    if (reader->version >= 2)
+        profiler->table.submits = submits;
+    qb_leave_section(reader, outer);
+    return true;
+}
+
+static void read_additions(qb_reader_t *reader, qbid_profiler_t *profiler)
+{
+    qb_profile_table_t *table = &profiler->table;
+    if (qb_has_section(reader, "DUES")) {
+        const unsigned char *outer = qb_enter_section(reader, "DUES", 1);
+        table->turns = qb_get_u64(reader);
+        for (qb_profile_user_t **user = qb_table_oldest(&table->users); user;
+             user = qb_table_next(&table->users, user))
+            qb_profile_get_waiting(reader, table, *user);
+        qb_leave_section(reader, outer);
+    }
+    if (profiler->settings.learn_memory && qb_has_section(reader, "MEMO")) {
+        const unsigned char *outer = qb_enter_section(reader, "MEMO", 2);
+        profiler->has_memory = true;
+        qb_profile_get_stats(reader, &profiler->stats[QB_PROFILE_MEMORY]);
+        if (profiler->model->read_shared)
+            profiler->model->read_shared(profiler->shared[QB_PROFILE_MEMORY],
+                                         reader);
+        qb_leave_section(reader, outer);
+    }
 }
 
 static qbid_status_t read_profiler(qb_reader_t *reader, void **handle,
@@ -235,20 +195,21 @@ static qbid_status_t read_profiler(qb_reader_t *reader, void **handle,
     *handle = profiler;
     qb_get_settings(reader, qb_profiler_schema, &profiler->settings);
     qb_get_settings(reader, model->schema, profiler->model_settings);
-    qb_profile_get_stats(reader, &profiler->stats);
+    qb_profile_get_stats(reader, &profiler->stats[QB_PROFILE_RUN_TIME]);
     qb_leave_section(reader, outer);
     profiler->kernel = qb_kernel_best();
     QB_TRY(qb_profiler_prepare(profiler, err));
 
     outer = qb_enter_section(reader, "MODL", 2);
     if (model->read_shared)
-        model->read_shared(profiler->shared, reader);
+        model->read_shared(profiler->shared[QB_PROFILE_RUN_TIME], reader);
     qb_leave_section(reader, outer);
     if (!read_users(reader, profiler) || !read_jobs(reader, profiler))
         return qb_fail_memory(err);
     outer = qb_enter_section(reader, "SEEN", 1);
     qb_profile_get_seen(reader, &profiler->seen);
     qb_leave_section(reader, outer);
+    read_additions(reader, profiler);
     return QBID_OK;
 }
 
@@ -257,37 +218,63 @@ static void release_profiler(void *handle)
     qbid_profiler_free(handle);
 }
 
-static const qb_state_type_t type = {QBID_STATE_PROFILER, write_profiler,
-                                     read_profiler, release_profiler};
+const qb_state_type_t qb_profiler_state_type = {
+    QBID_STATE_PROFILER, write_profiler, read_profiler, release_profiler};
 
 qbid_status_t qbid_profiler_save(const qbid_profiler_t *profiler, void **bytes,
                                  size_t *size, qbid_error_t *err)
 {
-    return qb_state_save(&type, profiler, bytes, size, err);
+    return qb_state_save(&qb_profiler_state_type, profiler, bytes, size, err);
 }
 
 qbid_status_t qbid_profiler_load(const void *bytes, size_t size,
                                  qbid_profiler_t **out, qbid_error_t *err)
 {
-    return qb_state_load(&type, bytes, size, out, err);
+    return qb_state_load(&qb_profiler_state_type, bytes, size, out, err);
 }
 
 qbid_status_t qbid_profiler_save_file(const qbid_profiler_t *profiler,
                                       const char *path, qbid_error_t *err)
 {
-    return qb_state_save_file(&type, profiler, path, err);
+    return qb_state_save_file(&qb_profiler_state_type, profiler, path, err);
 }
 
 qbid_status_t qbid_profiler_load_file(const char *path, qbid_profiler_t **out,
                                       qbid_error_t *err)
 {
-    return qb_state_load_file(&type, path, out, err);
+    return qb_state_load_file(&qb_profiler_state_type, path, out, err);
 }
 
 qbid_status_t qbid_profiler_clone(const qbid_profiler_t *profiler,
                                   qbid_profiler_t **out, qbid_error_t *err)
 {
-    QB_TRY(qb_state_clone(&type, profiler, out, err));
+    QB_TRY(qb_state_clone(&qb_profiler_state_type, profiler, out, err));
     (*out)->zone = profiler->zone;
     return QBID_OK;
+}
+
+qbid_status_t qbid_profiler_save_excerpt(const qbid_profiler_t *profiler,
+                                         const char *const *users, size_t count,
+                                         void **bytes, size_t *size,
+                                         qbid_error_t *err)
+{
+    static const qb_state_type_t excerpt = {QBID_STATE_PROFILER, write_part};
+    if (!profiler || (count && !users))
+        return qb_fail_null(err);
+    qb_table_t chosen, no_jobs = {0};
+    qb_table_init(&chosen, sizeof(void *));
+    qbid_status_t status =
+        qb_table_reserve(&chosen, count) ? QBID_OK : qb_fail_memory(err);
+    for (size_t i = 0; status == QBID_OK && i < count; i++) {
+        uint64_t key = qb_hash_text(users[i] ? users[i] : "");
+        qb_profile_user_t *user = qb_profile_find_user(&profiler->table, key);
+        if (user && !qb_table_find(&chosen, key))
+            *(void **)qb_table_add(&chosen, key) = user;
+    }
+    if (status == QBID_OK)
+        status = qb_state_save(
+            &excerpt, &(qb_profile_part_t){profiler, &chosen, &no_jobs, true},
+            bytes, size, err);
+    qb_table_release(&chosen);
+    return status;
 }

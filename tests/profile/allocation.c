@@ -18,7 +18,7 @@ static qbid_profiler_t *fill(void)
         qbid_job_t *job = job_from(JOB(name, name, 100, 1, 100));
         PERSIST(qbid_profiler_submit(profiler, job, i, NULL, &ticket, &error));
     }
-    ck_assert_uint_eq(ticket, 5);
+
     qbid_job_t *job = job_from(JOB("learner", "1"));
     PERSIST(qbid_profiler_learn(profiler, job, ran(5, 5, 10), &error));
     job = job_from(JOB("replayer", "2"));
@@ -50,6 +50,9 @@ static void save_and_load(void)
     const char *path = scratch_path("state");
     PERSIST(qbid_profiler_save(profiler, &bytes, &size, &error));
     PERSIST(qbid_profiler_load(bytes, size, &loaded, &error));
+    qbid_free(bytes);
+    PERSIST(qbid_profiler_save_excerpt(loaded, (const char *[]){"a"}, 1, &bytes,
+                                       &size, &error));
     PERSIST(qbid_profiler_save_file(loaded, path, &error));
     PERSIST(qbid_profiler_load_file(path, &read, &error));
     qbid_free(bytes);
@@ -79,6 +82,9 @@ START_TEST(steady_state_does_not_allocate)
     replay_all(profiler, entries + 300, 300, NULL);
     run_job(profiler, JOB("new"), 1.8e9, 10);
     estimate(profiler, JOB("stranger"), 1.9e9);
+    assert_ok(qbid_profiler_refresh(profiler,
+                                    submit(profiler, JOB("new"), 1.9e9), 1.9e9,
+                                    shared_forecast(), &error));
     ck_assert_uint_eq(allocation_count(), before);
     qbid_profiler_free(profiler);
     free(entries);

@@ -39,6 +39,9 @@ qbid_job_t *job_from(sketch_t sketch)
     set_unless_zero(QBID_JOB_WALL_TIME, sketch.request);
     set_unless_zero(QBID_JOB_CPUS, sketch.cpus);
     set_unless_zero(QBID_JOB_TASKS, sketch.tasks);
+    if (sketch.memory > 0)
+        assert_ok(qbid_job_set_number(lent_job, QBID_JOB_MEMORY, sketch.memory,
+                                      &error));
     return lent_job;
 }
 
@@ -154,6 +157,10 @@ entry_t *make_log(size_t count, uint64_t seed)
         entry->outcome.ending = endings[qbid_random_below(&random, 8)];
         entry->outcome.present |= QBID_OUTCOME_CPU_TIME;
         entry->outcome.cpu_time = (entry->outcome.end - start) / 2;
+        if (i >= 20 && i % 2) {
+            entry->outcome.present |= QBID_OUTCOME_MEMORY;
+            entry->outcome.memory = usual * MIB;
+        }
     }
     return entries;
 }
@@ -170,10 +177,16 @@ void replay_all(qbid_profiler_t *profiler, const entry_t *entries, size_t count,
         assert_ok(qbid_profiler_replay(profiler, job_of(&entries[i]),
                                        &entries[i].outcome, lent_forecast,
                                        &error));
-        if (marks)
-            marks[i] = qbid_forecast_wall_time(lent_forecast) +
-                       M_E * qbid_forecast_bound(lent_forecast) +
-                       M_PI * qbid_forecast_cpu_time(lent_forecast) +
-                       M_SQRT2 * qbid_forecast_mean(lent_forecast);
+        if (!marks)
+            continue;
+        marks[i] = qbid_forecast_wall_time(lent_forecast) +
+                   M_E * qbid_forecast_bound(lent_forecast) +
+                   M_PI * qbid_forecast_cpu_time(lent_forecast) +
+                   M_SQRT2 * qbid_forecast_mean(lent_forecast);
+        if (entries[i].user[1] == '0' &&
+            qbid_profiler_predict_memory(profiler, job_of(&entries[i]),
+                                         entries[i].outcome.submit,
+                                         lent_forecast, NULL) == QBID_OK)
+            marks[i] += qbid_forecast_estimate(lent_forecast) / MIB;
     }
 }

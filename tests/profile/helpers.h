@@ -10,8 +10,11 @@
 /* A job to describe. What is 0 or NULL stays unset. */
 typedef struct sketch {
     const char *user, *id;
-    double request, cpus, tasks;
+    double request, cpus, tasks, memory;
 } sketch_t;
+
+#define MIB 0x1p20
+#define GIB 0x1p30
 
 #define JOB(...) ((sketch_t){__VA_ARGS__})
 

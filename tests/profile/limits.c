@@ -1,6 +1,7 @@
 /* Bounded memory: who goes when the profiler is full, and when. */
 #include "profile/helpers.h"
 
+#include <math.h>
 #include <stdio.h>
 
 /* Cancels the ticket in a copy, so that asking does not count as a use. */
@@ -49,17 +50,17 @@ START_TEST(a_flood_pushes_out_only_its_own_jobs)
 {
     qbid_profiler_t *profiler =
         make_profiler(qbid_profiler_name(_i), "max-jobs=20");
-    qbid_ticket_t others[6], last = 0;
+    qbid_ticket_t others[6], flood[1000];
     for (int i = 0; i < 3; i++)
         others[i] = submit(profiler, JOB("ada", .request = 100), 0);
     for (int i = 0; i < 1000; i++)
-        last = submit(profiler, JOB("flood", .request = 100), 1);
+        flood[i] = submit(profiler, JOB("flood", .request = 100), 1);
     for (int i = 3; i < 6; i++)
         others[i] = submit(profiler, JOB("bob", .request = 100), 2);
 
     ck_assert_uint_eq(info_of(profiler).in_flight, 20);
     ck_assert_uint_eq(info_of(profiler).forgotten, 1006 - 20);
-    ck_assert(is_open(profiler, last - 13) && !is_open(profiler, last - 14));
+    ck_assert(is_open(profiler, flood[986]) && !is_open(profiler, flood[985]));
     for (int i = 0; i < 6; i++)
         assert_ok(
             qbid_profiler_finish(profiler, others[i], ran(0, 5, 50), &error));
@@ -111,23 +112,32 @@ START_TEST(a_logged_outcome_outlasts_the_ticket_lifetime)
 
 START_TEST(the_defaults_fit_the_stated_memory)
 {
-    qbid_profiler_t *profiler = make_profiler(qbid_profiler_name(_i), "");
-    ck_assert_uint_le(info_of(profiler).user_bytes, 20000);
-    ck_assert_uint_le(info_of(profiler).shared_bytes, 8000000);
-    qbid_profiler_free(profiler);
+    for (size_t targets = 1; targets <= 2; targets++) {
+        qbid_profiler_t *profiler = make_profiler(
+            qbid_profiler_name(_i), targets == 1 ? "learn-memory=false" : "");
+        ck_assert_uint_le(info_of(profiler).user_bytes, targets * 20000);
+        ck_assert_uint_le(info_of(profiler).shared_bytes, targets * 9000000);
+        qbid_profiler_free(profiler);
+    }
 }
+
+#define RECENT 8
 
 /* Makes one call at random, and returns how many tasks it submitted. */
 static uint32_t act_at_random(qbid_profiler_t *profiler, qbid_random_t random,
-                              double now, qbid_ticket_t *last)
+                              double now, qbid_ticket_t recent[RECENT])
 {
     char user[16];
     snprintf(user, sizeof user, "%d", (int)qbid_random_below(&random, 7));
-    qbid_ticket_t ticket = *last - qbid_random_below(&random, 12);
+    qbid_ticket_t ticket = recent[qbid_random_below(&random, RECENT)];
     qbid_outcome_t *outcome = ran(now, now, (int)qbid_random_below(&random, 9));
     outcome->task = (uint32_t)qbid_random_below(&random, 2);
     uint32_t tasks = qbid_random_below(&random, 4) ? 1 : 40;
-    switch (qbid_random_below(&random, 8)) {
+    switch (qbid_random_below(&random, 9)) {
+    case 5:
+        qbid_profiler_refresh_next(profiler, now, shared_forecast(), &ticket,
+                                   NULL);
+        return 0;
     case 0:
         qbid_profiler_cancel(profiler, ticket, NULL);
         return 0;
@@ -143,7 +153,8 @@ static uint32_t act_at_random(qbid_profiler_t *profiler, qbid_random_t random,
                                        NULL, &error));
         return 1;
     default:
-        *last = submit(profiler, JOB(user, .request = 6, .tasks = tasks), now);
+        recent[(size_t)now % RECENT] =
+            submit(profiler, JOB(user, .request = 6, .tasks = tasks), now);
         return tasks;
     }
 }
@@ -153,13 +164,13 @@ START_TEST(every_job_is_counted_once_and_a_reloaded_twin_keeps_step)
     const char *settings = "max-users=5 max-jobs=8 ticket-lifetime=25 window=4";
     qbid_profiler_t *profiler = make_profiler(qbid_profiler_name(_i), settings);
     qbid_profiler_t *twin = make_profiler(qbid_profiler_name(_i), settings);
-    qbid_ticket_t last = 0, twins_last = 0;
+    qbid_ticket_t recent[RECENT] = {0}, twins_recent[RECENT] = {0};
     uint64_t submitted = 0;
     for (int step = 0; step < 3000; step++) {
         qbid_random_t random;
         qbid_random_seed(&random, 1, (uint64_t)step);
-        submitted += act_at_random(profiler, random, step, &last);
-        act_at_random(twin, random, step, &twins_last);
+        submitted += act_at_random(profiler, random, step, recent);
+        act_at_random(twin, random, step, twins_recent);
         ck_assert_uint_eq(info_of(profiler).submitted, submitted);
         ck_assert_uint_le(info_of(profiler).users, 5);
         if (step % 100 == 0) {
@@ -175,8 +186,30 @@ START_TEST(every_job_is_counted_once_and_a_reloaded_twin_keeps_step)
     qbid_profiler_free(twin);
 }
 
+START_TEST(a_logged_array_past_the_limit_on_tickets_is_learned_whole)
+{
+    enum {
+        TASKS = 6000
+    };
+    qbid_profiler_t *profiler = make_profiler("neural", "max-jobs=1000");
+    for (uint32_t task = 0; task < TASKS; task++) {
+        qbid_outcome_t *outcome = ran(0, task, 100);
+        outcome->task = task;
+        assert_ok(qbid_profiler_replay(profiler, job_from(JOB("ada", "7", 600)),
+                                       outcome, NULL, &error));
+    }
+    qbid_profiler_t *loaded = NULL;
+    assert_ok(qbid_profiler_clone(profiler, &loaded, &error));
+    assert_ok(qbid_profiler_advance(loaded, INFINITY, &error));
+    ck_assert_uint_eq(info_of(loaded).learned, TASKS);
+    qbid_profiler_free(profiler);
+    qbid_profiler_free(loaded);
+}
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests,
+                   a_logged_array_past_the_limit_on_tickets_is_learned_whole);
     tcase_add_test(tests, the_longest_idle_user_goes_first);
     tcase_add_test(tests, among_equals_the_longest_idle_ticket_goes_first);
     tcase_add_loop_test(tests, a_flood_pushes_out_only_its_own_jobs, 0,

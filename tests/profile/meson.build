@@ -1,10 +1,13 @@
 suites += {
   'profile': [
     'allocation',
+    'bound',
     'limits',
+    'memory',
     'models',
     'neural',
     'records',
+    'refresh',
     'state',
     'tickets',
   ],

@@ -156,7 +156,7 @@ START_TEST(an_untrained_model_follows_a_users_first_jobs)
 }
 END_TEST
 
-START_TEST(a_stranger_gets_what_the_site_has_taught)
+START_TEST(a_stranger_gets_what_the_site_has_shown)
 {
     for (int i = 0; i < 400; i++) {
         char user[16];
@@ -173,19 +173,23 @@ START_TEST(the_distribution_matches_the_true_one)
     enum {
         JOBS = 2000
     };
-    int covered = 0;
+    int covered = 0, below_first = 0, below_third = 0;
     double bounds = 0;
     for (int i = 0; i < JOBS; i++) {
         double run_time = between(100, 1000);
         run(job_from(ADA), run_time, QBID_COMPLETED);
+        below_first +=
+            run_time <= qbid_forecast_quantile(shared_forecast(), 0.25);
+        below_third +=
+            run_time <= qbid_forecast_quantile(shared_forecast(), 0.75);
         covered += run_time <= qbid_forecast_bound(shared_forecast());
         bounds += log(qbid_forecast_bound(shared_forecast())) / JOBS;
     }
     ck_assert_int_ge(covered, JOBS * 95 / 100);
     ck_assert_double_lt(exp(bounds), 1500);
     const qbid_forecast_t *forecast = ask(job_from(ADA));
-    assert_near(qbid_forecast_quantile(forecast, 0.25), 178, 0.2);
-    assert_near(qbid_forecast_quantile(forecast, 0.75), 562, 0.2);
+    ck_assert_double_eq_tol(below_first, 0.25 * JOBS, 0.03 * JOBS);
+    ck_assert_double_eq_tol(below_third, 0.75 * JOBS, 0.03 * JOBS);
     assert_near(qbid_forecast_mean(forecast), 900 / log(10), 0.2);
     assert_near(qbid_forecast_mean_inverse(forecast), 0.009 / log(10), 0.2);
 }
@@ -326,15 +330,39 @@ START_TEST(one_users_wild_flood_leaves_another_alone)
 }
 END_TEST
 
+static const char *const places[] = {NULL, "brief,main", "main"};
+
+/* The scheduler's log has the queue and the memory that it filled in. */
+START_TEST(a_job_that_leaves_its_place_open_keeps_its_evidence)
+{
+    for (int i = 0; i < 200; i++) {
+        qbid_job_t *job = named(
+            JOB(.user = "ada", .request = 10 * HOUR, .memory = GIB), "fit");
+        assert_ok(qbid_job_set_text(job, QBID_JOB_QUEUE, "main", &error));
+        run(job, between(98, 102), QBID_COMPLETED);
+    }
+    qbid_job_t *job =
+        named(JOB(.user = "ada", .request = 10 * HOUR, .memory = GIB), "fit");
+    assert_ok(qbid_job_set_text(job, QBID_JOB_QUEUE, "main", &error));
+    double logged = qbid_forecast_bound(ask(job));
+    ck_assert_double_lt(logged, 130);
+    assert_ok(qbid_job_set_text(job, QBID_JOB_QUEUE, places[_i], &error));
+    if (_i == 2)
+        qbid_job_unset_number(job, QBID_JOB_MEMORY);
+    ck_assert_double_eq(qbid_forecast_bound(ask(job)), logged);
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, make_site, free_site);
+    add_cases(tests, a_job_that_leaves_its_place_open_keeps_its_evidence,
+              places);
     tcase_add_test(tests, every_kernel_gives_the_same_bits);
     tcase_add_test(tests, a_saved_model_with_a_full_memory_continues_alike);
     add_cases(tests, a_forecast_is_ordered_and_within_the_request, requests);
     tcase_add_loop_test(tests, an_untrained_model_follows_a_users_first_jobs, 0,
                         2);
-    tcase_add_test(tests, a_stranger_gets_what_the_site_has_taught);
+    tcase_add_test(tests, a_stranger_gets_what_the_site_has_shown);
     tcase_add_test(tests, the_distribution_matches_the_true_one);
     tcase_add_test(tests,
                    a_job_past_the_short_mode_is_expected_to_reach_the_long_one);

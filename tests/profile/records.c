@@ -80,7 +80,7 @@ START_TEST(no_forecast_depends_on_the_future)
     free(entries);
 }
 
-START_TEST(overlapping_logs_teach_what_one_log_does)
+START_TEST(overlapping_logs_give_what_one_log_does)
 {
     entry_t *entries = make_log(JOBS, 2);
     const char *model = qbid_profiler_name(_i);
@@ -231,12 +231,35 @@ START_TEST(a_job_pushed_out_of_a_replay_is_not_counted_again)
     qbid_profiler_free(profiler);
 }
 
+START_TEST(a_record_out_of_order_is_refused)
+{
+    qbid_profiler_t *profiler = make_profiler("last2", ""), *before = NULL;
+    assert_ok(replay(profiler, "1", ran(0, 0, 10)));
+    assert_ok(replay(profiler, "3", ran(200, 200, 10)));
+    assert_ok(qbid_profiler_clone(profiler, &before, &error));
+    assert_fails(replay(profiler, "2", ran(5, 5, 300)), QBID_ERR_INVALID,
+                 "out of order");
+    assert_same_state(profiler, before);
+
+    /* Another log may begin after a load, a repeat or an advance. */
+    assert_ok(replay(before, "2", ran(5, 5, 300)));
+    if (_i)
+        assert_fails(replay(profiler, "1", ran(0, 0, 10)), QBID_ERR_REFUSED,
+                     "'1'");
+    else
+        assert_ok(qbid_profiler_advance(profiler, 0, &error));
+    assert_ok(replay(profiler, "2", ran(5, 5, 300)));
+    qbid_profiler_free(profiler);
+    qbid_profiler_free(before);
+}
+
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, a_record_out_of_order_is_refused, 0, 2);
     tcase_add_test(tests, an_outcome_is_visible_from_its_end);
     tcase_add_loop_test(tests, no_forecast_depends_on_the_future, 0,
                         model_count());
-    tcase_add_loop_test(tests, overlapping_logs_teach_what_one_log_does, 0,
+    tcase_add_loop_test(tests, overlapping_logs_give_what_one_log_does, 0,
                         model_count());
     tcase_add_test(tests, an_identifier_may_come_round_again);
     tcase_add_test(tests, the_window_goes_by_the_end_of_a_job);

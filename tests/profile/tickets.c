@@ -82,7 +82,7 @@ START_TEST(the_largest_array_is_taken)
     ck_assert_uint_eq(info_of(profiler).in_flight, QBID_MAX_TASKS - 1);
 }
 
-START_TEST(jobs_that_never_ran_teach_nothing)
+START_TEST(jobs_that_never_ran_are_not_learned)
 {
     qbid_ticket_t array = submit(profiler, JOB("ada", .tasks = 4), 0);
     assert_ok(finish_task(array, 2, 0));
@@ -191,21 +191,60 @@ START_TEST(null_arguments_are_refused)
     qbid_profiler_free(NULL);
 }
 
-START_TEST(a_new_epoch_never_reissues_a_lost_ticket)
+START_TEST(a_ticket_from_after_a_snapshot_names_no_other_job)
 {
     qbid_ticket_t old = submit(profiler, JOB("ada"), 0);
     qbid_profiler_t *snapshot = NULL;
     assert_ok(qbid_profiler_clone(profiler, &snapshot, &error));
     qbid_ticket_t lost = submit(profiler, JOB("ada"), 1);
-
-    assert_ok(qbid_profiler_set_epoch(snapshot, 5, &error));
-    assert_fails(qbid_profiler_set_epoch(snapshot, 5, &error), QBID_ERR_INVALID,
-                 "epoch");
-    ck_assert_uint_gt(submit(snapshot, JOB("bob"), 2), lost);
-    assert_fails(qbid_profiler_cancel(snapshot, lost, &error),
+    if (_i) {
+        assert_ok(qbid_profiler_set_epoch(snapshot, 5, &error));
+        assert_fails(qbid_profiler_set_epoch(snapshot, 5, &error),
+                     QBID_ERR_INVALID, "epoch");
+    }
+    submit(snapshot, JOB("bob"), 2);
+    assert_fails(qbid_profiler_finish(snapshot, lost, ran(1, 2, 5), &error),
                  QBID_ERR_NOT_FOUND, "ticket");
     assert_ok(qbid_profiler_cancel(snapshot, old, &error));
     qbid_profiler_free(snapshot);
+}
+
+START_TEST(an_outcome_that_starts_long_before_its_submit_is_refused)
+{
+    const double now = 1790000000, earlier = now - 3 * 86400;
+    qbid_ticket_t ticket = submit(profiler, JOB("ada"), now);
+    qbid_outcome_t other = QBID_OUTCOME(QBID_COMPLETED, earlier, now + 60);
+    assert_fails(qbid_profiler_start(profiler, ticket, 0, earlier, &error),
+                 QBID_ERR_INVALID, "long before");
+    assert_fails(qbid_profiler_finish(profiler, ticket, &other, &error),
+                 QBID_ERR_INVALID, "long before");
+    assert_fails(qbid_profiler_learn(profiler, job_from(JOB("ada")),
+                                     ran(now, earlier, 5), &error),
+                 QBID_ERR_INVALID, "long before");
+    ck_assert_uint_eq(info_of(profiler).learned, 0);
+}
+
+static const sketch_t requeued[] = {
+    {"ada", "7", .tasks = 2}, {"ada", "7", .tasks = 1}, {"ada", .tasks = 2}};
+
+START_TEST(each_run_of_a_requeued_task_is_learned_once)
+{
+    qbid_ticket_t ticket = submit(profiler, requeued[_i], 0);
+    if (requeued[_i].tasks > 1)
+        assert_ok(finish_task(ticket, 1, 0));
+    for (int run = 0; run < 2; run++) {
+        qbid_outcome_t cut =
+            QBID_OUTCOME(QBID_INTERRUPTED, 100 * run, 100 * run + 10);
+        assert_ok(qbid_profiler_start(profiler, ticket, 0, cut.start, &error));
+        assert_ok(qbid_profiler_finish(profiler, ticket, &cut, &error));
+        assert_fails(qbid_profiler_finish(profiler, ticket, &cut, &error),
+                     QBID_ERR_REFUSED, "already ended");
+        ck_assert_uint_eq(info_of(profiler).in_flight, 0);
+    }
+    assert_ok(qbid_profiler_finish(profiler, ticket, ran(0, 200, 50), &error));
+    assert_fails(finish_task(ticket, 0, 50), QBID_ERR_NOT_FOUND, "ticket");
+    ck_assert_uint_eq(info_of(profiler).learned, 3);
+    ck_assert_double_eq(estimate(profiler, JOB("ada"), 300), (10 + 50) / 2.0);
 }
 
 START_TEST(statistics_compare_forecasts_with_requests)
@@ -265,12 +304,16 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(
         tests, an_array_has_one_ticket_and_one_outcome_for_each_task, 0, 2);
     tcase_add_test(tests, the_largest_array_is_taken);
-    tcase_add_test(tests, jobs_that_never_ran_teach_nothing);
+    tcase_add_test(tests, jobs_that_never_ran_are_not_learned);
     tcase_add_test(tests, an_announced_start_need_not_be_repeated);
     tcase_add_test(tests, bad_input_changes_nothing);
     tcase_add_test(tests, a_time_on_another_clock_is_refused);
     tcase_add_test(tests, null_arguments_are_refused);
-    tcase_add_test(tests, a_new_epoch_never_reissues_a_lost_ticket);
+    tcase_add_loop_test(
+        tests, a_ticket_from_after_a_snapshot_names_no_other_job, 0, 2);
+    tcase_add_test(tests,
+                   an_outcome_that_starts_long_before_its_submit_is_refused);
+    add_cases(tests, each_run_of_a_requeued_task_is_learned_once, requeued);
     tcase_add_test(tests, statistics_compare_forecasts_with_requests);
     tcase_add_test(tests, evidence_fills_records_of_any_stride);
 }

@@ -21,7 +21,7 @@ static void replay(void)
     qbid_profiler_free(profiler);
 }
 
-static const char *const settings[] = {""};
+static const char *const settings[] = {"", "at=start"};
 
 START_TEST(every_allocation_may_fail)
 {

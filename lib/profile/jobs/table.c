@@ -25,11 +25,12 @@ static void remove_block(qb_table_t *table, uint64_t key)
 }
 
 void qb_profile_table_init(qb_profile_table_t *table, size_t user_size,
-                           size_t ticket_size)
+                           size_t ticket_size, size_t sample_size)
 {
-    *table = (qb_profile_table_t){
-        .user_size = sizeof(qb_profile_user_t) + user_size,
-        .job_size = sizeof(qb_profile_job_t) + ticket_size};
+    *table =
+        (qb_profile_table_t){.user_size = sizeof(qb_profile_user_t) + user_size,
+                             .job_size = sizeof(qb_profile_job_t) + ticket_size,
+                             .sample_size = sample_size};
     qb_table_init(&table->users, sizeof(void *));
     qb_table_init(&table->jobs, sizeof(void *));
     qb_table_init(&table->named, sizeof(void *));
@@ -46,8 +47,11 @@ void qb_profile_table_release(qb_profile_table_t *table)
         table->spare_jobs = job->older;
         free(job);
     }
+    while (table->spare_samples)
+        free(qb_profile_take_sample(table));
     free(table->spare_user);
     free(table->spare_states);
+    free(table->due.entries);
     free(table->by_weight.entries);
     free(table->events.entries);
     qb_table_release(&table->users);
@@ -60,6 +64,8 @@ bool qb_profile_reserve_user(qb_profile_table_t *table)
     if (!table->spare_user)
         table->spare_user = malloc(table->user_size);
     return table->spare_user && qb_table_reserve(&table->users, 1) &&
+           qb_reserve(table->due.entries, table->due.capacity,
+                      table->users.count + 1) &&
            qb_reserve(table->by_weight.entries, table->by_weight.capacity,
                       table->users.count + 1);
 }
@@ -70,6 +76,26 @@ static bool has_few_tasks(uint32_t tasks)
            sizeof((qb_profile_job_t *)NULL)->few_states;
 }
 
+void *qb_profile_take_sample(qb_profile_table_t *table)
+{
+    void *sample = table->spare_samples;
+    if (sample) {
+        table->spare_samples = *(void **)sample;
+        table->spare_sample_count--;
+    }
+    return sample;
+}
+
+void qb_profile_return_sample(qb_profile_table_t *table, void **sample)
+{
+    if (!*sample)
+        return;
+    *(void **)*sample = table->spare_samples;
+    table->spare_samples = *sample;
+    table->spare_sample_count++;
+    *sample = NULL;
+}
+
 bool qb_profile_reserve_job(qb_profile_table_t *table, uint32_t tasks)
 {
     if (!has_few_tasks(tasks)) {
@@ -77,6 +103,13 @@ bool qb_profile_reserve_job(qb_profile_table_t *table, uint32_t tasks)
         table->spare_states = calloc(qb_profile_task_bytes(tasks), 1);
         if (!table->spare_states)
             return false;
+    }
+    while (table->sample_size &&
+           table->spare_sample_count < QB_PROFILE_TARGETS) {
+        void *sample = malloc(table->sample_size);
+        if (!sample)
+            return false;
+        qb_profile_return_sample(table, &sample);
     }
     if (!table->spare_jobs)
         table->spare_jobs = calloc(1, table->job_size);
@@ -170,20 +203,23 @@ static void unlink_job(const qb_profile_job_t *job)
     *(job->newer ? &job->newer->older : &user->newest) = job->older;
 }
 
-uint64_t qb_profile_job_weight(uint32_t tasks)
+uint32_t qb_profile_job_weight(uint32_t tasks)
 {
-    return 1 + tasks / TASKS_PER_WEIGHT;
+    return QB_PROFILE_TICKET_WEIGHT * (1 + tasks / TASKS_PER_WEIGHT);
 }
 
 qb_profile_job_t *qb_profile_add_job(qb_profile_table_t *table,
                                      qb_profile_user_t *user,
-                                     qbid_ticket_t ticket, uint32_t tasks)
+                                     qbid_ticket_t ticket, uint32_t tasks,
+                                     uint32_t weight)
 {
     qb_profile_job_t *job = table->spare_jobs;
     table->spare_jobs = job->older;
     memset(job, 0, table->job_size);
     job->ticket = ticket;
     job->user = user;
+    job->number = ++table->submits;
+    job->weight = weight;
     job->tasks = job->open = tasks;
     job->states = job->few_states;
     if (!has_few_tasks(tasks)) {
@@ -192,8 +228,8 @@ qb_profile_job_t *qb_profile_add_job(qb_profile_table_t *table,
     }
     user->open += tasks;
     table->open += tasks;
-    user->weight += qb_profile_job_weight(tasks);
-    table->weight += qb_profile_job_weight(tasks);
+    user->weight += weight;
+    table->weight += weight;
     add_block(&table->jobs, ticket, job);
     link_as_newest(table, job);
     return job;
@@ -225,13 +261,15 @@ void qb_profile_remove_job(qb_profile_table_t *table, qb_profile_job_t *job)
     qb_profile_user_t *user = job->user;
     user->open -= job->open;
     table->open -= job->open;
-    user->weight -= qb_profile_job_weight(job->tasks);
-    table->weight -= qb_profile_job_weight(job->tasks);
+    user->weight -= job->weight;
+    table->weight -= job->weight;
     unlink_job(job);
     rank_user(table, user);
     qb_heap_remove(&table->events, job->held.place);
     qb_profile_name_job(table, job, 0);
     remove_block(&table->jobs, job->ticket);
+    for (size_t target = 0; target < QB_PROFILE_TARGETS; target++)
+        qb_profile_return_sample(table, &job->targets[target].sample);
     if (job->states != job->few_states)
         free(job->states);
     job->older = table->spare_jobs;
@@ -242,9 +280,10 @@ void qb_profile_schedule(qb_profile_table_t *table, qb_profile_job_t *job)
 {
     qb_profile_held_t *held = &job->held;
     double due = held->has_start ? held->start : held->report.end;
+    /* A job that starts at the moment of an end sees that end. */
+    uint64_t tie = (uint64_t)held->has_start << 63 | job->number;
     if (held->has_start || held->has_end)
-        qb_heap_put(&table->events,
-                    (qb_heap_entry_t){due, job->ticket, &held->place});
+        qb_heap_put(&table->events, (qb_heap_entry_t){due, tie, &held->place});
     else
         qb_heap_remove(&table->events, held->place);
 }
@@ -264,9 +303,11 @@ void qb_profile_set_task(qb_profile_table_t *table, qb_profile_job_t *job,
                         << task % QB_PROFILE_TASKS_PER_BYTE * 2);
     job->running += state == QB_PROFILE_TASK_RUNNING;
     job->running -= before == QB_PROFILE_TASK_RUNNING;
-    if (state == QB_PROFILE_TASK_ENDED) {
-        job->open--;
-        job->user->open--;
-        table->open--;
-    }
+    job->interrupted += state == QB_PROFILE_TASK_INTERRUPTED;
+    job->interrupted -= before == QB_PROFILE_TASK_INTERRUPTED;
+    int opened = (state <= QB_PROFILE_TASK_RUNNING) -
+                 (before <= QB_PROFILE_TASK_RUNNING);
+    job->open += (uint32_t)opened;
+    job->user->open += (uint64_t)opened;
+    table->open += (uint64_t)opened;
 }

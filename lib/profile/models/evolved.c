@@ -5,7 +5,6 @@
 #include "core/error.h"
 #include "core/numeric.h"
 #include "evolve/evolve.h"
-#include "job/job.h"
 #include "profile/models/point.h"
 
 #include <math.h>
@@ -108,8 +107,8 @@ static float centre(double share)
 static qb_evolved_ticket_t describe(const qb_profile_query_t *query)
 {
     qb_evolved_ticket_t ticket = {
-        .cpu_request = qb_job_number(query->job, QBID_JOB_CPU_TIME,
-                                     query->request * query->cpus)};
+        .cpu_request = query->cpu_request > 0 ? query->cpu_request
+                                              : query->request * query->cpus};
     double days = query->local / QB_SECONDS_PER_DAY;
     double weeks = (floor(days) + DAYS_FROM_MONDAY_TO_EPOCH) / DAYS_PER_WEEK;
     ticket.inputs[IN_CPU_TIME] =
@@ -142,22 +141,24 @@ static void predict(const void *state, const void *block,
         decode(outputs[OUT_CPU_TIME], job.cpu_request, CPU_TIME_SPAN);
 }
 
-static void submit(void *shared, void *user, void *ticket,
+static bool submit(const qb_profile_blocks_t *blocks,
                    const qb_profile_query_t *query, qbid_forecast_t *forecast)
 {
-    *(qb_evolved_ticket_t *)ticket = describe(query);
-    predict(shared, user, query, forecast);
+    *(qb_evolved_ticket_t *)blocks->ticket = describe(query);
+    if (forecast)
+        predict(blocks->shared, blocks->user, query, forecast);
+    return false;
 }
 
-static void finish(void *state, void *block, void *ticket,
+static void finish(const qb_profile_blocks_t *blocks,
                    const qb_profile_result_t *result)
 {
     /* A node's failure says nothing of the user's habits. */
     if (result->ending == QBID_INTERRUPTED)
         return;
-    qb_evolved_shared_t *shared = state;
-    qb_evolved_user_t *user = block;
-    const qb_evolved_ticket_t *job = ticket;
+    qb_evolved_shared_t *shared = blocks->shared;
+    qb_evolved_user_t *user = blocks->user;
+    const qb_evolved_ticket_t *job = blocks->ticket;
     /* Where the log has no CPU time, busy processors are the best guess. */
     double cpu_time = result->cpu_time >= 0 ? result->cpu_time
                                             : result->actual * result->cpus;
@@ -170,8 +171,10 @@ static void finish(void *state, void *block, void *ticket,
     qb_profile_margin_learn(&user->margin, result);
 }
 
-static void write_shared(const void *state, qb_writer_t *writer)
+static void write_shared(const void *state, bool with_examples,
+                         qb_writer_t *writer)
 {
+    (void)with_examples;
     qb_put_random(writer, &((const qb_evolved_shared_t *)state)->random);
 }
 
@@ -197,16 +200,16 @@ static void read_user(const void *state, void *block, qb_reader_t *reader)
     qb_get_population(reader, shared->evolver, population_of(user));
 }
 
-static void write_ticket(const void *block, qb_writer_t *writer)
+static void write_ticket(const qb_profile_blocks_t *blocks, qb_writer_t *writer)
 {
-    const qb_evolved_ticket_t *ticket = block;
+    const qb_evolved_ticket_t *ticket = blocks->ticket;
     qb_put_f32s(writer, ticket->inputs, INPUTS);
     qb_put_f64(writer, ticket->cpu_request);
 }
 
-static void read_ticket(void *block, qb_reader_t *reader)
+static void read_ticket(const qb_profile_blocks_t *blocks, qb_reader_t *reader)
 {
-    qb_evolved_ticket_t *ticket = block;
+    qb_evolved_ticket_t *ticket = blocks->ticket;
     qb_get_f32s(reader, ticket->inputs, INPUTS);
     ticket->cpu_request = qb_get_f64(reader);
 }

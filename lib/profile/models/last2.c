@@ -67,11 +67,10 @@ static size_t list_evidence(const void *shared, const void *user,
     return used;
 }
 
-static void finish(void *shared, void *user, void *ticket,
+static void finish(const qb_profile_blocks_t *blocks,
                    const qb_profile_result_t *result)
 {
-    (void)shared, (void)ticket;
-    qb_last2_history_t *history = user;
+    qb_last2_history_t *history = blocks->user;
     qb_profile_margin_learn(&history->margin, result);
 
     /* An outcome that comes late takes its place by its end. */

@@ -26,7 +26,7 @@ void qb_profile_point_forecast(const qb_profile_query_t *query, double estimate,
 
 void qb_profile_margin_learn(double *margin, const qb_profile_result_t *result)
 {
-    if (result->request > 0)
+    if (result->request > 0 || result->bound == 0)
         return;
     double missed = result->actual > result->bound;
     *margin = qb_clamp(*margin + MARGIN_STEP * (missed - MISS_RATE),

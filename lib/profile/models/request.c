@@ -1,5 +1,5 @@
 /* The baseline that believes the user. */
-#include "job/job.h"
+
 #include "profile/models/point.h"
 
 /* A user's block is the bound's margin. */
@@ -20,15 +20,14 @@ static void predict(const void *shared, const void *user,
     qb_profile_point_forecast(
         query, query->request > 0 ? query->request : QB_PROFILE_FIRST_GUESS,
         query->cpus, *margin, forecast);
-    forecast->cpu_time =
-        qb_job_number(query->job, QBID_JOB_CPU_TIME, forecast->cpu_time);
+    if (query->cpu_request > 0)
+        forecast->cpu_time = query->cpu_request;
 }
 
-static void finish(void *shared, void *user, void *ticket,
+static void finish(const qb_profile_blocks_t *blocks,
                    const qb_profile_result_t *result)
 {
-    (void)shared, (void)ticket;
-    qb_profile_margin_learn(user, result);
+    qb_profile_margin_learn(blocks->user, result);
 }
 
 static void write_user(const void *shared, const void *user,

@@ -5,6 +5,7 @@
 #include "core/numeric.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* Each group's numbers only centre and scale its features. */
 enum {
@@ -12,12 +13,12 @@ enum {
     SUBMIT_FEATURES = 7,
     RUNNING_FEATURES = 7,
     HISTORY_FEATURES = 14,
-    /* The last two count matching jobs, which compare() does anyway. */
-    MATCH_FEATURES = 2
+    MATCH_FEATURES = 2, /* These are left to compare(). */
+    WAIT_FEATURES = 4
 };
 
 _Static_assert(REQUEST_FEATURES + SUBMIT_FEATURES + RUNNING_FEATURES +
-                       HISTORY_FEATURES + MATCH_FEATURES ==
+                       HISTORY_FEATURES + MATCH_FEATURES + WAIT_FEATURES ==
                    QB_CONTEXT,
                "every context feature belongs to a group");
 
@@ -56,20 +57,22 @@ static float change(const qb_neural_attrs_t *job, int16_t before,
     return qb_attr_value(job->of[attr]) - qb_attr_value(before);
 }
 
-static void submit_features(const qb_neural_history_t *history,
-                            const qb_neural_attrs_t *job, float *feature)
+static void submit_features(const qb_neural_attrs_t *job, bool is_known,
+                            float *feature)
 {
-    const int16_t *previous =
-        history->submitted ? history->previous.of : job->of;
-    float gap = qb_attr_value(job->of[QB_ATTR_GAP]);
+    const int16_t *of = job->of;
+    float gap = is_known ? qb_attr_value(of[QB_ATTR_GAP]) : QB_LOG_FOREVER;
     *feature++ = gap / 4 - 1.5F;
     *feature++ = flag(gap < 2.4F);
-    *feature++ = qb_rough_log1p(job->of[QB_ATTR_BURST]) / 2;
+    *feature++ = is_known ? qb_rough_log1p(of[QB_ATTR_BURST]) / 2 : 0;
     *feature++ =
-        flag(previous[QB_ATTR_SIGNATURE] == job->of[QB_ATTR_SIGNATURE]);
-    *feature++ = flag(previous[QB_ATTR_REQUEST] == job->of[QB_ATTR_REQUEST]);
-    *feature++ = change(job, previous[QB_ATTR_REQUEST], QB_ATTR_REQUEST) / 2;
-    *feature = change(job, previous[QB_ATTR_CPUS], QB_ATTR_CPUS) / 2;
+        flag(!is_known || of[QB_ATTR_AFTER_ONE] == of[QB_ATTR_SIGNATURE]);
+    *feature++ =
+        flag(!is_known || job->previous_request == of[QB_ATTR_REQUEST]);
+    if (!is_known)
+        return;
+    *feature++ = change(job, job->previous_request, QB_ATTR_REQUEST) / 2;
+    *feature = change(job, job->previous_cpus, QB_ATTR_CPUS) / 2;
 }
 
 /* Siblings are the running jobs that have this job's signature. */
@@ -88,7 +91,7 @@ static void running_features(const qb_neural_history_t *history,
             oldest = youngest;
     }
     float request = qb_attr_value(job->of[QB_ATTR_REQUEST]);
-    *feature++ = qb_attr_value(job->of[QB_ATTR_LOAD]) / 2;
+    *feature++ = qb_rough_log1p((double)query->in_flight) / 2;
     *feature++ = qb_rough_log1p(history->running_count) / 2;
     if (history->running_count > 0)
         *feature = qb_rough_log1p(query->now - history->running[0].start) / 5;
@@ -98,26 +101,27 @@ static void running_features(const qb_neural_history_t *history,
     *feature++ = qb_rough_log1p(siblings) / 2;
     *feature++ = (request - qb_rough_log1p(oldest)) / 3;
     *feature++ = (request - qb_rough_log1p(youngest)) / 3;
-    *feature =
-        (float)qb_clamp(oldest / qb_neural_horizon(query->request), 0, 1);
+    *feature = (float)qb_clamp(
+        oldest / qb_neural_horizon(query->target, query->request), 0, 1);
 }
 
 static void history_features(const qb_neural_history_t *history,
+                             const qb_profile_query_t *query,
                              const qb_neural_attrs_t *job, float *feature)
 {
     *feature++ = qb_rough_log1p((double)history->finished) / 3 - 1;
     if (history->finished == 0)
         return;
     uint32_t last = qb_history_newest(history);
-    uint16_t submits_since = (uint16_t)(job->of[QB_ATTR_SEQUENCE] -
-                                        history->attrs[QB_ATTR_SEQUENCE][last]);
-    *feature++ = qb_attr_value(job->of[QB_ATTR_THINK]) / 4 - 1.5F;
-    *feature++ = (qb_attr_value(job->of[QB_ATTR_PREVIOUS_RUN]) - 6) / 3;
+    int submits_apart = abs((int16_t)(job->of[QB_ATTR_SEQUENCE] -
+                                      history->attrs[QB_ATTR_SEQUENCE][last]));
+    *feature++ = qb_rough_log1p(query->now - history->ends[last]) / 4 - 1.5F;
+    *feature++ = (qb_attr_value(history->attrs[QB_ATTR_RUN][last]) - 6) / 3;
     *feature++ = flag(history->attrs[QB_ATTR_SIGNATURE][last] ==
                       job->of[QB_ATTR_SIGNATURE]);
     *feature++ =
         change(job, history->attrs[QB_ATTR_REQUEST][last], QB_ATTR_REQUEST) / 2;
-    *feature++ = 1 / (float)qb_max(submits_since, 1);
+    *feature++ = 1 / (float)qb_max(submits_apart, 1);
     *feature++ = flag(history->attrs[QB_ATTR_ENDING][last] == QBID_FAILED);
     *feature++ = qb_attr_value(history->attrs[QB_ATTR_ERROR][last]) / 2;
     *feature++ = 4 * history->averages[QB_AVERAGE_ACCURACY] - 2.5F;
@@ -126,6 +130,19 @@ static void history_features(const qb_neural_history_t *history,
     *feature++ = history->averages[QB_AVERAGE_SLACK] / 2 - 1;
     *feature++ = 2 * history->averages[QB_AVERAGE_LIMIT];
     *feature = 2 * history->averages[QB_AVERAGE_FAILURE];
+}
+
+/* What has happened since the job's submit, and in its burst. */
+static void wait_features(const qb_neural_history_t *history,
+                          const qb_profile_query_t *query,
+                          const qb_neural_attrs_t *job, float *feature)
+{
+    uint16_t later = (uint16_t)(history->previous.of[QB_ATTR_SEQUENCE] -
+                                job->of[QB_ATTR_SEQUENCE]);
+    *feature++ = qb_rough_log1p(query->now - query->submit) / 5;
+    *feature++ = query->job ? 0 : qb_rough_log1p(later) / 2;
+    *feature++ = qb_rough_log1p((double)query->ends) / 2;
+    *feature = qb_rough_log1p(qb_history_burst_ends(history, job)) / 2;
 }
 
 void qb_neural_sample_context(const qb_neural_history_t *history,
@@ -137,11 +154,17 @@ void qb_neural_sample_context(const qb_neural_history_t *history,
     float *group = features;
     request_features(query, job, group);
     group += REQUEST_FEATURES;
-    submit_features(history, job, group);
+    /* Until one of a user's jobs has ended, each counts as the first. */
+    bool is_known = history->finished > 0;
+    submit_features(job, is_known, group);
     group += SUBMIT_FEATURES;
-    running_features(history, query, job, group);
+    if (is_known)
+        running_features(history, query, job, group);
     group += RUNNING_FEATURES;
-    history_features(history, job, group);
+    history_features(history, query, job, group);
+    group += HISTORY_FEATURES + MATCH_FEATURES;
+    if (is_known)
+        wait_features(history, query, job, group);
 
     for (size_t i = 0; i < QB_CONTEXT; i++) {
         double units =

@@ -10,16 +10,19 @@
 
 #define OPEN_HORIZON (60 * QB_SECONDS_PER_DAY)
 #define LONGEST_HORIZON (10 * 365 * QB_SECONDS_PER_DAY)
+#define OPEN_MEMORY_HORIZON 0x1p28 /* 256 TiB. */
 #define BURST_SECONDS 60
 #define RECENT_JOBS 48
-#define ENOUGH_REPEATS 16
+#define ENOUGH_REPEATS 96
 #define MOST_REPEATS 216
 #define AVERAGE_RATE 0.1F
 #define AT_LIMIT 0.98
 
-double qb_neural_horizon(double request)
+double qb_neural_horizon(qb_profile_target_t target, double request)
 {
-    return request > 0 ? qb_clamp(request, 1, LONGEST_HORIZON) : OPEN_HORIZON;
+    if (request > 0)
+        return qb_clamp(request, 1, LONGEST_HORIZON);
+    return target == QB_PROFILE_MEMORY ? OPEN_MEMORY_HORIZON : OPEN_HORIZON;
 }
 
 float qb_rough_log1p(double x)
@@ -94,10 +97,43 @@ static void describe_request(const qb_profile_query_t *query,
         qb_hash_number(place, qb_job_number(query->job, QBID_JOB_GPUS, 0)),
         query->cpus);
     job->of[QB_ATTR_PLACE] = low_bits(place);
-    job->of[QB_ATTR_SIGNATURE] = low_bits(qb_hash_number(size, query->request));
+    job->of[QB_ATTR_SIGNATURE] = low_bits(
+        qb_hash_number(size, qb_job_number(query->job, QBID_JOB_WALL_TIME, 0)));
     job->of[QB_ATTR_REQUEST] =
-        to_attr(qb_log(qb_neural_horizon(query->request)));
+        to_attr(qb_log(qb_neural_horizon(query->target, query->request)));
     job->of[QB_ATTR_CPUS] = to_attr(qb_rough_log1p(query->cpus - 1));
+}
+
+static bool leaves_place_open(const qbid_job_t *job)
+{
+    const char *queue = qb_job_text(job, QBID_JOB_QUEUE);
+    return !*queue || strchr(queue, ',') || !qb_job_has(job, QBID_JOB_MEMORY);
+}
+
+/*
+ * A scheduler fills in the queue and memory that a job leaves open, and its log
+ * has the result. Such a job is taken to go where the last one like it went.
+ */
+static void assume_place(const qb_neural_history_t *history,
+                         qb_neural_attrs_t *job)
+{
+    uint32_t count = qb_history_count(history);
+    uint16_t same = 0;
+    for (size_t slot = 0; slot < QB_HISTORY; slot++)
+        same += history->attrs[QB_ATTR_SIGNATURE][slot] ==
+                job->of[QB_ATTR_SIGNATURE];
+    for (size_t i = 0; !same && i < count; i++) {
+        size_t slot = history->order[i];
+        same =
+            history->attrs[QB_ATTR_STEM][slot] == job->of[QB_ATTR_STEM] &&
+            history->attrs[QB_ATTR_REQUEST][slot] == job->of[QB_ATTR_REQUEST] &&
+            history->attrs[QB_ATTR_CPUS][slot] == job->of[QB_ATTR_CPUS];
+        if (same) {
+            job->of[QB_ATTR_PLACE] = history->attrs[QB_ATTR_PLACE][slot];
+            job->of[QB_ATTR_SIGNATURE] =
+                history->attrs[QB_ATTR_SIGNATURE][slot];
+        }
+    }
 }
 
 static void describe_submits(const qb_neural_history_t *history,
@@ -110,6 +146,11 @@ static void describe_submits(const qb_neural_history_t *history,
     job->of[QB_ATTR_AFTER_ONE] = history->signatures[0];
     job->of[QB_ATTR_AFTER_THREE] = low_bits(qb_hash_mix(recent));
     job->of[QB_ATTR_SEQUENCE] = low_bits(history->submitted);
+
+    const qb_neural_attrs_t *previous =
+        history->submitted ? &history->previous : job;
+    job->previous_request = previous->of[QB_ATTR_REQUEST];
+    job->previous_cpus = previous->of[QB_ATTR_CPUS];
 
     double gap = query->now - history->last_submit;
     bool in_burst = history->submitted > 0 && gap < BURST_SECONDS;
@@ -126,6 +167,8 @@ void qb_history_describe(const qb_neural_history_t *history,
 {
     describe_name(query->job, job);
     describe_request(query, job);
+    if (query->target == QB_PROFILE_RUN_TIME && leaves_place_open(query->job))
+        assume_place(history, job);
     describe_submits(history, query, job);
 
     uint32_t newest = qb_history_newest(history);
@@ -138,6 +181,20 @@ void qb_history_describe(const qb_neural_history_t *history,
     double days = query->local / QB_SECONDS_PER_DAY;
     job->of[QB_ATTR_DAY_TIME] =
         low_bits((uint64_t)((days - floor(days)) * 0x1p16));
+}
+
+uint32_t qb_history_burst_ends(const qb_neural_history_t *history,
+                               const qb_neural_attrs_t *job)
+{
+    uint16_t first =
+        (uint16_t)(job->of[QB_ATTR_SEQUENCE] - job->of[QB_ATTR_BURST]);
+    uint16_t submits = (uint16_t)(low_bits(history->submitted) - first);
+    uint16_t count = (uint16_t)qb_history_count(history), ends = 0;
+    for (uint16_t slot = 0; slot < QB_HISTORY; slot++)
+        ends += (slot < count) &
+                ((uint16_t)(history->attrs[QB_ATTR_SEQUENCE][slot] - first) <
+                 submits);
+    return ends;
 }
 
 void qb_history_submit(qb_neural_history_t *history,
@@ -182,20 +239,26 @@ void qb_history_stop(qb_neural_history_t *history, qbid_ticket_t ticket,
     }
 }
 
+static double estimate_of(const qb_profile_result_t *result)
+{
+    return result->estimate > 0 ? result->estimate : result->actual;
+}
+
 static void update_averages(qb_neural_history_t *history, uint32_t slot,
                             const qb_profile_result_t *result)
 {
     float run = qb_attr_value(history->attrs[QB_ATTR_RUN][slot]);
     const float latest[QB_AVERAGES] = {
         [QB_AVERAGE_ACCURACY] =
-            (float)qb_profile_accuracy(result->estimate, result->actual),
+            (float)qb_profile_accuracy(estimate_of(result), result->actual),
         [QB_AVERAGE_ERROR] = qb_attr_value(history->attrs[QB_ATTR_ERROR][slot]),
         [QB_AVERAGE_RUN] = run,
         [QB_AVERAGE_SLACK] =
             qb_attr_value(history->attrs[QB_ATTR_REQUEST][slot]) - run,
         [QB_AVERAGE_LIMIT] =
             (float)(result->actual >=
-                    AT_LIMIT * qb_neural_horizon(result->request)),
+                    AT_LIMIT *
+                        qb_neural_horizon(result->target, result->request)),
         [QB_AVERAGE_FAILURE] = (float)(result->ending == QBID_FAILED),
     };
     float rate =
@@ -210,6 +273,9 @@ static void update_averages(qb_neural_history_t *history, uint32_t slot,
 static int16_t efficiency(const qb_neural_attrs_t *job,
                           const qb_profile_result_t *result)
 {
+    /* A job that stopped early may not have reached its usual memory. */
+    if (result->target == QB_PROFILE_MEMORY)
+        return to_attr(qb_rough_log1p(result->run_time) - 6);
     if (result->cpu_time < 0)
         return QB_NO_EFFICIENCY;
     double busy = qb_max(result->cpu_time / qb_max(result->actual, 1), 1e-6);
@@ -270,13 +336,13 @@ void qb_history_finish(qb_neural_history_t *history,
     uint32_t slot = take_slot(history);
     for (size_t attr = 0; attr < QB_SUBMIT_ATTRS; attr++)
         history->attrs[attr][slot] = job->of[attr];
-    double run =
-        qb_log(qb_clamp(result->actual, 1, qb_neural_horizon(result->request)));
+    double run = qb_log(qb_clamp(
+        result->actual, 1, qb_neural_horizon(result->target, result->request)));
     history->attrs[QB_ATTR_RUN][slot] = to_attr(run);
     history->attrs[QB_ATTR_ENDING][slot] = (int16_t)result->ending;
     history->attrs[QB_ATTR_EFFICIENCY][slot] = efficiency(job, result);
     history->attrs[QB_ATTR_ERROR][slot] =
-        to_attr(run - qb_rough_log1p(result->estimate - 1));
+        to_attr(run - qb_rough_log1p(estimate_of(result) - 1));
     history->ends[slot] = result->end;
 
     qb_neural_summary_t *summary = &history->summaries[slot];

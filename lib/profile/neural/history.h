@@ -50,6 +50,7 @@ typedef enum qb_neural_attr {
 /* What is known of a job when it is submitted. */
 typedef struct qb_neural_attrs {
     int16_t of[QB_SUBMIT_ATTRS];
+    int16_t previous_request, previous_cpus; /* Of the submit before it. */
 } qb_neural_attrs_t;
 
 /* A finished job as the host knows it, to show as evidence. */
@@ -111,8 +112,8 @@ static inline float qb_attr_value(int16_t attr)
     return (float)attr * QB_ATTR_UNIT;
 }
 
-/* The longest that a job is thought able to run, in seconds; at least 1. */
-double qb_neural_horizon(double request);
+/* The most that a job is thought able to use; at least 1. */
+double qb_neural_horizon(qb_profile_target_t target, double request);
 
 /* ln(1 + max(x, 0)), to about three decimals. */
 float qb_rough_log1p(double x);
@@ -120,6 +121,10 @@ float qb_rough_log1p(double x);
 void qb_history_describe(const qb_neural_history_t *history,
                          const qb_profile_query_t *query,
                          qb_neural_attrs_t *job);
+
+/* How many of the finished jobs were submitted in its burst, or since. */
+uint32_t qb_history_burst_ends(const qb_neural_history_t *history,
+                               const qb_neural_attrs_t *job);
 
 void qb_history_submit(qb_neural_history_t *history,
                        const qb_neural_attrs_t *job, double now);

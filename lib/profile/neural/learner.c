@@ -9,13 +9,13 @@
 
 #define SMALL_BURST 10
 #define EXAMPLES_OF_AN_ARRAY 16
-#define REPLAYED_EXAMPLES 12
+#define REPLAYED_EXAMPLES 8
 #define EVICTION_DRAWS 2
 
 #define LASTING_RATE 0.0005F
 #define EARLY_RATE 0.007F
 #define EARLY_STEPS 500
-#define WEIGHT_DECAY 0.03F
+#define WEIGHT_DECAY 0.02F
 #define AVERAGING_RATE 0.01F
 #define MOMENTUM_RATE 0.3F
 #define VARIANCE_RATE 0.001F
@@ -118,6 +118,24 @@ static qb_neural_step_t plan_step(uint64_t number)
     };
 }
 
+/*
+ * Swaps a quarter of the context's features for those of another example, so
+ * that the network cannot learn an example by heart from its hour or its load.
+ */
+static void add_noise(qb_neural_learner_t *learner, qb_neural_input_t *input,
+                      const qb_neural_example_t *other)
+{
+    _Static_assert(QB_CONTEXT <= 64, "each feature has a bit");
+    uint64_t swapped = qb_random_bits(&learner->random);
+    swapped &= qb_random_bits(&learner->random);
+    memcpy(input->context, input->example->sample.context, QB_CONTEXT);
+    for (swapped &= UINT64_MAX >> (64 - QB_CONTEXT); swapped;
+         swapped &= swapped - 1) {
+        int feature = __builtin_ctzll(swapped);
+        input->context[feature] = other->sample.context[feature];
+    }
+}
+
 void qb_learner_add(qb_neural_learner_t *learner,
                     const qb_neural_kernel_t *kernel,
                     const qb_neural_example_t *example, uint16_t owner)
@@ -130,12 +148,16 @@ void qb_learner_add(qb_neural_learner_t *learner,
     if (learner->fresh_count < QB_FRESH_EXAMPLES)
         return;
 
-    const qb_neural_example_t *batch[QB_FRESH_EXAMPLES + REPLAYED_EXAMPLES];
-    size_t count = 0;
-    for (; count < learner->fresh_count; count++)
-        batch[count] = &learner->examples[learner->fresh[count]];
-    while (count < QB_COUNT(batch))
-        batch[count++] = &learner->examples[draw_example(learner)];
+    qb_neural_input_t batch[QB_FRESH_EXAMPLES + REPLAYED_EXAMPLES];
+    size_t count = QB_COUNT(batch);
+    for (size_t i = 0; i < count; i++)
+        batch[i].example =
+            &learner->examples[i < QB_FRESH_EXAMPLES ? learner->fresh[i]
+                                                     : draw_example(learner)];
+    for (size_t i = 0; i < count; i++)
+        add_noise(
+            learner, &batch[i],
+            batch[QB_FRESH_EXAMPLES + (i + 1) % REPLAYED_EXAMPLES].example);
     learner->fresh_count = 0;
     qb_neural_step_t step = plan_step(learner->steps++);
     kernel->train(&learner->network, batch, count, &step);

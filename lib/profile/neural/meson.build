@@ -1,4 +1,5 @@
 library_sources += files(
+  'bound.c',
   'context.c',
   'history.c',
   'learner.c',

@@ -19,8 +19,8 @@
 #define QB_CELLS 640
 
 #define QB_CANDIDATES 32
-#define QB_CONTEXT 40  /* Features of the job and its user. */
-#define QB_FEATURES 40 /* Features of each candidate. */
+#define QB_CONTEXT 44  /* Features of the job and its user. */
+#define QB_FEATURES 48 /* Features of each candidate. */
 #define QB_FEATURE_UNIT (1.0F / 32)
 #define QB_UNITS 32           /* In each hidden layer of the context. */
 #define QB_CANDIDATE_UNITS 16 /* In the layer that each candidate passes. */
@@ -48,6 +48,10 @@ typedef enum qb_neural_bump {
     }
 
 #define QB_COMPONENTS (QB_BINS + QB_BUMPS * QB_CANDIDATES)
+
+/* Two features of the context count matching jobs, as compare() does anyway. */
+#define QB_CONTEXT_REPEATS 38
+#define QB_CONTEXT_SIBLINGS 39
 
 /* The features that the untrained network already uses. */
 enum {
@@ -77,6 +81,12 @@ typedef struct qb_neural_example {
     uint16_t cell;
     bool censored; /* The job needed at least this long. */
 } qb_neural_example_t;
+
+/* An example as one step of training sees it. */
+typedef struct qb_neural_input {
+    const qb_neural_example_t *example;
+    int8_t context[QB_CONTEXT]; /* In place of the sample's. */
+} qb_neural_input_t;
 
 /* Nothing but floats, in whole vectors. */
 typedef struct qb_neural_weights {
@@ -143,8 +153,9 @@ typedef struct qb_neural_kernel {
      * their part of a sample whose `cells` is set.
      */
     void (*compare)(const qb_neural_history_t *history,
-                    const qb_neural_attrs_t *job, double now,
-                    qb_neural_sample_t *sample, uint8_t slots[QB_CANDIDATES]);
+                    const qb_neural_attrs_t *job,
+                    const qb_profile_query_t *query, qb_neural_sample_t *sample,
+                    uint8_t slots[QB_CANDIDATES]);
     void (*weigh)(const qb_neural_weights_t *weights,
                   const qb_neural_sample_t *sample,
                   qb_neural_mixture_t *mixture);
@@ -152,9 +163,8 @@ typedef struct qb_neural_kernel {
                    const qb_neural_sample_t *sample,
                    const qb_neural_mixture_t *mixture,
                    qb_neural_readout_t *readout);
-    void (*train)(qb_neural_network_t *network,
-                  const qb_neural_example_t *const *examples, size_t count,
-                  const qb_neural_step_t *step);
+    void (*train)(qb_neural_network_t *network, const qb_neural_input_t *inputs,
+                  size_t count, const qb_neural_step_t *step);
 } qb_neural_kernel_t;
 
 extern const qb_neural_kernel_t qb_neural_portable;

@@ -6,11 +6,14 @@
 #include "core/hash.h"
 #include "core/numeric.h"
 #include "job/job.h"
+#include "profile/neural/bound.h"
 #include "profile/neural/readout.h"
 #include "profile/neural/state.h"
 
 #include <math.h>
 #include <stdlib.h>
+
+#define AT_START_CHANCE 0.6F
 
 static const qb_neural_kernel_t *find_kernel(qb_kernel_t kernel)
 {
@@ -34,6 +37,7 @@ static qbid_status_t create(const qb_profile_model_setup_t *setup,
         return qb_fail_memory(err);
     neural->kernel = find_kernel(setup->kernel);
     neural->tolerance = QB_FIRST_TOLERANCE;
+    neural->usual_work = 0;
     qb_neural_grid_init(&neural->grid);
     qb_learner_init(&neural->learner, setup->seed);
     *shared = neural;
@@ -41,117 +45,147 @@ static qbid_status_t create(const qb_profile_model_setup_t *setup,
         .shared = sizeof *neural,
         .user = sizeof(qb_neural_history_t),
         .ticket = sizeof(qb_neural_ticket_t),
+        .sample = sizeof(qb_neural_sample_t),
     };
     return QBID_OK;
 }
 
-/* The output points into `notes`. */
-static void run_network(const qb_neural_t *neural,
-                        const qb_neural_history_t *history,
+static void make_sample(const qb_neural_t *neural,
                         const qb_profile_query_t *query,
-                        qb_neural_ticket_t *notes, qb_neural_output_t *output)
+                        qb_neural_output_t *output)
 {
-    qb_history_describe(history, query, &notes->attrs);
-    qb_neural_sample_context(history, query, &notes->attrs, &notes->sample);
-    neural->kernel->compare(history, &notes->attrs, query->now, &notes->sample,
+    qb_neural_sample_context(output->history, query, output->job,
+                             output->sample);
+    neural->kernel->compare(output->history, output->job, query, output->sample,
                             output->slots);
-    neural->kernel->weigh(&neural->learner.network.averaged, &notes->sample,
-                          &output->mixture);
-    output->history = history;
-    output->sample = &notes->sample;
 }
 
-static void forecast_with_notes(const qb_neural_t *neural,
-                                const qb_neural_history_t *history,
-                                const qb_profile_query_t *query,
-                                qb_neural_ticket_t *notes,
-                                qbid_forecast_t *forecast)
+/* The output has its history and job, and room for a sample. */
+static void run_network(const qb_neural_t *neural,
+                        const qb_profile_query_t *query,
+                        qb_neural_output_t *output)
 {
-    qb_neural_output_t output;
-    run_network(neural, history, query, notes, &output);
+    make_sample(neural, query, output);
+    neural->kernel->weigh(&neural->learner.network.averaged, output->sample,
+                          &output->mixture);
+}
+
+static void forecast_job(const qb_neural_t *neural,
+                         const qb_neural_history_t *history,
+                         const qb_neural_attrs_t *job,
+                         const qb_profile_query_t *query,
+                         qb_neural_sample_t *sample, qbid_forecast_t *forecast)
+{
+    qb_neural_output_t output = {history, job, sample};
+    run_network(neural, query, &output);
     qb_neural_read_forecast(neural, &output, query, forecast);
 }
 
 static void predict(const void *shared, const void *user,
                     const qb_profile_query_t *query, qbid_forecast_t *forecast)
 {
-    qb_neural_ticket_t notes;
-    forecast_with_notes(shared, user, query, &notes, forecast);
+    qb_neural_attrs_t job;
+    qb_neural_sample_t sample;
+    qb_history_describe(user, query, &job);
+    forecast_job(shared, user, &job, query, &sample, forecast);
 }
 
 static size_t explain(const void *shared, const void *user,
                       const qb_profile_query_t *query,
                       qbid_evidence_t evidence[QBID_MAX_EVIDENCE])
 {
-    qb_neural_ticket_t notes;
-    qb_neural_output_t output;
-    run_network(shared, user, query, &notes, &output);
+    qb_neural_attrs_t job;
+    qb_neural_sample_t sample;
+    qb_neural_output_t output = {user, &job, &sample};
+    qb_history_describe(user, query, &job);
+    run_network(shared, query, &output);
     return qb_neural_read_evidence(&output, evidence);
 }
 
-static void submit(void *shared, void *user, void *ticket,
+/* A job that will not be an example keeps no sample. An array may give many. */
+static bool submit(const qb_profile_blocks_t *blocks,
                    const qb_profile_query_t *query, qbid_forecast_t *forecast)
 {
-    qb_neural_ticket_t *notes = ticket;
-    forecast_with_notes(shared, user, query, notes, forecast);
-    notes->owner =
+    qb_neural_t *neural = blocks->shared;
+    qb_neural_ticket_t *ticket = blocks->ticket;
+    qb_history_describe(blocks->user, query, &ticket->attrs);
+    if (forecast)
+        forecast_job(neural, blocks->user, &ticket->attrs, query,
+                     blocks->sample, forecast);
+    qb_history_submit(blocks->user, &ticket->attrs, query->now);
+    if (!forecast)
+        return false;
+    ticket->owner =
         (uint16_t)(qb_hash_text(qb_job_text(query->job, QBID_JOB_USER)) %
                    QB_OWNERS);
-    notes->example_chance =
-        qb_neural_example_chance(&notes->attrs, query->tasks);
-    qb_history_submit(user, &notes->attrs, query->now);
+    float chance = qb_neural_example_chance(&ticket->attrs, query->tasks);
+    ticket->example_chance = query->tasks > 1 ? chance : 1;
+    return query->tasks > 1 || qb_learner_wants(&neural->learner, chance);
 }
 
-static void start(void *user, const void *ticket, qbid_ticket_t number,
-                  uint32_t task, double now)
+static void refresh(const qb_profile_blocks_t *blocks,
+                    const qb_profile_query_t *query, qbid_forecast_t *forecast)
 {
-    const qb_neural_ticket_t *notes = ticket;
-    qb_history_start(user, &notes->attrs, number, task, now);
+    const qb_neural_ticket_t *ticket = blocks->ticket;
+    qb_neural_sample_t sample;
+    forecast_job(blocks->shared, blocks->user, &ticket->attrs, query, &sample,
+                 forecast);
 }
 
-static void abandon(void *user, const void *ticket, qbid_ticket_t number,
-                    uint32_t task)
+/* Some jobs are learned from as they look now, which trains fresh forecasts. */
+static void start(const qb_profile_blocks_t *blocks,
+                  const qb_profile_query_t *query, uint32_t task)
 {
-    (void)ticket;
-    qb_history_stop(user, number, task);
+    qb_neural_t *neural = blocks->shared;
+    const qb_neural_ticket_t *ticket = blocks->ticket;
+    if (blocks->sample && query->target == QB_PROFILE_RUN_TIME &&
+        query->tasks == 1 && query->now > query->submit &&
+        qb_learner_wants(&neural->learner, AT_START_CHANCE))
+        make_sample(neural, query,
+                    &(qb_neural_output_t){blocks->user, &ticket->attrs,
+                                          blocks->sample});
+    qb_history_start(blocks->user, &ticket->attrs, blocks->number, task,
+                     query->now);
 }
 
-static uint16_t cell_of(const qb_neural_ticket_t *notes, double run_time)
+static void stop(const qb_profile_blocks_t *blocks, uint32_t task)
 {
-    double slack = qb_attr_value(notes->attrs.of[QB_ATTR_REQUEST]) -
-                   qb_log(qb_max(run_time, 1));
-    return (uint16_t)(qb_clamp(slack * QB_CELLS_PER_LOG, 0,
-                               notes->sample.cells - 1) +
+    qb_history_stop(blocks->user, blocks->number, task);
+}
+
+static uint16_t cell_of(const qb_neural_attrs_t *job,
+                        const qb_neural_sample_t *sample, double actual)
+{
+    double slack =
+        qb_attr_value(job->of[QB_ATTR_REQUEST]) - qb_log(qb_max(actual, 1));
+    return (uint16_t)(qb_clamp(slack * QB_CELLS_PER_LOG, 0, sample->cells - 1) +
                       0.5);
 }
 
-static void finish(void *shared, void *user, void *ticket,
+static void finish(const qb_profile_blocks_t *blocks,
                    const qb_profile_result_t *result)
 {
-    qb_neural_t *neural = shared;
-    qb_neural_history_t *history = user;
-    const qb_neural_ticket_t *notes = ticket;
-    if (result->started)
-        qb_history_stop(history, result->ticket, result->task);
+    qb_neural_t *neural = blocks->shared;
+    qb_neural_history_t *history = blocks->user;
+    const qb_neural_ticket_t *ticket = blocks->ticket;
+    const qb_neural_sample_t *sample = blocks->sample;
 
-    /* A node's failure says only that the job needed at least this long. */
+    /* A node's failure says only that the job needed at least this much. */
     bool censored = result->ending == QBID_INTERRUPTED;
     if (!censored) {
-        qb_history_finish(history, &notes->attrs, result);
-        history->caution = qb_neural_adjust_caution(
-            history->caution, result->actual > result->bound);
+        qb_history_finish(history, &ticket->attrs, result);
+        qb_neural_adjust_bound(neural, history, result);
     }
-    if (!qb_learner_wants(&neural->learner, notes->example_chance))
+    if (!sample || !qb_learner_wants(&neural->learner, ticket->example_chance))
         return;
     if (!censored)
         neural->tolerance = qb_neural_adjust_tolerance(
             neural->tolerance, fabs(result->actual - result->estimate));
     qb_neural_example_t example = {
-        .sample = notes->sample,
-        .cell = cell_of(notes, result->actual),
-        .censored = censored,
-    };
-    qb_learner_add(&neural->learner, neural->kernel, &example, notes->owner);
+        .sample = *sample,
+        .cell = cell_of(&ticket->attrs, sample, result->actual),
+        .censored = censored};
+    qb_learner_add(&neural->learner, neural->kernel, &example, ticket->owner);
 }
 
 const qb_profile_model_t qb_neural_model = {
@@ -163,7 +197,8 @@ const qb_profile_model_t qb_neural_model = {
     .submit = submit,
     .start = start,
     .finish = finish,
-    .abandon = abandon,
+    .stop = stop,
+    .refresh = refresh,
     .write_shared = qb_neural_write_shared,
     .read_shared = qb_neural_read_shared,
     .write_user = qb_neural_write_user,

@@ -1,19 +1,13 @@
 #include "profile/neural/readout.h"
 
 #include "core/numeric.h"
+#include "profile/neural/bound.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define MISS_RATE (1 - QB_BOUND_LEVEL)
-#define WARY_MISS_RATE 0.03F
-#define MATURE_STEPS 300
-#define LEAST_MATURITY 0.7
-#define WANTED_MISS_RATE 0.04
-#define MANY_IN_FLIGHT 256
-#define CAUTION_STEP 0.005F
-#define TOLERATED_ERRORS 10
+#define TOLERATED_ERRORS 50
 #define TOLERANCE_RATE 0.001
 #define LOG_IDLE (-13)
 #define IDLE_WEIGHT 1e-3
@@ -62,7 +56,7 @@ static double time_in_cell(const qb_neural_output_t *output, uint32_t cell,
         total += output->mixture.bumps[QB_NARROW][i];
         weighted += (double)output->mixture.bumps[QB_NARROW][i] * run_time;
     }
-    return qb_max(floor(weighted / total + 0.5), 1);
+    return qb_max(weighted / total, 1);
 }
 
 /* How busy the candidates that ran about this long kept their processors. */
@@ -88,23 +82,6 @@ static double efficiency_near(const qb_neural_output_t *output,
     return qb_exp(weighted / total);
 }
 
-/*
- * The chance that the job may pass its bound. It keeps a margin where no job is
- * safe merely by its request, and where one mistake would repeat many times.
- */
-static float bound_risk(const qb_neural_t *neural,
-                        const qb_neural_history_t *history,
-                        const qb_profile_query_t *query)
-{
-    bool wary =
-        query->request == 0 || query->in_flight + query->tasks > MANY_IN_FLIGHT;
-    /* A young network has seen too little to know its own tails. */
-    float maturity = (float)qb_clamp(
-        (double)neural->learner.steps / MATURE_STEPS, LEAST_MATURITY, 1);
-    return maturity * (wary ? WARY_MISS_RATE : (float)MISS_RATE) /
-           (1 + history->caution);
-}
-
 static void read_knots(const qb_neural_readout_t *readout,
                        qbid_forecast_t *forecast)
 {
@@ -126,29 +103,33 @@ void qb_neural_read_forecast(const qb_neural_t *neural,
                              qbid_forecast_t *forecast)
 {
     const qb_neural_grid_t *grid = &neural->grid;
-    double horizon = qb_neural_horizon(query->request);
+    double horizon = qb_neural_horizon(query->target, query->request);
     qb_neural_readout_t readout = {.horizon = (float)horizon,
                                    .tolerance = neural->tolerance};
     for (size_t i = 0; i < QB_FORECAST_KNOTS; i++)
         readout.chances[i] = 1 - knot_levels[i];
-    readout.chances[BOUND_KNOT] = bound_risk(neural, output->history, query);
+    readout.chances[BOUND_KNOT] =
+        qb_neural_risk(neural, output->history, query);
     neural->kernel->spread(grid, output->sample, &output->mixture, &readout);
 
     double most =
         query->request > 0 ? qb_min(query->request, horizon) : horizon;
     double estimate = time_in_cell(output, readout.estimate,
                                    horizon * grid->share[readout.estimate]);
-    double bound = readout.times[BOUND_KNOT] < readout.horizon
-                       ? ceilf(readout.times[BOUND_KNOT])
-                       : horizon;
     forecast->limit = query->request;
-    forecast->wall_time = qb_min(estimate, most);
-    forecast->bound = qb_min(qb_max(bound, estimate), most);
     forecast->mean = qb_min(readout.mean, most);
     forecast->mean_inverse = readout.mean_inverse;
+    read_knots(&readout, forecast);
+    double bound = qb_neural_widen(neural, output->history, output->job, query,
+                                   forecast, readout.times[BOUND_KNOT]);
+    if (query->target == QB_PROFILE_RUN_TIME)
+        estimate = floor(estimate + 0.5);
+    forecast->wall_time = qb_min(estimate, most);
+    forecast->bound = bound < readout.horizon
+                          ? qb_min(qb_max(ceil(bound), estimate), most)
+                          : most;
     forecast->cpu_time = forecast->wall_time * qb_max(query->cpus, 1) *
                          efficiency_near(output, grid, readout.estimate);
-    read_knots(&readout, forecast);
 }
 
 size_t qb_neural_read_evidence(const qb_neural_output_t *output,
@@ -168,14 +149,6 @@ size_t qb_neural_read_evidence(const qb_neural_output_t *output,
         memcpy(evidence[i].id, summary->id, sizeof summary->id);
     }
     return output->sample->candidates;
-}
-
-/* It settles where the user's share of misses is a little below the promise. */
-float qb_neural_adjust_caution(float caution, bool missed)
-{
-    double factor = 1 + CAUTION_STEP * ((missed ? 1 : 0) - WANTED_MISS_RATE);
-    return (float)qb_clamp((1 + caution) * factor - 1, QB_LEAST_CAUTION,
-                           QB_MOST_CAUTION);
 }
 
 /* It follows the site's mean error, so a site of short jobs gets a low one. */

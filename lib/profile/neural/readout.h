@@ -4,19 +4,16 @@
 
 #include "profile/neural/shared.h"
 
-/* A long record of few misses earns a slightly tighter bound. */
-#define QB_LEAST_CAUTION (-0.1F)
-#define QB_MOST_CAUTION 1000.0F
-
 /* In seconds. The ends limit what one user's wild values can do to others. */
 #define QB_LEAST_TOLERANCE 1000.0F
-#define QB_FIRST_TOLERANCE 10000.0F
-#define QB_MOST_TOLERANCE 50000.0F
+#define QB_FIRST_TOLERANCE 50000.0F
+#define QB_MOST_TOLERANCE 250000.0F
 
 /* The network's view of one job. */
 typedef struct qb_neural_output {
     const qb_neural_history_t *history;
-    const qb_neural_sample_t *sample;
+    const qb_neural_attrs_t *job;
+    qb_neural_sample_t *sample;
     uint8_t slots[QB_CANDIDATES]; /* The candidates' places in the history. */
     qb_neural_mixture_t mixture;
 } qb_neural_output_t;
@@ -30,9 +27,6 @@ void qb_neural_read_forecast(const qb_neural_t *neural,
 
 size_t qb_neural_read_evidence(const qb_neural_output_t *output,
                                qbid_evidence_t evidence[QBID_MAX_EVIDENCE]);
-
-/* The user's caution after one more job has kept to its bound or passed it. */
-float qb_neural_adjust_caution(float caution, bool missed);
 
 /* The tolerance after one more estimate was out by `error` seconds. */
 float qb_neural_adjust_tolerance(float tolerance, double error);

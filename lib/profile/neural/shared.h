@@ -6,16 +6,17 @@
 
 typedef struct qb_neural {
     const qb_neural_kernel_t *kernel;
-    float tolerance; /* Seconds of error that cost as much as all accuracy. */
+    float tolerance;  /* Seconds of error that cost as much as all accuracy. */
+    float usual_work; /* A fading mean of the jobs' processor seconds. */
     qb_neural_grid_t grid;
     qb_neural_learner_t learner;
 } qb_neural_t;
 
 typedef struct qb_neural_ticket {
-    qb_neural_sample_t sample;
+
     qb_neural_attrs_t attrs;
-    float example_chance;
-    uint16_t owner; /* Below QB_OWNERS. */
+    float example_chance; /* For each task, if the ticket has a sample. */
+    uint16_t owner;       /* Below QB_OWNERS. */
 } qb_neural_ticket_t;
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "core/error.h"
 #include "core/numeric.h"
+#include "profile/neural/bound.h"
 #include "profile/neural/readout.h"
 
 #include <math.h>
@@ -150,11 +151,13 @@ static void read_weights(qb_reader_t *reader, qb_neural_weights_t *weights,
     }
 }
 
-void qb_neural_write_shared(const void *shared, qb_writer_t *writer)
+void qb_neural_write_shared(const void *shared, bool with_examples,
+                            qb_writer_t *writer)
 {
     const qb_neural_t *neural = shared;
     const qb_neural_learner_t *learner = &neural->learner;
     qb_put_f32(writer, neural->tolerance);
+    qb_put_f32(writer, neural->usual_work);
     const qb_neural_network_t *network = &learner->network;
     write_weights(writer, &network->trained, -LARGEST_WEIGHT, LARGEST_WEIGHT);
     write_weights(writer, &network->averaged, -LARGEST_WEIGHT, LARGEST_WEIGHT);
@@ -162,15 +165,17 @@ void qb_neural_write_shared(const void *shared, qb_writer_t *writer)
     write_weights(writer, &network->variance, 0, LARGEST_VARIANCE);
     qb_put_u64(writer, learner->steps);
     qb_put_random(writer, &learner->random);
-    qb_put_u32(writer, learner->example_count);
-    for (size_t i = 0; i < learner->example_count; i++) {
+    uint32_t examples = with_examples ? learner->example_count : 0;
+    uint32_t fresh = with_examples ? learner->fresh_count : 0;
+    qb_put_u32(writer, examples);
+    for (size_t i = 0; i < examples; i++) {
         write_sample(writer, &learner->examples[i].sample);
         qb_put_u16(writer, learner->examples[i].cell);
         qb_put_u8(writer, learner->examples[i].censored);
         qb_put_u16(writer, learner->owners[i]);
     }
-    qb_put_u32(writer, learner->fresh_count);
-    for (size_t i = 0; i < learner->fresh_count; i++)
+    qb_put_u32(writer, fresh);
+    for (size_t i = 0; i < fresh; i++)
         qb_put_u16(writer, learner->fresh[i]);
 }
 
@@ -180,6 +185,8 @@ void qb_neural_read_shared(void *shared, qb_reader_t *reader)
     qb_neural_learner_t *learner = &neural->learner;
     read_floats(reader, &neural->tolerance, 1, QB_LEAST_TOLERANCE,
                 QB_MOST_TOLERANCE);
+    if (reader->version >= 2)
+        read_floats(reader, &neural->usual_work, 1, 0, (float)QB_MAX_MAGNITUDE);
     qb_neural_network_t *network = &learner->network;
     read_weights(reader, &network->trained, -LARGEST_WEIGHT, LARGEST_WEIGHT);
     read_weights(reader, &network->averaged, -LARGEST_WEIGHT, LARGEST_WEIGHT);
@@ -280,20 +287,33 @@ void qb_neural_read_user(const void *shared, void *user, qb_reader_t *reader)
                 QB_MOST_CAUTION);
 }
 
-void qb_neural_write_ticket(const void *ticket, qb_writer_t *writer)
+void qb_neural_write_ticket(const qb_profile_blocks_t *blocks,
+                            qb_writer_t *writer)
 {
-    const qb_neural_ticket_t *notes = ticket;
-    write_sample(writer, &notes->sample);
-    write_shorts(writer, notes->attrs.of, QB_SUBMIT_ATTRS);
-    qb_put_f32(writer, notes->example_chance);
-    qb_put_u16(writer, notes->owner);
+    const qb_neural_ticket_t *ticket = blocks->ticket;
+    if (blocks->sample)
+        write_sample(writer, blocks->sample);
+    write_shorts(writer, ticket->attrs.of, QB_SUBMIT_ATTRS);
+    qb_put_f32(writer, ticket->example_chance);
+    qb_put_u16(writer, ticket->owner);
+    write_shorts(writer, &ticket->attrs.previous_request, 1);
+    write_shorts(writer, &ticket->attrs.previous_cpus, 1);
 }
 
-void qb_neural_read_ticket(void *ticket, qb_reader_t *reader)
+void qb_neural_read_ticket(const qb_profile_blocks_t *blocks,
+                           qb_reader_t *reader)
 {
-    qb_neural_ticket_t *notes = ticket;
-    read_sample(reader, &notes->sample);
-    read_shorts(reader, notes->attrs.of, QB_SUBMIT_ATTRS);
-    read_floats(reader, &notes->example_chance, 1, 0, 1);
-    notes->owner = read_index(reader, QB_OWNERS);
+    qb_neural_ticket_t *ticket = blocks->ticket;
+    qb_neural_attrs_t *job = &ticket->attrs;
+    if (blocks->sample)
+        read_sample(reader, blocks->sample);
+    read_shorts(reader, job->of, QB_SUBMIT_ATTRS);
+    read_floats(reader, &ticket->example_chance, 1, 0, 1);
+    ticket->owner = read_index(reader, QB_OWNERS);
+    job->previous_request = job->of[QB_ATTR_REQUEST];
+    job->previous_cpus = job->of[QB_ATTR_CPUS];
+    if (reader->version >= 2) {
+        read_shorts(reader, &job->previous_request, 1);
+        read_shorts(reader, &job->previous_cpus, 1);
+    }
 }

@@ -2,14 +2,17 @@
 #ifndef QB_NEURAL_STATE_H
 #define QB_NEURAL_STATE_H
 
-#include "core/codec.h"
+#include "profile/models/model.h"
 
-void qb_neural_write_shared(const void *shared, qb_writer_t *writer);
+void qb_neural_write_shared(const void *shared, bool with_examples,
+                            qb_writer_t *writer);
 void qb_neural_read_shared(void *shared, qb_reader_t *reader);
 void qb_neural_write_user(const void *shared, const void *user,
                           qb_writer_t *writer);
 void qb_neural_read_user(const void *shared, void *user, qb_reader_t *reader);
-void qb_neural_write_ticket(const void *ticket, qb_writer_t *writer);
-void qb_neural_read_ticket(void *ticket, qb_reader_t *reader);
+void qb_neural_write_ticket(const qb_profile_blocks_t *blocks,
+                            qb_writer_t *writer);
+void qb_neural_read_ticket(const qb_profile_blocks_t *blocks,
+                           qb_reader_t *reader);
 
 #endif

@@ -1,33 +1,23 @@
-/* A causal replay of a workload through a profiler, and its scores. */
+/* A causal replay of a workload through a profiler. */
 #include "core/error.h"
-#include "core/numeric.h"
-#include "core/record.h"
-#include "profile/handle.h"
-#include "workload/workload.h"
+#include "profile/jobs/lifecycle.h"
+#include "profile/records.h"
+#include "sim/scoring/handle.h"
 
-#include <qbid/scoring.h>
-
+#include <float.h>
 #include <stdlib.h>
 
-#define QB_SCORING_INFO_SIZE_1_1 QB_SIZE_THROUGH(qbid_scoring_info_t, within)
-#define QB_SCORE_SIZE_1_1 QB_SIZE_THROUGH(qbid_score_t, cpu_accuracy)
-#define COLUMNS (QBID_SCORING_CPU_TIME + 1)
-
-struct qbid_scoring {
-    bool requested_only, calibrate;
-    const qbid_workload_t *workload;
-    qbid_profiler_t *profiler;
-    qbid_job_t *job;
-    size_t next;
-    qbid_scoring_info_t info;
-    double *columns[COLUMNS];
-};
+#define SETTING(field) offsetof(qbid_scoring_t, field)
 
 static const qb_option_t schema[] = {
-    {"requested-only", QB_OPTION_SWITCH,
-     offsetof(qbid_scoring_t, requested_only),
+    {"target", QB_OPTION_CHOICE, SETTING(target), .help = "What is forecast.",
+     .choices = (const char *const[]){"runtime", "memory", NULL}},
+    {"at", QB_OPTION_CHOICE, SETTING(at_start),
+     .help = "When each job is forecast.",
+     .choices = (const char *const[]){"submit", "start", NULL}},
+    {"requested-only", QB_OPTION_SWITCH, SETTING(requested_only),
      .help = "Leave out the jobs that have no request."},
-    {"calibrate", QB_OPTION_SWITCH, offsetof(qbid_scoring_t, calibrate),
+    {"calibrate", QB_OPTION_SWITCH, SETTING(calibrate),
      .help = "Count the jobs within each quantile."},
     {0}};
 
@@ -36,7 +26,10 @@ static qbid_status_t prepare(qbid_scoring_t *scoring,
 {
     QB_TRY(
         qb_options_apply(options, &(qb_settings_t){schema, scoring}, 1, err));
-    for (size_t column = 0; column < COLUMNS; column++) {
+    if ((size_t)scoring->target >= scoring->profiler->targets)
+        return qb_fail(err, QBID_ERR_INVALID,
+                       "this profiler was made with learn-memory=false");
+    for (size_t column = 0; column < QB_SCORING_COLUMNS; column++) {
         double *values = malloc(scoring->workload->count * sizeof *values);
         if (!values)
             return qb_fail_memory(err);
@@ -58,33 +51,59 @@ qbid_status_t qbid_scoring_new(const qbid_workload_t *workload,
     if (!scoring)
         return qb_fail_memory(err);
     *scoring = (qbid_scoring_t){.workload = workload, .profiler = profiler};
+    qb_table_init(&scoring->waiting, sizeof(size_t));
     qbid_status_t status = prepare(scoring, options, err);
-    if (status == QBID_OK)
-        *out = scoring;
-    else
+    if (status != QBID_OK) {
         qbid_scoring_free(scoring);
-    return status;
+        return status;
+    }
+    profiler->replayed = -DBL_MAX;
+    *out = scoring;
+    return QBID_OK;
 }
 
 void qbid_scoring_free(qbid_scoring_t *scoring)
 {
     if (!scoring)
         return;
-    for (size_t column = 0; column < COLUMNS; column++)
+    for (size_t column = 0; column < QB_SCORING_COLUMNS; column++)
         free(scoring->columns[column]);
+    qb_table_release(&scoring->waiting);
     qbid_job_free(scoring->job);
     free(scoring);
 }
 
-static void keep(qbid_scoring_t *scoring, const qb_workload_job_t *record,
+static double request_of(const qbid_scoring_t *scoring, size_t index)
+{
+    const qb_workload_job_t *job = &scoring->workload->jobs[index];
+    double request =
+        scoring->target == QB_PROFILE_MEMORY ? job->memory : job->requested;
+    return request > 0 && isfinite(request) ? request : NAN;
+}
+
+/* 0 if it was not measured. */
+static double actual_of(const qbid_scoring_t *scoring, size_t index)
+{
+    qbid_outcome_t outcome =
+        qb_workload_outcome(&scoring->workload->jobs[index]);
+    qb_profile_report_t report =
+        qb_profile_report_make(&outcome, 0, 0, outcome.submit);
+    size_t target = (size_t)scoring->target;
+    double unit = qb_profile_unit(target);
+    return unit * qb_profile_actual(&report, target,
+                                    request_of(scoring, index) / unit);
+}
+
+static void keep(qbid_scoring_t *scoring, size_t index,
                  const qbid_forecast_t *forecast)
 {
-    double request = isfinite(record->requested) ? record->requested : NAN;
-    double actual = request < record->run_time ? request : record->run_time;
-    const double row[COLUMNS] = {request, actual, forecast->wall_time,
-                                 forecast->bound, forecast->cpu_time};
-    for (size_t column = 0; column < COLUMNS; column++)
-        scoring->columns[column][scoring->next] = row[column];
+    double actual = actual_of(scoring, index);
+    const double row[QB_SCORING_COLUMNS] = {
+        request_of(scoring, index), actual, forecast->wall_time,
+        forecast->bound,
+        scoring->target == QB_PROFILE_RUN_TIME ? forecast->cpu_time : NAN};
+    for (size_t column = 0; column < QB_SCORING_COLUMNS; column++)
+        scoring->columns[column][index] = row[column];
     scoring->info.scored++;
     for (int i = 0; scoring->calibrate && i < QBID_SCORING_LEVELS; i++)
         scoring->info.within[i] +=
@@ -92,39 +111,100 @@ static void keep(qbid_scoring_t *scoring, const qb_workload_job_t *record,
                           forecast, (i + 1.0) / (QBID_SCORING_LEVELS + 1));
 }
 
+static void forecast_at_start(void *data, qb_profile_job_t *job, double now)
+{
+    qbid_scoring_t *scoring = data;
+    size_t *index = qb_table_find(&scoring->waiting, job->ticket);
+    if (!index)
+        return;
+    qbid_forecast_t forecast;
+    qb_profile_job_refresh(scoring->profiler, job, (size_t)scoring->target, now,
+                           &forecast);
+    keep(scoring, *index, &forecast);
+    qb_table_remove(&scoring->waiting, index);
+}
+
+static void take_new_job(qbid_scoring_t *scoring,
+                         const qb_profile_replayed_t *replayed)
+{
+    const qb_workload_job_t *job = &scoring->workload->jobs[scoring->next];
+    const qb_profile_stats_t *stats = scoring->profiler->stats;
+    if (job->ending == QBID_UNFINISHED)
+        scoring->info.unfinished++;
+    else if (!(job->run_time > 0))
+        scoring->info.never_ran++;
+    else if (actual_of(scoring, scoring->next) == 0)
+        scoring->info.not_measured++;
+    else if (stats->learned && job->submit < stats->last_end)
+        scoring->info.late++;
+    else if (scoring->at_start)
+        *(size_t *)qb_table_add(&scoring->waiting, replayed->ticket) =
+            scoring->next;
+    else
+        keep(scoring, scoring->next, &replayed->forecasts[scoring->target]);
+}
+
 static qbid_status_t replay_next(qbid_scoring_t *scoring, qbid_error_t *err)
 {
     const qb_workload_job_t *record = &scoring->workload->jobs[scoring->next];
     qbid_scoring_info_t *info = &scoring->info;
-    if (scoring->requested_only && !isfinite(record->requested)) {
+    if (scoring->requested_only && isnan(request_of(scoring, scoring->next))) {
         info->no_request++;
         return QBID_OK;
     }
+    if (!qb_table_reserve(&scoring->waiting, 1))
+        return qb_fail_memory(err);
+    qb_profile_replayed_t replayed;
+    uint64_t forgotten = scoring->profiler->stats->forgotten;
     QB_TRY(qb_workload_fill(scoring->workload, record, scoring->job, err));
     /* With no identifier, a job would be learned again from the same log. */
     if (!*record->id)
         QB_TRY(qbid_job_set_text(scoring->job, QBID_JOB_ID, "-", err));
     qbid_outcome_t outcome = qb_workload_outcome(record);
-    qbid_forecast_t forecast;
-    uint64_t forgotten = scoring->profiler->stats.forgotten;
-    qbid_status_t status = qbid_profiler_replay(scoring->profiler, scoring->job,
-                                                &outcome, &forecast, err);
-    info->forgotten += scoring->profiler->stats.forgotten - forgotten;
-    if (status == QBID_DONE)
+    qbid_status_t status = qb_profile_replay(scoring->profiler, scoring->job,
+                                             &outcome, &replayed, err);
+    info->forgotten += scoring->profiler->stats->forgotten - forgotten;
+    if (status == QBID_OK)
+        take_new_job(scoring, &replayed);
+    else if (status == QBID_DONE)
         info->resumed++;
     else if (status == QBID_ERR_REFUSED)
         info->repeated++;
     else if (status == QBID_ERR_LIMIT)
         info->too_old++;
-    else if (status != QBID_OK)
-        return status;
-    else if (record->ending == QBID_UNFINISHED)
-        info->unfinished++;
-    else if (record->run_time > 0)
-        keep(scoring, record, &forecast);
     else
-        info->never_ran++;
+        return status;
     return QBID_OK;
+}
+
+/*
+ * Jobs that start after the last submit are forecast by a copy, so that the
+ * profiler still holds their outcomes back from the next log.
+ */
+static qbid_status_t forecast_the_rest(qbid_scoring_t *scoring,
+                                       qbid_error_t *err)
+{
+    qbid_profiler_t *profiler = scoring->profiler;
+    QB_TRY(qbid_profiler_clone(profiler, &scoring->profiler, err));
+    scoring->profiler->observer = profiler->observer;
+    qb_profile_deliver(scoring->profiler, INFINITY);
+    qbid_profiler_free(scoring->profiler);
+    scoring->profiler = profiler;
+    qb_table_release(&scoring->waiting);
+    return QBID_OK;
+}
+
+static qbid_status_t step(qbid_scoring_t *scoring, size_t jobs,
+                          qbid_error_t *err)
+{
+    for (; scoring->next < scoring->workload->count; scoring->next++) {
+        if (!jobs--)
+            return QBID_OK;
+        QB_TRY(replay_next(scoring, err));
+    }
+    if (scoring->waiting.count)
+        QB_TRY(forecast_the_rest(scoring, err));
+    return QBID_DONE;
 }
 
 qbid_status_t qbid_scoring_step(qbid_scoring_t *scoring, size_t jobs,
@@ -132,85 +212,10 @@ qbid_status_t qbid_scoring_step(qbid_scoring_t *scoring, size_t jobs,
 {
     if (!scoring)
         return qb_fail_null(err);
-    for (; scoring->next < scoring->workload->count; scoring->next++) {
-        if (!jobs--)
-            return QBID_OK;
-        QB_TRY(replay_next(scoring, err));
-    }
-    return QBID_DONE;
-}
-
-const double *qbid_scoring_column(const qbid_scoring_t *scoring,
-                                  qbid_scoring_column_t column)
-{
-    return scoring && (unsigned)column < COLUMNS ? scoring->columns[column]
-                                                 : NULL;
-}
-
-typedef struct {
-    double sum, weight;
-} qb_scoring_mean_t;
-
-static void add(qb_scoring_mean_t *mean, double value)
-{
-    mean->sum += value;
-    mean->weight++;
-}
-
-static double mean(qb_scoring_mean_t mean)
-{
-    return mean.weight > 0 ? mean.sum / mean.weight : NAN;
-}
-
-qbid_status_t qbid_scoring_score(const qbid_scoring_t *scoring,
-                                 const uint32_t *jobs, size_t count,
-                                 qbid_score_t *score, qbid_error_t *err)
-{
-    if (!scoring)
-        return qb_fail_null(err);
-    QB_TRY(qb_record_check(score, QB_SCORE_SIZE_1_1, "score", err));
-    double *const *columns = scoring->columns;
-    qb_scoring_mean_t accuracy = {0}, error = {0}, coverage = {0};
-    qb_scoring_mean_t tightness = {0}, requests = {0}, cpu = {0};
-    for (size_t n = 0; n < (jobs ? count : scoring->workload->count); n++) {
-        size_t i = jobs ? jobs[n] : n;
-        if (i >= scoring->workload->count)
-            return qb_fail(err, QBID_ERR_INVALID,
-                           "the workload has no job at index %zu", i);
-        double actual = columns[QBID_SCORING_ACTUAL][i];
-        double request = columns[QBID_SCORING_REQUESTED][i];
-        double cpu_time = scoring->workload->jobs[i].cpu_time;
-        if (isnan(actual))
-            continue;
-        add(&accuracy,
-            qb_profile_accuracy(columns[QBID_SCORING_PREDICTED][i], actual));
-        add(&error, fabs(columns[QBID_SCORING_PREDICTED][i] - actual));
-        add(&coverage, actual <= columns[QBID_SCORING_BOUND][i]);
-        if (request > 0) {
-            add(&tightness, columns[QBID_SCORING_BOUND][i] / request);
-            add(&requests, qb_profile_accuracy(request, actual));
-        }
-        if (cpu_time > 0)
-            add(&cpu, qb_profile_accuracy(columns[QBID_SCORING_CPU_TIME][i],
-                                          cpu_time));
-    }
-    const qbid_score_t ours = {.jobs = (uint32_t)accuracy.weight,
-                               .accuracy = mean(accuracy),
-                               .mean_error = mean(error),
-                               .coverage = mean(coverage),
-                               .tightness = mean(tightness),
-                               .request_accuracy = mean(requests),
-                               .cpu_accuracy = mean(cpu)};
-    qb_record_write(score, &ours, sizeof ours);
-    return QBID_OK;
-}
-
-qbid_status_t qbid_scoring_info(const qbid_scoring_t *scoring,
-                                qbid_scoring_info_t *info, qbid_error_t *err)
-{
-    if (!scoring)
-        return qb_fail_null(err);
-    QB_TRY(qb_record_check(info, QB_SCORING_INFO_SIZE_1_1, "info", err));
-    qb_record_write(info, &scoring->info, sizeof scoring->info);
-    return QBID_OK;
+    if (scoring->at_start)
+        scoring->profiler->observer =
+            (qb_profile_observer_t){scoring, forecast_at_start};
+    qbid_status_t status = step(scoring, jobs, err);
+    scoring->profiler->observer = (qb_profile_observer_t){0};
+    return status;
 }

@@ -9,7 +9,7 @@
 #include <malloc.h>
 #include <math.h>
 
-#define IN_FLIGHT 512
+#define OPEN_JOBS 512
 #define SECONDS_BETWEEN_SUBMITS 60
 #define HABITS 4
 
@@ -25,10 +25,10 @@ typedef struct site {
     float *latencies[CALLS]; /* One for each job, if they are wanted. */
 } site_t;
 
-typedef struct flight {
+typedef struct open_job {
     qbid_ticket_t ticket;
     qbid_outcome_t outcome;
-} flight_t;
+} open_job_t;
 
 /* NULL if this processor lacks the kernel. */
 static qbid_profiler_t *make_profiler(const char *model, const char *kernel)
@@ -83,25 +83,24 @@ static double run(qbid_profiler_t *profiler, const site_t *site)
     MUST(qbid_forecast_new(&forecast, NULL));
     qbid_random_t random;
     qbid_random_seed(&random, 1, 0);
-    flight_t flights[IN_FLIGHT];
+    open_job_t open_jobs[OPEN_JOBS];
 
     double start = cpu_seconds();
-    for (size_t i = 0; i < site->jobs + IN_FLIGHT; i++) {
-        flight_t *flight = &flights[i % IN_FLIGHT];
-        if (i >= IN_FLIGHT)
-            TIMED(site, FINISH, i - IN_FLIGHT,
-                  qbid_profiler_finish(profiler, flight->ticket,
-                                       &flight->outcome, NULL));
+    for (size_t i = 0; i < site->jobs + OPEN_JOBS; i++) {
+        open_job_t *open = &open_jobs[i % OPEN_JOBS];
+        if (i >= OPEN_JOBS)
+            TIMED(site, FINISH, i - OPEN_JOBS,
+                  qbid_profiler_finish(profiler, open->ticket, &open->outcome,
+                                       NULL));
         if (i >= site->jobs)
             continue;
         double now = (double)i * SECONDS_BETWEEN_SUBMITS;
         double end = now + draw_job(site, &random, i, job);
-        flight->outcome =
-            (qbid_outcome_t)QBID_OUTCOME(QBID_COMPLETED, now, end);
+        open->outcome = (qbid_outcome_t)QBID_OUTCOME(QBID_COMPLETED, now, end);
         TIMED(site, SUBMIT, i,
-              qbid_profiler_submit(profiler, job, now, forecast,
-                                   &flight->ticket, NULL));
-        MUST(qbid_profiler_start(profiler, flight->ticket, 0, now, NULL));
+              qbid_profiler_submit(profiler, job, now, forecast, &open->ticket,
+                                   NULL));
+        MUST(qbid_profiler_start(profiler, open->ticket, 0, now, NULL));
         if (site->latencies[PREDICT]) {
             draw_job(site, &random, i, job);
             TIMED(site, PREDICT, i,
@@ -146,7 +145,7 @@ static double measure_growth(site_t site)
     double cost = run(profiler, &site);
     qbid_profiler_info_t info = {.size = sizeof info};
     MUST(qbid_profiler_info(profiler, &info, NULL));
-    double tickets = (double)(IN_FLIGHT * info.ticket_bytes);
+    double tickets = (double)(OPEN_JOBS * info.ticket_bytes);
     printf("  %7zu jobs, %5zu users: %5.1f us a job; %.2f MB shared, %.2f KB a "
            "user, %.2f KB a ticket\n",
            site.jobs, site.users, cost, shared / 1e6,

@@ -9,7 +9,8 @@ enum likeness {
     RELATED,
     SIBLING,
     REPEAT,
-    SAME_NAME,
+    SAME_NAME_OR_POSITION, /* The position is that in its burst. */
+    SAME_NAME_AND_POSITION,
     LIKENESSES
 };
 
@@ -25,27 +26,37 @@ static void rate(const qb_neural_history_t *history,
                  uint32_t reaching[LIKENESSES])
 {
     uint32_t count = qb_history_count(history);
-    ints_t tallies = {0}; /* One byte for each likeness above UNLIKE. */
+    int32_t position = job->of[QB_ATTR_BURST];
+    /* A sweep that is run again has similar jobs at similar positions. */
+    float reach = position ? 2 + (float)position / 50 : -1;
+    ints_t tallies[LIKENESSES] = {0};
     for (size_t slot = 0; slot < count; slot += LANES) {
         ints_t used = count_from(slot) < (float)count;
         ints_t stem = same(history, slot, job, QB_ATTR_STEM);
-        ints_t sibling = same(history, slot, job, QB_ATTR_SIGNATURE) & used;
-        ints_t related =
-            (same(history, slot, job, QB_ATTR_REQUEST) |
-             (stem & same(history, slot, job, QB_ATTR_CPUS)) | sibling) &
-            used;
-        ints_t repeat = sibling & stem;
-        ints_t namesake = repeat & same(history, slot, job, QB_ATTR_NAME);
-        store_shorts(likeness + slot, -(related + sibling + repeat + namesake));
-        tallies += (related & 1) + (sibling & 1 << 8) + (repeat & 1 << 16) +
-                   (namesake & 1 << 24);
+        ints_t name = same(history, slot, job, QB_ATTR_NAME);
+        ints_t near = magnitude(to_floats(
+                          load_shorts(&history->attrs[QB_ATTR_BURST][slot]) -
+                          position)) <= reach;
+        ints_t reaches[LIKENESSES], level = {0};
+        reaches[SIBLING] = same(history, slot, job, QB_ATTR_SIGNATURE) & used;
+        reaches[RELATED] = (same(history, slot, job, QB_ATTR_REQUEST) |
+                            (stem & same(history, slot, job, QB_ATTR_CPUS)) |
+                            reaches[SIBLING]) &
+                           used;
+        reaches[REPEAT] = reaches[SIBLING] & stem;
+        reaches[SAME_NAME_OR_POSITION] = reaches[REPEAT] & (name | near);
+        reaches[SAME_NAME_AND_POSITION] = reaches[REPEAT] & name & near;
+        UNROLL
+        for (size_t i = RELATED; i < LIKENESSES; i++) {
+            level -= reaches[i];
+            tallies[i] -= reaches[i];
+        }
+        store_shorts(likeness + slot, level);
     }
-    uint32_t tally = 0;
-    for (size_t lane = 0; lane < LANES; lane++)
-        tally += (uint32_t)tallies[lane];
     reaching[UNLIKE] = count;
-    for (size_t level = RELATED; level < LIKENESSES; level++)
-        reaching[level] = tally >> 8 * (level - RELATED) & UINT8_MAX;
+    for (size_t i = RELATED; i < LIKENESSES; i++)
+        for (size_t lane = 0; lane < LANES; lane++)
+            reaching[i] += (uint32_t)tallies[i][lane];
 }
 
 /*
@@ -58,7 +69,7 @@ static void choose_older(const qb_neural_history_t *history,
                          qb_neural_choice_t *choice)
 {
     uint32_t room = QB_CANDIDATES - ALWAYS_CHOSEN;
-    int threshold = SAME_NAME;
+    int threshold = LIKENESSES - 1;
     while (reaching[threshold] < room)
         threshold--;
 

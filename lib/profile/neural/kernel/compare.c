@@ -20,6 +20,7 @@ typedef struct {
     float running_ages[QB_RUNNING]; /* Of the siblings, as logarithms. */
     size_t running, count;
     float sibling_run; /* Of the newest sibling. */
+    float waited;      /* Since the job's submit. */
     const qb_neural_attrs_t *job;
 } qb_neural_comparison_t;
 
@@ -242,6 +243,30 @@ INLINE void running_features(qb_neural_lanes_t *lanes)
     put(lanes, near(run - qb_attr_value(all->job->of[QB_ATTR_GAP]), 0.3F));
 }
 
+/* What tells the jobs that came with this one from those of earlier days. */
+INLINE void batch_features(qb_neural_lanes_t *lanes)
+{
+    const qb_neural_comparison_t *all = lanes->all;
+    const int16_t *job = all->job->of;
+    ints_t ahead = raw(lanes, QB_ATTR_SEQUENCE) - job[QB_ATTR_SEQUENCE];
+    ints_t same_burst =
+        ((ahead - raw(lanes, QB_ATTR_BURST) + job[QB_ATTR_BURST]) &
+         UINT16_MAX) == 0;
+    floats_t age = positive(load(all->age + lanes->first));
+    floats_t run = load(all->run + lanes->first);
+    /* rough_exp() takes no positive argument, so it is scaled by e^20. */
+    floats_t since_start = age + rough_exp(run - 20) * 4.85e8F;
+    put(lanes, flag((ahead & 0x8000) == 0));
+    put(lanes, flag(same_burst));
+    put(lanes, flag(age < all->waited));
+    put(lanes, rough_log1p(since_start) * 0.4F - 4);
+    put(lanes, rough_log1p(apart(lanes, QB_ATTR_BURST)) / 2);
+    put(lanes, near(apart(lanes, QB_ATTR_SEQUENCE), 2));
+    put(lanes, rough_log1p(to_floats(raw(lanes, QB_ATTR_BURST))) / 2);
+    put(lanes,
+        near(apart(lanes, QB_ATTR_BURST), 2 + (float)job[QB_ATTR_BURST] / 32));
+}
+
 INLINE void pack(const qb_neural_lanes_t *lanes, qb_neural_sample_t *sample)
 {
     UNROLL
@@ -285,21 +310,23 @@ static int8_t count_feature(uint32_t count)
 }
 
 void qb_neural_compare(const qb_neural_history_t *history,
-                       const qb_neural_attrs_t *job, double now,
+                       const qb_neural_attrs_t *job,
+                       const qb_profile_query_t *query,
                        qb_neural_sample_t *sample, uint8_t slots[QB_CANDIDATES])
 {
     qb_neural_choice_t choice;
     qb_neural_choose(history, job, &choice);
     sample->candidates = (uint8_t)choice.count;
-    sample->context[QB_CONTEXT - 2] = count_feature(choice.repeats);
-    sample->context[QB_CONTEXT - 1] = count_feature(choice.siblings);
+    sample->context[QB_CONTEXT_REPEATS] = count_feature(choice.repeats);
+    sample->context[QB_CONTEXT_SIBLINGS] = count_feature(choice.siblings);
 
     qb_neural_comparison_t all;
     all.job = job;
-    gather(history, &choice, now, &all, slots);
+    all.waited = (float)(query->now - query->submit);
+    gather(history, &choice, query->now, &all, slots);
     rank_siblings(&all);
     share_votes(&all);
-    age_siblings(history, now, &all);
+    age_siblings(history, query->now, &all);
     for (size_t first = 0; first < QB_CANDIDATES; first += LANES) {
         qb_neural_lanes_t lanes = {&all, first, QB_NAMED_FEATURES};
         recency_features(&lanes);
@@ -308,6 +335,8 @@ void qb_neural_compare(const qb_neural_history_t *history,
         circumstance_features(&lanes);
         consensus_features(&lanes);
         running_features(&lanes);
+        batch_features(&lanes);
+
         pack(&lanes, sample);
         place_bumps(&lanes, sample);
     }

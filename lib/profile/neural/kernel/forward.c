@@ -5,10 +5,11 @@
 /* The score of a component that does not exist. */
 #define ABSENT (-1e30F)
 
-static void unpack(const qb_neural_sample_t *sample, qb_neural_pass_t *pass)
+static void unpack(const qb_neural_sample_t *sample, const int8_t *context,
+                   qb_neural_pass_t *pass)
 {
     for (size_t i = 0; i < QB_CONTEXT; i++)
-        pass->context[i] = (float)sample->context[i] * QB_FEATURE_UNIT;
+        pass->context[i] = (float)context[i] * QB_FEATURE_UNIT;
     for (size_t word = 0; word < QB_FEATURES / 4; word++) {
         for (size_t first = 0; first < QB_CANDIDATES; first += LANES) {
             words_t packed;
@@ -88,9 +89,10 @@ static void softmax(float scores[QB_COMPONENTS])
 }
 
 void qb_neural_forward(const qb_neural_weights_t *weights,
-                       const qb_neural_sample_t *sample, qb_neural_pass_t *pass)
+                       const qb_neural_sample_t *sample, const int8_t *context,
+                       qb_neural_pass_t *pass)
 {
-    unpack(sample, pass);
+    unpack(sample, context, pass);
     memcpy(pass->shallow, weights->context_bias, sizeof pass->shallow);
     combine_one(pass->shallow, pass->context, MATRIX(weights->context));
     rectify(pass->shallow, QB_UNITS);

@@ -56,12 +56,13 @@ INLINE qb_neural_spans_t bin_spans(const qb_neural_sample_t *sample, size_t bin)
 void qb_neural_choose(const qb_neural_history_t *history,
                       const qb_neural_attrs_t *job, qb_neural_choice_t *choice);
 void qb_neural_forward(const qb_neural_weights_t *weights,
-                       const qb_neural_sample_t *sample,
+                       const qb_neural_sample_t *sample, const int8_t *context,
                        qb_neural_pass_t *pass);
 
 /* See qb_neural_kernel_t. */
 void qb_neural_compare(const qb_neural_history_t *history,
-                       const qb_neural_attrs_t *job, double now,
+                       const qb_neural_attrs_t *job,
+                       const qb_profile_query_t *query,
                        qb_neural_sample_t *sample,
                        uint8_t slots[QB_CANDIDATES]);
 void qb_neural_spread(const qb_neural_grid_t *grid,
@@ -69,7 +70,7 @@ void qb_neural_spread(const qb_neural_grid_t *grid,
                       const qb_neural_mixture_t *mixture,
                       qb_neural_readout_t *readout);
 void qb_neural_train(qb_neural_network_t *network,
-                     const qb_neural_example_t *const *examples, size_t count,
+                     const qb_neural_input_t *inputs, size_t count,
                      const qb_neural_step_t *step);
 
 #endif

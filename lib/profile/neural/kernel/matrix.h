@@ -47,7 +47,7 @@ INLINE void combine_rows(float *out, size_t rows, qb_neural_factors_t factors,
 
 /*
  * Adds a weighted sum of the terms to each row of `out`. The rows are as wide
- * as the terms, and their number is a multiple of SUMS_AT_ONCE.
+ * as the terms, and together they hold a multiple of SUMS_AT_ONCE blocks.
  */
 INLINE void combine(void *out, size_t rows, qb_neural_factors_t factors,
                     qb_neural_matrix_t terms)

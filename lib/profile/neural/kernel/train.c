@@ -128,12 +128,13 @@ static void back_through_bumps(const qb_neural_weights_t *weights,
 }
 
 static void add_gradient(const qb_neural_weights_t *weights,
-                         const qb_neural_example_t *example,
+                         const qb_neural_input_t *input,
                          qb_neural_weights_t *gradient)
 {
+    const qb_neural_example_t *example = input->example;
     qb_neural_pass_t pass;
     qb_neural_mixture_t errors;
-    qb_neural_forward(weights, &example->sample, &pass);
+    qb_neural_forward(weights, &example->sample, input->context, &pass);
     find_errors(example, &pass.mixture, &errors);
 
     ALIGNED float at_shallow[QB_UNITS] = {0};
@@ -188,14 +189,14 @@ static void prefetch(const qb_neural_example_t *example)
 }
 
 void qb_neural_train(qb_neural_network_t *network,
-                     const qb_neural_example_t *const *examples, size_t count,
+                     const qb_neural_input_t *inputs, size_t count,
                      const qb_neural_step_t *step)
 {
     qb_neural_weights_t gradient = {0};
     for (size_t i = 0; i < count; i++) {
         if (i + 1 < count)
-            prefetch(examples[i + 1]);
-        add_gradient(&network->trained, examples[i], &gradient);
+            prefetch(inputs[i + 1].example);
+        add_gradient(&network->trained, &inputs[i], &gradient);
     }
     descend(network, &gradient, *step);
 }
@@ -205,7 +206,7 @@ static void weigh(const qb_neural_weights_t *weights,
                   qb_neural_mixture_t *mixture)
 {
     qb_neural_pass_t pass;
-    qb_neural_forward(weights, sample, &pass);
+    qb_neural_forward(weights, sample, sample->context, &pass);
     *mixture = pass.mixture;
 }
 
