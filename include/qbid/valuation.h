@@ -74,6 +74,22 @@ QBID_API qbid_status_t qbid_valuation_observe(qbid_valuation_t *valuation,
                                               qbid_error_t *err);
 
 /**
+ * Note that a batch of decisions, such as a file, has been observed. The latest
+ * 10,000 are remembered, and saved with the estimator.
+ *
+ * @param key The host's own number for the batch, such as a digest.
+ * @return QBID_OK, QBID_ERR_INVALID or QBID_ERR_NOMEM.
+ * @since 1.1
+ */
+QBID_API qbid_status_t qbid_valuation_add_source(qbid_valuation_t *valuation,
+                                                 uint64_t key,
+                                                 qbid_error_t *err);
+
+/** Whether qbid_valuation_add_source() was given this key. @since 1.1 */
+QBID_API bool qbid_valuation_has_source(const qbid_valuation_t *valuation,
+                                        uint64_t key);
+
+/**
  * Estimate the valuation. The time that this takes grows with the decisions
  * remembered, so keep the result rather than ask for every job.
  *

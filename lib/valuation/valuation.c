@@ -5,11 +5,13 @@
 #include "core/numeric.h"
 #include "core/record.h"
 #include "core/schema.h"
+#include "core/table.h"
 #include "valuation/posterior.h"
 
 #include <stdlib.h>
 
 #define SAVED_BOUND_SIZE 9
+#define MOST_SOURCES 10000
 #define LEAST_RATE (1 / QB_MAX_MAGNITUDE)
 
 struct qbid_valuation {
@@ -17,6 +19,7 @@ struct qbid_valuation {
     uint32_t memory;
     qb_valuation_bound_t *bounds; /* A ring, once `memory` of them are there. */
     size_t count, capacity, oldest;
+    qb_table_t sources; /* Keys alone, the oldest first. */
 };
 
 static const qb_option_t schema[] = {
@@ -51,14 +54,17 @@ qbid_status_t qbid_valuation_new(const qbid_options_t *options,
     if (!valuation)
         return qb_fail_memory(err);
     *valuation = settings;
+    qb_table_init(&valuation->sources, 0);
     *out = valuation;
     return QBID_OK;
 }
 
 void qbid_valuation_free(qbid_valuation_t *valuation)
 {
-    if (valuation)
-        free(valuation->bounds);
+    if (!valuation)
+        return;
+    qb_table_release(&valuation->sources);
+    free(valuation->bounds);
     free(valuation);
 }
 
@@ -88,6 +94,24 @@ qbid_status_t qbid_valuation_observe(qbid_valuation_t *valuation,
                     valuation->count + 1))
         return qb_fail_memory(err);
     valuation->bounds[valuation->count++] = bound;
+    return QBID_OK;
+}
+
+bool qbid_valuation_has_source(const qbid_valuation_t *valuation, uint64_t key)
+{
+    return valuation && qb_table_find(&valuation->sources, key);
+}
+
+qbid_status_t qbid_valuation_add_source(qbid_valuation_t *valuation,
+                                        uint64_t key, qbid_error_t *err)
+{
+    if (!valuation)
+        return qb_fail_null(err);
+    qb_table_t *sources = &valuation->sources;
+    if (!qb_table_find(sources, key) && !qb_table_add(sources, key))
+        return qb_fail_memory(err);
+    if (sources->count > MOST_SOURCES)
+        qb_table_remove(sources, qb_table_oldest(sources));
     return QBID_OK;
 }
 
@@ -140,6 +164,28 @@ static void write_state(const void *handle, qb_writer_t *writer)
         qb_put_u8(writer, valuation->bounds[i].is_above);
     }
     qb_end_section(writer, mark);
+
+    const qb_table_t *sources = &valuation->sources;
+    mark = qb_begin_section(writer, "SRCS", 1);
+    qb_put_u32(writer, (uint32_t)sources->count);
+    for (const void *source = qb_table_oldest(sources); source;
+         source = qb_table_next(sources, source))
+        qb_put_u64(writer, qb_table_key(source));
+    qb_end_section(writer, mark);
+}
+
+static qbid_status_t read_sources(qb_reader_t *reader,
+                                  qbid_valuation_t *valuation,
+                                  qbid_error_t *err)
+{
+    const unsigned char *outer = qb_enter_section(reader, "SRCS", 1);
+    size_t count = qb_get_count(reader, sizeof(uint64_t), MOST_SOURCES);
+    for (size_t i = 0; i < count; i++)
+        QB_TRY(qbid_valuation_add_source(valuation, qb_get_u64(reader), err));
+    qb_require(reader, valuation->sources.count == count,
+               "a source is there twice");
+    qb_leave_section(reader, outer);
+    return QBID_OK;
 }
 
 static qbid_status_t read_state(qb_reader_t *reader, void **handle,
@@ -149,6 +195,7 @@ static qbid_status_t read_state(qb_reader_t *reader, void **handle,
     if (!valuation)
         return qb_fail_memory(err);
     *handle = valuation;
+    qb_table_init(&valuation->sources, 0);
     const unsigned char *outer = qb_enter_section(reader, "VALU", 1);
     qb_get_settings(reader, schema, valuation);
     valuation->oldest = qb_get_u32(reader);
@@ -165,7 +212,8 @@ static qbid_status_t read_state(qb_reader_t *reader, void **handle,
             (qb_valuation_bound_t){rate, qb_get_u8(reader) != 0};
     }
     qb_leave_section(reader, outer);
-    return QBID_OK;
+    return qb_has_section(reader, "SRCS") ? read_sources(reader, valuation, err)
+                                          : QBID_OK;
 }
 
 static void release_state(void *handle)

@@ -13,6 +13,7 @@ class ValueTest(CommandTest):
         # A rate of 2 taken and one of 8 refused put the median at 4.
         for text in (
             OFFERS,
+            OFFERS.replace(",", "\t").encode("utf-16"),
             "\ufeff" + OFFERS.replace("\n", "\r\n"),
             'My offers,,\n\nAccepted?,Hours saved,Extra cost\nY,1.5,$3\n,,\nN,500,"4,000"',
             "sep=;\nhours_saved;extra_cost;accepted\n1,5;3 €;TRUE\n500;4.000;FALSE\n",
@@ -33,6 +34,16 @@ class ValueTest(CommandTest):
         result = self.value("offers", header + second, "--state", "state")
         self.assertEqual(result, self.value("offers", OFFERS))
         self.assertEqual(result, self.json("value", "offers", "--state", "state"))
+
+    def test_a_decision_counts_once_however_often_its_file_is_given(self):
+        header, first, second = OFFERS.splitlines(keepends=True)
+        once = self.value("offers", OFFERS, "--state", "state")
+        for same in (OFFERS, OFFERS.replace(",", ";"), header + second + first):
+            again = self.value("offers", same, "--state", "state")
+            self.assertEqual(again, {**once, "skipped": 2})
+        grown = self.value("offers", OFFERS + first + first, "--state", "state")
+        self.assertEqual(grown["decisions"], 4)
+        self.assertEqual(self.json("value", "offers", "in.csv", "in.csv")["decisions"], 4)
 
     def test_ahp_reads_a_list_or_a_matrix(self):
         for text in (
@@ -66,7 +77,7 @@ class ValueTest(CommandTest):
             ("offers", OFFERS + "1,5,3,yes\n", ":4: 4 cells under 3 headings"),
             ("offers", OFFERS + "nan,3,yes\n", "is not a number"),
             ("offers", OFFERS + "1,,yes\n", ":4: 'extra_cost' is empty"),
-            ("offers", OFFERS.encode("utf-16"), "UTF-16"),
+            ("offers", b"hours,cost,accepted,note\n1,2,y,caf\xe9\n", ":2: not UTF-8"),
             ("offers", OFFERS + "1,1,y\n" * 100_000, "limit"),
             ("ahp", PAIRS + "disk,network,2\n", "links 'price' with 'disk'"),
             ("ahp", PAIRS + "price,speed,5\n", ":5: '5' under 'ratio' differs"),

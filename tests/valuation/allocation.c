@@ -8,7 +8,10 @@ static void use_valuations(void)
     PERSIST(qbid_valuation_new(NULL, &all[0], &error));
     for (int rate = 1; rate <= 40; rate++)
         PERSIST(qbid_valuation_observe(all[0], HOUR, rate, rate < 9, &error));
+    PERSIST(qbid_valuation_add_source(all[0], 7, &error));
     PERSIST(qbid_valuation_clone(all[0], &all[1], &error));
+    ck_assert(qbid_valuation_has_source(all[1], 7));
+    ck_assert(!qbid_valuation_has_source(all[1], 8));
     assert_ok(qbid_valuation_estimate(all[1], &estimate, &error));
     ck_assert(estimate.decisions == 40 && estimate.agreeing == 40);
     qbid_valuation_free(all[0]);

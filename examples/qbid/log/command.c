@@ -35,17 +35,20 @@ static void parse_request(log_request_t *request, int argc, char **argv)
         .summary =
             "Print a workload log as it was understood, in submit order.\n\n"
             "A LOG is SWF, Slurm's sacct or jobcomp/filetxt, PBS or Grid "
-            "Engine accounting,\nor CSV, gzipped or not; a folder of those; or "
+            "Engine accounting,\nor CSV, compressed or not; a folder of those; "
+            "or "
             "- for standard input.\nTimes are Unix seconds, and unknown values "
             "are empty.",
-        .details = "Examples:\n"
-                   "  SLURM_TIME_FORMAT=%s sacct -aXDP -S now-90days -o \\\n"
-                   "    JobIDRaw,User,Account,Partition,Submit,Start,End,"
-                   "ElapsedRaw,TimelimitRaw,AllocCPUS,ReqTRES,State,JobName "
-                   "\\\n    | qbid log -\n"
-                   "  qbid log /var/spool/pbs/server_priv/accounting "
-                   "--format swf --pseudonyms\n"
-                   "  qbid log --generate 20000 > synthetic.csv",
+        .details =
+            "Examples:\n"
+            "  SLURM_TIME_FORMAT=%s sacct -aXDP -S now-90days -o \\\n"
+            "    JobIDRaw,User,Account,Partition,QOS,Submit,Eligible,Start,End,"
+            "ElapsedRaw,TimelimitRaw,AllocCPUS,ReqTRES,AllocTRES,NodeList,"
+            "State,JobName "
+            "\\\n    | qbid log -\n"
+            "  qbid log /var/spool/pbs/server_priv/accounting "
+            "--format swf --pseudonyms\n"
+            "  qbid log --generate 20000 > synthetic.csv",
         .entries = entries,
         .group = log_option_group(&request->source),
         .most = G_MAXINT,

@@ -12,8 +12,7 @@ typedef struct reading {
     char *decoded; /* The last name, which the library copies. */
     bool warned_of_encoding;
     input_t *input;
-    const qbid_trace_t *trace;
-    double bytes_done, bytes_of_file, bytes_in_all; /* 0 where unknown. */
+    double bytes_done, bytes_in_all; /* 0 where that is unknown. */
 } reading_t;
 
 qbid_status_t log_fail(qbid_error_t *err, qbid_status_t status,
@@ -32,9 +31,10 @@ static const char *decode(const char *name, const char *file, uint64_t line,
                           void *data)
 {
     reading_t *reading = data;
+    const char *encoding =
+        input_is_converted(reading->input) ? "UTF-8" : reading->encoding;
     g_free(reading->decoded);
-    char *text =
-        g_convert(name, -1, "UTF-8", reading->encoding, NULL, NULL, NULL);
+    char *text = g_convert(name, -1, "UTF-8", encoding, NULL, NULL, NULL);
     reading->decoded =
         text ? g_utf8_normalize(text, -1, G_NORMALIZE_NFC) : NULL;
     g_free(text);
@@ -53,9 +53,7 @@ static const char *decode(const char *name, const char *file, uint64_t line,
 static void show_progress(uint64_t jobs, void *data)
 {
     const reading_t *reading = data;
-    qbid_trace_info_t info = {.size = sizeof info};
-    qbid_trace_info(reading->trace, &info, NULL);
-    double bytes = reading->bytes_done + (double)info.bytes_read;
+    double bytes = reading->bytes_done + input_position(reading->input);
     progress_show("reading", reading->bytes_in_all > 0 ? bytes : (double)jobs,
                   reading->bytes_in_all);
 }
@@ -73,17 +71,15 @@ static qbid_status_t open_file(const char *path, const qbid_options_t *options,
 {
     reading_t *reading = data;
     reading->input = input_open(path);
-    qbid_status_t status = qbid_trace_open_stream(
-        input_name(path), input_read, reading->input, options, out, err);
-    reading->trace = *out;
-    reading->bytes_done += reading->bytes_of_file;
-    reading->bytes_of_file = size_of(path);
-    return status;
+    return qbid_trace_open_stream(input_name(path), input_read, reading->input,
+                                  options, out, err);
 }
 
 static void close_file(void *data)
 {
-    input_close(((reading_t *)data)->input);
+    reading_t *reading = data;
+    reading->bytes_done += input_position(reading->input);
+    input_close(reading->input);
 }
 
 static qbid_status_t make_builder(const log_source_t *source,
@@ -97,7 +93,8 @@ static qbid_status_t make_builder(const log_source_t *source,
     g_free(probe);
     if (!usable)
         return log_fail(err, QBID_ERR_INVALID,
-                        "--encoding: '%s' is not a known superset of ASCII",
+                        "--encoding: '%s' is not a known superset of ASCII; "
+                        "UTF-16 needs no option",
                         reading->encoding);
 
     const qbid_workload_hooks_t hooks = {.size = sizeof hooks,

@@ -2,14 +2,13 @@
 #include "common/arguments.h"
 #include "common/results.h"
 #include "common/state_lock.h"
+#include "common/units.h"
 #include "value/answers.h"
 #include "value/methods.h"
 
 #include <qbid/valuation.h>
 
 #include <stdio.h>
-
-#define HOUR 3600.0
 
 static const char *const saved_headings[] = {"hourssaved", "savedhours",
                                              "hours", NULL};
@@ -50,34 +49,77 @@ static bool read_decision(const answers_t *answers, size_t row, size_t column)
     return accepted;
 }
 
-/* Returns how many offers taught nothing. */
-static unsigned learn_file(qbid_valuation_t *valuation, const char *path)
+typedef struct decision {
+    double hours, money;
+    bool accepted;
+    uint64_t digest; /* Of the file up to here, in any order. */
+} decision_t;
+
+static uint64_t digest_of(const decision_t *decision)
+{
+    char text[80];
+    g_snprintf(text, sizeof text, "%a %a %d", decision->hours, decision->money,
+               decision->accepted);
+    char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+    digest[2 * sizeof(uint64_t)] = '\0';
+    uint64_t number = g_ascii_strtoull(digest, NULL, 16);
+    g_free(digest);
+    return number;
+}
+
+/* One for each row, where the header's is empty. Use g_free. */
+static decision_t *read_decisions(const answers_t *answers)
+{
+    size_t saved = (size_t)find_column(answers->sheet, 0, saved_headings);
+    size_t cost = (size_t)find_column(answers->sheet, 0, cost_headings);
+    size_t choice = (size_t)find_column(answers->sheet, 0, decision_headings);
+    decision_t *decisions = g_new0(decision_t, answers->rows);
+    for (size_t row = 1; row < answers->rows; row++) {
+        decision_t *decision = &decisions[row];
+        decision->hours = answers_number(answers, row, saved);
+        decision->money = answers_number(answers, row, cost);
+        decision->accepted = read_decision(answers, row, choice);
+        decision->digest = decisions[row - 1].digest + digest_of(decision);
+    }
+    return decisions;
+}
+
+/* A file that has grown counts from its first new row. Returns the skips. */
+static size_t learn_file(qbid_valuation_t *valuation, const char *path)
 {
     answers_t answers = answers_read(
         path, is_header, "the columns hours_saved, extra_cost and accepted");
-    size_t saved = (size_t)find_column(answers.sheet, 0, saved_headings);
-    size_t cost = (size_t)find_column(answers.sheet, 0, cost_headings);
-    size_t decision = (size_t)find_column(answers.sheet, 0, decision_headings);
-    unsigned skipped = 0;
-    unsigned first_skipped = 0;
-    for (size_t row = 1; row < answers.rows; row++) {
-        double hours = answers_number(&answers, row, saved);
-        double money = answers_number(&answers, row, cost);
-        qbid_error_t err;
-        qbid_status_t status = qbid_valuation_observe(
-            valuation, hours * HOUR, money,
-            read_decision(&answers, row, decision), &err);
+    decision_t *decisions = read_decisions(&answers);
+    size_t known = answers.rows - 1;
+    while (known &&
+           !qbid_valuation_has_source(valuation, decisions[known].digest))
+        known--;
+    if (known)
+        remark("%s: skipped %zu counted already, up to line %zu", path, known,
+               qbid_sheet_line(answers.sheet, known));
+
+    size_t skipped = 0, first_skipped = 0;
+    qbid_error_t err;
+    for (size_t row = known + 1; row < answers.rows; row++) {
+        const decision_t *decision = &decisions[row];
+        qbid_status_t status =
+            qbid_valuation_observe(valuation, decision->hours * HOUR,
+                                   decision->money, decision->accepted, &err);
         if (status != QBID_OK && status != QBID_DONE)
             die_in_row(&answers, row, "%s", err.message);
         if (status == QBID_DONE && !skipped++)
-            first_skipped = (unsigned)qbid_sheet_line(answers.sheet, row);
+            first_skipped = qbid_sheet_line(answers.sheet, row);
     }
     if (skipped)
-        remark(
-            "%s: skipped %u that trade no time against money, first on line %u",
-            path, skipped, first_skipped);
+        remark("%s: skipped %zu that trade no time against money, first on "
+               "line %zu",
+               path, skipped, first_skipped);
+    check_input(qbid_valuation_add_source(
+                    valuation, decisions[answers.rows - 1].digest, &err),
+                &err);
+    g_free(decisions);
     qbid_sheet_free(answers.sheet);
-    return skipped;
+    return known + skipped;
 }
 
 static qbid_valuation_t *open_estimator(const char *state, char **settings,
@@ -167,7 +209,7 @@ int offers_command(int argc, char **argv)
     qbid_valuation_t *valuation = open_estimator(state, settings, files > 0);
     double skipped = 0;
     for (int i = 1; i <= files; i++)
-        skipped += learn_file(valuation, argv[i]);
+        skipped += (double)learn_file(valuation, argv[i]);
     json_t *result = describe(valuation);
     set_figure(result, "skipped", skipped);
     qbid_error_t err;
