@@ -161,7 +161,6 @@ qbid_status_t log_load(const log_source_t *source, char *const *paths,
     log->time_zone = source->time_zone ? zone : own_zone(log);
     if (!log->synthetic)
         report_reading(source, log);
-    log_copy_jobs(log);
     return QBID_OK;
 }
 
@@ -170,7 +169,6 @@ void log_free(log_t *log)
     if (!log)
         return;
     qbid_workload_free(log->workload);
-    g_free(log->jobs);
     g_free(log->title);
     g_free(log);
 }

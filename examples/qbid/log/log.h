@@ -10,7 +10,6 @@
 #ifndef LOG_LOG_H
 #define LOG_LOG_H
 
-#include "log/legacy.h"
 #include "log/read.h"
 
 #include <jansson.h>
@@ -24,12 +23,6 @@ typedef struct log {
     bool relative_times; /* Counted from the log's start, not from 1970. */
     time_zone_t
         *time_zone; /* --time-zone, else the log's, else the machine's. */
-
-    /* See legacy.h. */
-    log_job_t *jobs;
-    size_t count, user_count;
-    double cpus;
-    GTimeZone *zone;
 } log_t;
 
 /* --time-zone, --columns, --generate and the other options for reading. */
@@ -52,8 +45,5 @@ void log_free(log_t *log);
 
 /* Title, format, size and skipped records: the "log" member of --json. */
 json_t *log_describe(const log_t *log);
-
-/* A qbid_time_zone_fn for the log's zone; pass the log_t as its data. */
-int32_t log_zone_offset(double time, void *log);
 
 #endif

@@ -1,12 +1,10 @@
 /* A log as CSV or JSON, which have the same columns. */
 #include "common/csv_writer.h"
-#include "common/errors.h"
 #include "common/results.h"
 #include "log/export.h"
 #include "log/numbering.h"
 
 #include <math.h>
-#include <unistd.h>
 
 #define USUAL_COLUMNS 12
 
@@ -91,14 +89,6 @@ static const char *text_at(log_table_t *table, size_t job, size_t index)
             : qbid_workload_text(table->workload, job, column));
 }
 
-/* A name may hold control codes, which a terminal would obey. */
-static void write_text(csv_writer_t *csv, const char *text, bool on_terminal)
-{
-    char *safe = on_terminal ? printable(text) : NULL;
-    csv_text(csv, safe ? safe : text);
-    g_free(safe);
-}
-
 void log_write_csv(const log_t *log, bool pseudonyms, bool all_columns)
 {
     size_t count = all_columns ? COLUMNS : USUAL_COLUMNS;
@@ -107,7 +97,6 @@ void log_write_csv(const log_t *log, bool pseudonyms, bool all_columns)
         g_string_append_printf(header, ",%s", qbid_column_name(columns[i]));
     csv_writer_t csv = csv_open("-", header->str);
     g_string_free(header, TRUE);
-    bool on_terminal = isatty(STDOUT_FILENO);
 
     log_table_t table = {.workload = log->workload, .pseudonyms = pseudonyms};
     for (size_t job = 0; job < log->info.jobs; job++) {
@@ -118,7 +107,7 @@ void log_write_csv(const log_t *log, bool pseudonyms, bool all_columns)
             if (isinf(number))
                 text = all_columns ? "unlimited" : "";
             if (text)
-                write_text(&csv, text, on_terminal);
+                csv_text(&csv, text);
             else
                 csv_number(&csv, number);
         }
