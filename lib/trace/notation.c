@@ -69,7 +69,24 @@ static qb_span_t trim(qb_span_t text, const qb_character_range_t *ranges)
 
 qb_span_t qb_trim_blanks(qb_span_t text)
 {
-    return trim(text, blanks);
+    text = qb_span_trim(text);
+    bool is_ascii = !((qb_span_first(text) | qb_span_last(text)) & 0x80);
+    return is_ascii ? text : trim(text, blanks);
+}
+
+qb_span_t qb_plain_quantity(qb_span_t text, char buffer[QB_NUMBER_SIZE])
+{
+    if (text.length > QB_NUMBER_SIZE)
+        return text;
+    size_t length = 0;
+    while (text.length) {
+        size_t blank = text.text[0] & 0x80 ? leading(text, blanks) : 0;
+        bool is_mark =
+            text.text[0] == ',' && text.length > 1 && qb_is_digit(text.text[1]);
+        buffer[length++] = (char)(blank ? ' ' : is_mark ? '.' : text.text[0]);
+        text = qb_span_after(text, blank ? blank : 1);
+    }
+    return (qb_span_t){buffer, length};
 }
 
 /* The bytes of a separator that can only group thousands, or 0. */
@@ -146,7 +163,9 @@ qb_parsed_t qb_parse_local_number(qb_span_t text, bool whole,
                            point_is_smaller ? QB_MARK_POINT : QB_MARK_COMMA);
         if (mark == QB_MARK_UNKNOWN && !whole)
             return QB_AMBIGUOUS;
-        if (mark == QB_MARK_UNKNOWN)
+        bool has_fraction = fmod(fmin(with_point, with_comma), 1) != 0;
+        if (mark == QB_MARK_UNKNOWN ||
+            (whole && has_fraction && notation->mark == QB_MARK_UNKNOWN))
             mark = point_is_smaller ? QB_MARK_COMMA : QB_MARK_POINT;
     }
     *out = mark == QB_MARK_POINT ? with_point : with_comma;

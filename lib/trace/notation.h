@@ -40,4 +40,7 @@ qb_parsed_t qb_parse_typed_number(qb_span_t text, qb_notation_t *notation,
 /* Also trims the blanks of Unicode, such as the no-break space. */
 qb_span_t qb_trim_blanks(qb_span_t text);
 
+/* Respells "3,5 G" or "1,5 h" with a point, and with an ordinary space. */
+qb_span_t qb_plain_quantity(qb_span_t text, char buffer[QB_NUMBER_SIZE]);
+
 #endif

@@ -38,7 +38,7 @@ static const struct {
     {"logs/parts.swf", 4, 1},      {"logs/accounting.pbs", 2, 2},
     {"logs/accounting.sge", 2, 1}, {"logs/jobcomp.txt", 3, 0},
     {"logs/sacct.txt", 4, 2},      {"logs/sacct-fixed.txt", 4, 1},
-    {"logs/sacct.json", 4, 0},
+    {"logs/sacct.json", 4, 0},     {"logs/accounting.jsonl", 2, 1},
 };
 
 START_TEST(reading_goes_on_after_any_failed_allocation)

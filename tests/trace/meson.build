@@ -1,4 +1,4 @@
 suites += {
-  'trace': ['stream', 'swf', 'slurm', 'pbs', 'sge', 'allocation'] + (libcsv.found() ? ['tables'] : []),
+  'trace': ['stream', 'swf', 'slurm', 'pbs', 'sge', 'resources', 'allocation'] + (libcsv.found() ? ['tables', 'misreads'] : []),
 }
 suite_helpers += {'trace': files('reading.c')}

@@ -37,6 +37,9 @@ static qbid_status_t keep_jobs(qbid_trace_t *trace)
         if (got.count < KEPT_JOBS) {
             assert_ok(qbid_job_clone(job, &got.jobs[got.count], &error));
             got.outcomes[got.count] = outcome;
+            const char *nodes = NULL;
+            assert_ok(qbid_trace_node_list(trace, &nodes, &error));
+            snprintf(got.nodes[got.count], sizeof got.nodes[0], "%s", nodes);
         }
         got.count++;
     }
@@ -63,6 +66,12 @@ qbid_status_t read_bytes(const void *bytes, size_t size)
     for (int reason = 0; reason < COUNT(got.skips); reason++) {
         got.skips[reason].size = sizeof *got.skips;
         assert_ok(qbid_trace_skips(trace, reason, &got.skips[reason], NULL));
+    }
+    const char *heading;
+    for (size_t i = 0; (heading = qbid_trace_ignored_column(trace, i)); i++) {
+        size_t length = strlen(got.ignored);
+        snprintf(got.ignored + length, sizeof got.ignored - length, "%s;",
+                 heading);
     }
     qbid_trace_free(trace);
     return status;

@@ -29,6 +29,8 @@ extern struct reading {
     qbid_job_t *jobs[KEPT_JOBS];
     qbid_outcome_t outcomes[KEPT_JOBS];
     qbid_trace_skips_t skips[QBID_SKIP_CONTINUATION + 1];
+    char nodes[KEPT_JOBS][64];
+    char ignored[256]; /* Headings, each with a ';' after it. */
     qbid_trace_info_t info;
 } got;
 

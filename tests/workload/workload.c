@@ -179,6 +179,23 @@ START_TEST(a_builder_reads_as_it_is_told_and_survives_a_bad_file)
 }
 END_TEST
 
+START_TEST(a_missing_field_is_refused_with_the_ignored_columns)
+{
+    qbid_workload_t *workload = NULL;
+    assert_ok(qbid_workload_load(
+        write_log("log", "JobID|Submit|Elapsed|Width|Cost\n1|5|9|4|2\n"), NULL,
+        &workload, &error));
+    ck_assert_str_eq(qbid_workload_ignored_column(workload, 1), "Cost");
+    ck_assert_ptr_null(qbid_workload_ignored_column(workload, 2));
+    assert_ok(qbid_workload_require(workload, QBID_COLUMN_RUN_TIME, &error));
+    assert_fails(qbid_workload_require(workload, QBID_COLUMN_CPUS, &error),
+                 QBID_ERR_FORMAT, "ignored: Width, Cost.");
+    assert_fails(qbid_workload_require(workload, QBID_COLUMN_CPUS, &error),
+                 QBID_ERR_FORMAT, "--columns cpus=HEADING");
+    qbid_workload_free(workload);
+}
+END_TEST
+
 START_TEST(a_generated_log_fits_its_machine)
 {
     enum {
@@ -214,5 +231,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_hosts_jobs_come_back_whole_in_a_stable_order);
     tcase_add_test(tests,
                    a_builder_reads_as_it_is_told_and_survives_a_bad_file);
+    tcase_add_test(tests, a_missing_field_is_refused_with_the_ignored_columns);
     tcase_add_test(tests, a_generated_log_fits_its_machine);
 }

@@ -11,7 +11,7 @@ input_t *input_open(const char *path);
 void input_close(input_t *input);
 
 /* A qbid_read_fn whose data is an input_t. */
-int input_read(void *buffer, size_t size, size_t *filled, void *input);
+int input_read(void *buffer, size_t size, size_t *filled, void *data);
 
 /* Whether the file is UTF-16, so that what is read is UTF-8. */
 bool input_is_converted(const input_t *input);

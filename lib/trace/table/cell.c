@@ -124,17 +124,6 @@ qbid_status_t qb_cell_time(qb_cells_t cells, qb_field_t field,
     return QBID_OK;
 }
 
-/* A spreadsheet may have left a decimal comma in "3,5G" or "1,5h". */
-static qb_span_t with_point(qb_span_t text, char buffer[QB_NUMBER_SIZE])
-{
-    const char *comma = qb_span_find(text, ',');
-    if (!comma || text.length > QB_NUMBER_SIZE)
-        return text;
-    memcpy(buffer, text.text, text.length);
-    buffer[comma - text.text] = '.';
-    return (qb_span_t){buffer, text.length};
-}
-
 /* sacct ends a value that does not fit its column with a '+'. */
 static bool is_cut(qb_span_t text)
 {
@@ -207,9 +196,9 @@ qbid_status_t qb_cell_duration(qb_cells_t cells, qb_field_t field,
     char buffer[QB_NUMBER_SIZE];
     if (is_limit && means_unlimited(text))
         out->value = INFINITY;
-    else if (is_cut(text)
-                 ? !parse_cut_clock(text, out)
-                 : !qb_parse_duration(with_point(text, buffer), &out->value))
+    else if (is_cut(text) ? !parse_cut_clock(text, out)
+                          : !qb_parse_duration(qb_plain_quantity(text, buffer),
+                                               &out->value))
         return reject(cells, field, "is not a duration");
     return QBID_OK;
 }
@@ -223,7 +212,8 @@ qbid_status_t qb_cell_count(qb_cells_t cells, qb_field_t field, double *out)
     QB_TRY(try_number(cells, field, true, &number));
     /* sacct writes 1536 as 1.50K. */
     char buffer[QB_NUMBER_SIZE];
-    if (isnan(number) && qb_parse_size(with_point(text, buffer), 1, &number))
+    if (isnan(number) &&
+        qb_parse_size(qb_plain_quantity(text, buffer), 1, &number))
         number = round(number);
     /* Under "nodes" there may be their names, or a range such as 2-4. */
     if (isnan(number) && field != QB_FIELD_NODES &&
@@ -264,7 +254,7 @@ qbid_status_t qb_cell_memory(qb_cells_t cells, qb_field_t field,
     char buffer[QB_NUMBER_SIZE];
     if (isnan(amount)) {
         text.length -= suffix == 'c' || suffix == 'n';
-        if (!qb_parse_size(with_point(text, buffer), unit, &amount))
+        if (!qb_parse_size(qb_plain_quantity(text, buffer), unit, &amount))
             return reject(cells, field, "is not an amount of memory");
         amount *= suffix == 'c' ? cpus : suffix == 'n' ? nodes : 1;
     } else if (unit == QB_MIB && fabs(amount) >= 0x1p31 &&

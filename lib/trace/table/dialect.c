@@ -50,7 +50,7 @@ static void settle_wall_time(qb_dialect_t *dialect)
 static qbid_status_t note_ignored(qbid_trace_t *trace, qb_span_t heading,
                                   const char *reason)
 {
-    char text[80];
+    char text[128];
     qb_format(text, sizeof text, "%.*s%s", QB_SHOW(heading), reason);
     if (trace->ignored.count < QB_MAX_COLUMNS &&
         !qb_names_add(&trace->ignored, text, NULL))
@@ -92,6 +92,12 @@ qbid_status_t qb_dialect_name_columns(qb_dialect_t *dialect,
         qb_meaning_t meaning =
             qb_headings_add(&found, headings[i], trace->columns);
         qb_dialect_add(dialect, i, qb_span_trim(headings[i]), meaning);
+        /* An account that the host makes the user is still the account. */
+        qb_meaning_t own = meaning.field == QB_FIELD_USER
+                               ? qb_heading_meaning(qb_span_trim(headings[i]))
+                               : meaning;
+        if (own.field == QB_FIELD_PROJECT)
+            qb_dialect_add(dialect, i, qb_span_trim(headings[i]), own);
         contents[i] = meaning.content;
         is_read[i] = meaning.field != QB_FIELD_NONE;
     }
@@ -138,6 +144,18 @@ qbid_status_t qb_dialect_study_labels(qb_dialect_t *dialect,
             QB_TRY(
                 note_ignored(trace, qb_span_of(column->heading), " (no unit)"));
     }
+    qb_entry_t entry;
+    qb_entry_clear(&entry);
+    qb_span_t state = row->cells[QB_FIELD_STATE];
+    if (!state.length || dialect->has_unknown_state || dialect->from_slurm ||
+        qb_read_state(state, &entry))
+        return QBID_OK;
+    char reason[60];
+    qb_format(reason, sizeof reason, " (values such as '%.*s')",
+              QB_SHOW(state));
+    QB_TRY(note_ignored(
+        trace, qb_span_of(dialect->columns[QB_FIELD_STATE].heading), reason));
+    dialect->has_unknown_state = true;
     return QBID_OK;
 }
 

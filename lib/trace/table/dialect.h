@@ -33,7 +33,8 @@ typedef struct qb_dialect {
     bool from_database;  /* Slurm's own table of jobs. */
     bool ids_are_floats; /* Each ends in a fraction, as in "12.0". */
     uint64_t last_job;   /* A hash of its identifier. */
-    char id[QB_NUMBER_SIZE];
+    char labels[QB_FIELD_PROJECT + 1][QB_NUMBER_SIZE]; /* Respelt numbers. */
+    bool has_unknown_state;
 } qb_dialect_t;
 
 /* A cell for each field, empty where the table has none. */
@@ -80,7 +81,7 @@ void qb_dialect_move(qb_dialect_t *dialect, qb_field_t from, qb_field_t to);
 /* Learns the notation and date order. Whether a value is still ambiguous. */
 bool qb_dialect_study(qb_dialect_t *dialect, const qb_row_t *row);
 
-/* Learns how identifiers are written, and which sizes cannot be read. */
+/* Learns how identifiers are written, and which values cannot be read. */
 qbid_status_t qb_dialect_study_labels(qb_dialect_t *dialect,
                                       qbid_trace_t *trace, const qb_row_t *row);
 

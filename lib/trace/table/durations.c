@@ -78,17 +78,36 @@ bool qb_durations_need_study(const qb_dialect_t *dialect)
            columns[QB_FIELD_START].present && columns[QB_FIELD_END].present;
 }
 
+/* Beside a start and an end that are 9527 s apart, "9,527" has thousands. */
+static void study_decimal_mark(qb_cells_t cells, qb_interval_t interval)
+{
+    qb_notation_t *notation = &cells.dialect->notation;
+    qb_span_t text = cells.row->cells[QB_FIELD_RUN_TIME];
+    double seconds = 0;
+    if (qb_parse_local_number(text, false, notation, &seconds) != QB_AMBIGUOUS)
+        return;
+    for (qb_decimal_mark_t mark = QB_MARK_POINT; mark <= QB_MARK_COMMA;
+         mark++) {
+        qb_parse_local_number(text, false, &(qb_notation_t){.mark = mark},
+                              &seconds);
+        if (fabs(seconds - interval.seconds) <= interval.slack)
+            notation->mark = mark;
+    }
+}
+
 void qb_durations_study(qb_duration_study_t *study, qb_cells_t cells)
 {
     qb_entry_t entry;
     qb_entry_clear(&entry);
     qb_duration_t run, limit;
     study->rows++;
-    if (qb_cell_duration(cells, QB_FIELD_RUN_TIME, &run) != QBID_OK ||
-        qb_cell_duration(cells, QB_FIELD_WALL_LIMIT, &limit) != QBID_OK ||
-        read_moments(cells, NAN, &entry) != QBID_OK)
+    if (read_moments(cells, NAN, &entry) != QBID_OK)
         return;
     qb_interval_t interval = interval_of(&entry);
+    study_decimal_mark(cells, interval);
+    if (qb_cell_duration(cells, QB_FIELD_RUN_TIME, &run) != QBID_OK ||
+        qb_cell_duration(cells, QB_FIELD_WALL_LIMIT, &limit) != QBID_OK)
+        return;
     double seconds = qb_known_or(run.value, interval.seconds);
     if (run.value > 0 && interval.seconds > 0) {
         size_t unit = find_unit(run, interval);
@@ -145,11 +164,17 @@ void qb_durations_conclude(const qb_duration_study_t *study,
         *limit_unit = 0;
 }
 
+/* A fraction of a day or an hour stands for whole seconds. */
+static double in_seconds(qb_duration_t duration, double unit)
+{
+    return unit > 1 ? round(duration.value * unit) : duration.value * unit;
+}
+
 /* Where the run time is coarser than the start and the end, they give it. */
 static double settle_run_time(qb_duration_t run, double unit,
                               const qb_entry_t *entry)
 {
-    double seconds = run.value * unit;
+    double seconds = in_seconds(run, unit);
     if (seconds == entry->end - entry->start || !(entry->end >= entry->start))
         return seconds;
     if (run.form == QB_DURATION_WITH_UNIT && run.precision <= 1)
@@ -182,7 +207,8 @@ static qbid_status_t read_like_run_time(qb_cells_t cells, qb_field_t field,
 {
     qb_duration_t duration;
     QB_TRY(qb_cell_duration(cells, field, &duration));
-    double seconds = duration.value * unit_of(cells.dialect->units, duration);
+    double seconds =
+        in_seconds(duration, unit_of(cells.dialect->units, duration));
     *out = seconds > most ? duration.value : seconds;
     return QBID_OK;
 }
@@ -201,7 +227,7 @@ static qbid_status_t read_limit(qb_cells_t cells, double *out)
                          heading,
                          QB_SHOW(cells.row->cells[QB_FIELD_WALL_LIMIT]),
                          heading, heading);
-    *out = unit > 1 ? round(limit.value * unit) : limit.value * unit;
+    *out = in_seconds(limit, unit);
     return QBID_OK;
 }
 

@@ -282,7 +282,9 @@ qb_meaning_t qb_heading_meaning(qb_span_t heading)
     /* pandas marks the columns that both sides of a merge had. */
     qb_span_t mark =
         qb_span_after(heading, heading.length > 2 ? heading.length - 2 : 0);
-    if (qb_span_is(mark, "_x") || qb_span_is(mark, "_y"))
+    char side = qb_lower(qb_span_last(mark));
+    if (qb_span_find(qb_span_of("_ .-"), qb_span_first(mark)) &&
+        (side == 'x' || side == 'y'))
         heading.length -= mark.length;
     qb_heading_t name = normalise(heading);
     if (name.length < 2 || qb_is_digit(name.text[0]))

@@ -55,8 +55,11 @@ static qb_row_kind_t kind_of(qb_dialect_t *dialect, const qb_row_t *row)
 }
 
 /* Programs that take identifiers for numbers write 1234.0 or 1,234. */
-static qb_span_t restore_id(qb_dialect_t *dialect, qb_span_t id)
+static qb_span_t restore_id(qb_dialect_t *dialect, qb_field_t field,
+                            qb_span_t id)
 {
+    if (!qb_is_digit(qb_span_first(id)))
+        return id;
     qb_span_t rest = id;
     qb_span_t digits = qb_span_take_while(&rest, qb_is_digit);
     if (rest.length == 0 || qb_span_is(rest, ".0"))
@@ -65,21 +68,25 @@ static qb_span_t restore_id(qb_dialect_t *dialect, qb_span_t id)
     bool grouped = !qb_is_letter(rest.text[0]) &&
                    (rest.text[0] != '.' || notation.mark == QB_MARK_COMMA);
     double number = 0;
-    if (grouped && digits.length &&
+    if (grouped &&
         qb_parse_local_number(id, true, &notation, &number) == QB_PARSED &&
         number == floor(number))
-        return qb_span_of(qb_format_number(dialect->id, number));
+        return qb_span_of(qb_format_number(dialect->labels[field], number));
     return id;
 }
 
 static void read_texts(qb_cells_t cells, qb_entry_t *entry)
 {
     const qb_row_t *row = cells.row;
-    bool has_users = cells.dialect->columns[QB_FIELD_USER].present;
+    qb_dialect_t *dialect = cells.dialect;
+    entry->texts[QBID_JOB_GROUP] =
+        restore_id(dialect, QB_FIELD_GROUP, row->cells[QB_FIELD_GROUP]);
+    entry->texts[QBID_JOB_PROJECT] =
+        restore_id(dialect, QB_FIELD_PROJECT, row->cells[QB_FIELD_PROJECT]);
     entry->texts[QBID_JOB_USER] =
-        row->cells[has_users ? QB_FIELD_USER : QB_FIELD_PROJECT];
-    entry->texts[QBID_JOB_GROUP] = row->cells[QB_FIELD_GROUP];
-    entry->texts[QBID_JOB_PROJECT] = row->cells[QB_FIELD_PROJECT];
+        dialect->columns[QB_FIELD_USER].present
+            ? restore_id(dialect, QB_FIELD_USER, row->cells[QB_FIELD_USER])
+            : entry->texts[QBID_JOB_PROJECT];
     entry->texts[QBID_JOB_QUEUE] = row->cells[QB_FIELD_QUEUE];
     entry->texts[QBID_JOB_QOS] = row->cells[QB_FIELD_QOS];
     entry->texts[QBID_JOB_NAME] = row->cells[QB_FIELD_NAME];
@@ -102,7 +109,7 @@ static void read_texts(qb_cells_t cells, qb_entry_t *entry)
         entry->tasks =
             qb_count_tasks(qb_span_between(range + 2, qb_span_end(shown)));
     entry->texts[QBID_JOB_ID] =
-        range ? shown : restore_id(cells.dialect, qb_row_id(row));
+        range ? shown : restore_id(cells.dialect, QB_FIELD_ID, qb_row_id(row));
 }
 
 /* Only the first source that has GPUs gives their types. */

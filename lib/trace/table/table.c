@@ -102,7 +102,7 @@ static const qb_row_t *pick_cells(qb_log_table_t *table)
         qb_span_t cell = table->cells[column->index];
         /* CSV has quotes to say that spaces belong to a text. */
         bool verbatim = table->guarded && field <= QB_FIELD_EXECUTABLE;
-        row->cells[field] = verbatim ? unguard(cell) : qb_span_trim(cell);
+        row->cells[field] = verbatim ? unguard(cell) : qb_trim_blanks(cell);
         if (column->index + 1 == table->count)
             row->last = (qb_field_t)field;
     }
