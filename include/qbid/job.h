@@ -234,9 +234,9 @@ QBID_API qbid_condition_t qbid_job_dependency_condition(const qbid_job_t *job,
  *
  * "cpu", "memory" (bytes), "gpu" and "power" (watts) say for each node what the
  * plain numbers say in all. "gpu:a100" is a type of "gpu", and counts towards
- * it. Any other name is the cluster's own, such as "license:matlab". The plain
- * numbers stay as they are, so set them too if a profiler or a policy is to see
- * them.
+ * it. Any other name is the cluster's own, such as "license:matlab". A policy
+ * sees the greater of a plain number and the requests. qbid_job_number() still
+ * gives the plain number as it was set.
  *
  * @param amount 0 withdraws the request.
  * @return QBID_OK, QBID_ERR_INVALID, QBID_ERR_NOMEM, or QBID_ERR_LIMIT past

@@ -8,6 +8,9 @@
  *
  * What is written is valid, is UTF-8, and reads back the same. Elements of
  * other namespaces stay with the job or resource and are written back.
+ *
+ * In a library built with `-Djsdl=disabled`, every call here that gives a
+ * status gives QBID_ERR_UNSUPPORTED.
  */
 #ifndef QBID_JSDL_H
 #define QBID_JSDL_H

@@ -142,8 +142,12 @@ QBID_API qbid_status_t qbid_policy_score(const qbid_policy_t *policy,
 /**
  * Decide whether a job may run. If no rule fires, it may.
  *
- * @return QBID_OK, QBID_ERR_REFUSED with the rule and its line, or an error as
- *         qbid_policy_price() gives.
+ * A rule that might refuse the job and cannot be decided refuses it, whether it
+ * lacks a number or meets an error. A job without a time limit is above every
+ * limit. One that names several partitions must be admitted to each.
+ *
+ * @return QBID_OK, QBID_ERR_REFUSED with the rule and its line, QBID_ERR_NOMEM,
+ *         or QBID_ERR_INVALID for a bad argument.
  */
 QBID_API qbid_status_t qbid_policy_admit(const qbid_policy_t *policy,
                                          const qbid_job_t *job,

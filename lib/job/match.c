@@ -1,5 +1,6 @@
 /* Technical matching. Each check gives false with the reason, if wanted. */
 #include "job/details.h"
+#include "job/needs.h"
 #include "job/resource.h"
 
 #include <math.h>
@@ -301,7 +302,7 @@ bool qbid_resource_matches(const qbid_resource_t *resource,
             : qb_job_number(job, QBID_JOB_WALL_TIME, qb_job_duration(job));
     return (job->details ? has_details(resource, job, reason)
                          : has_plain_amounts(resource, job, reason)) &&
-           has_amount("GPUs", qb_job_number(job, QBID_JOB_GPUS, 0),
+           has_amount("GPUs", fmax(qb_job_total(job, QBID_JOB_GPUS), 0),
                       capacity_of(resource, QBID_RESOURCE_GPUS), counted,
                       reason) &&
            has_amount("wall time", wall_time,

@@ -1,9 +1,12 @@
 /* What a job needs in order to start: other jobs' ends, and named resources. */
+#include "job/needs.h"
+
 #include "core/array.h"
 #include "core/text.h"
-#include "job/job.h"
+#include "job/fields.h"
 #include "job/words.h"
 
+#include <math.h>
 #include <string.h>
 
 #define MOST_DEPENDENCIES 100000
@@ -111,4 +114,37 @@ const char *qbid_job_request(const qbid_job_t *job, size_t index,
     if (scope)
         *scope = job->requests[index].scope;
     return job->requests[index].name;
+}
+
+double qb_job_requested(const qbid_job_t *job, const char *name)
+{
+    double untyped = 0, typed = 0;
+    size_t length = strlen(name);
+    for (size_t i = 0; i < job->request_count; i++) {
+        const qb_job_request_t *request = &job->requests[i];
+        if (strncmp(request->name, name, length) != 0)
+            continue;
+        double amount = request->amount;
+        if (request->scope == QBID_PER_NODE)
+            amount *= qb_job_number(job, QBID_JOB_NODES, 1);
+        if (!request->name[length])
+            untyped = amount;
+        else if (request->name[length] == ':')
+            typed += amount;
+    }
+    return fmax(untyped, typed);
+}
+
+double qb_job_total(const qbid_job_t *job, qbid_job_number_t field)
+{
+    static const char *const names[QB_JOB_NUMBERS] = {
+        [QBID_JOB_CPUS] = "cpu",
+        [QBID_JOB_GPUS] = "gpu",
+        [QBID_JOB_MEMORY] = "memory",
+        [QBID_JOB_POWER] = "power"};
+    double plain = qb_job_number(job, field, NAN);
+    double requested = job->request_count && names[field]
+                           ? qb_job_requested(job, names[field])
+                           : 0;
+    return requested > 0 ? fmax(plain, requested) : plain;
 }

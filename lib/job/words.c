@@ -2,8 +2,6 @@
 
 #include "core/text.h"
 
-#include <libxml/chvalid.h>
-#include <libxml/tree.h>
 #include <qbid/job.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,27 +28,61 @@ qbid_status_t qb_text_replace(char **slot, const char *text, const char *what,
     return QBID_OK;
 }
 
-bool qb_is_label(const char *text)
+int32_t qb_take_character(const char **text)
 {
-    /* libxml2 would print a complaint about bytes that are not UTF-8. */
-    return qb_is_xml_text(text) &&
-           xmlValidateNCName((const xmlChar *)text, 0) == 0;
+    /* The least character that needs each number of further bytes. */
+    static const int32_t least[] = {0, 0x80, 0x800, 0x10000};
+    const char *next = *text;
+    int32_t character = (unsigned char)*next++;
+    *text = next;
+    if (character < 0x80)
+        return character;
+    if (character < 0xc0 || character >= 0xf8)
+        return QB_NOT_UTF8;
+    int further = 1 + (character >= 0xe0) + (character >= 0xf0);
+    character &= 0x3f >> further;
+    for (int i = 0; i < further; i++) {
+        if (!qb_continues_character(*next))
+            return QB_NOT_UTF8;
+        character = character << 6 | (*next++ & 0x3f);
+    }
+    if (character < least[further] || character > 0x10ffff ||
+        (character >= 0xd800 && character <= 0xdfff))
+        return QB_NOT_UTF8;
+    *text = next;
+    return character;
 }
 
-bool qb_is_xml_text(const char *text)
+static bool is_in_name(int32_t character, bool is_first)
 {
-    /* The least character that needs each number of bytes. */
-    static const int least[] = {0, 0, 0x80, 0x800, 0x10000};
-    for (size_t left = strlen(text); left;) {
-        int length = left < QB_COUNT(least) ? (int)left : 4;
-        int character = xmlGetUTF8Char((const xmlChar *)text, &length);
-        if (!xmlIsCharQ(character) || character < least[length] ||
-            qb_continues_character(*text))
-            return false;
-        text += length;
-        left -= (size_t)length;
-    }
-    return true;
+    /* NameStartChar and NameChar of XML 1.0, fifth edition, less the colon. */
+    static const struct {
+        int32_t low, high;
+        bool may_start;
+    } ranges[] = {
+        {'a', 'z', true},       {'A', 'Z', true},
+        {'_', '_', true},       {'0', '9', false},
+        {'-', '.', false},      {0xb7, 0xb7, false},
+        {0xc0, 0xd6, true},     {0xd8, 0xf6, true},
+        {0xf8, 0x2ff, true},    {0x300, 0x36f, false},
+        {0x370, 0x37d, true},   {0x37f, 0x1fff, true},
+        {0x200c, 0x200d, true}, {0x203f, 0x2040, false},
+        {0x2070, 0x218f, true}, {0x2c00, 0x2fef, true},
+        {0x3001, 0xd7ff, true}, {0xf900, 0xfdcf, true},
+        {0xfdf0, 0xfffd, true}, {0x10000, 0xeffff, true},
+    };
+    for (size_t i = 0; i < QB_COUNT(ranges); i++)
+        if (character >= ranges[i].low && character <= ranges[i].high)
+            return ranges[i].may_start || !is_first;
+    return false;
+}
+
+bool qb_is_label(const char *text)
+{
+    bool is_valid = *text && is_in_name(qb_take_character(&text), true);
+    while (is_valid && *text)
+        is_valid = is_in_name(qb_take_character(&text), false);
+    return is_valid;
 }
 
 qbid_status_t qb_check_label(const char *text, const char *what,

@@ -17,8 +17,10 @@ qbid_status_t qb_check_text_length(size_t length, const char *what,
 qbid_status_t qb_text_replace(char **slot, const char *text, const char *what,
                               qbid_error_t *err);
 
-/* Whether a text is UTF-8 with only the characters that XML allows. */
-bool qb_is_xml_text(const char *text);
+#define QB_NOT_UTF8 (-1)
+
+/* Steps over a character and returns it, or over one byte of QB_NOT_UTF8. */
+int32_t qb_take_character(const char **text);
 
 /* Whether a text can name a file system or a variable: XML's NCName. */
 bool qb_is_label(const char *text);

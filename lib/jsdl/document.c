@@ -131,7 +131,7 @@ qbid_status_t qbid_jsdl_parse(const void *bytes, size_t size, const char *name,
         return qb_fail_memory(err);
     search.document = document;
 
-    qb_xml_handlers_t hosts = qb_xml_enter();
+    qb_xml_handlers_t hosts = qb_xml_enter(&document->source.scratch.failed);
     qbid_status_t status =
         qb_text_replace(&document->source.name, name, "the name", err);
     if (status == QBID_OK)

@@ -111,7 +111,7 @@ static qbid_status_t read_entry(qbid_jsdl_t *document, size_t index,
     size_t note_count = source->note_count;
     source->quiet = definition->noted;
 
-    qb_xml_handlers_t hosts = qb_xml_enter();
+    qb_xml_handlers_t hosts = qb_xml_enter(&source->scratch.failed);
     qbid_status_t status =
         fill(source, definition, index - definition->first, wanted, entry, err);
     qb_xml_leave(&hosts);

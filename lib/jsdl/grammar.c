@@ -29,6 +29,13 @@ static const char *const architectures[] = {
 const char *const qb_jsdl_charging_words[] = {
     [QBID_CHARGE_USE] = "use", [QBID_CHARGE_SLOT] = "slot", NULL};
 
+static const char *const conditions[] = {[QBID_AFTER_DEFAULT] = "",
+                                         [QBID_AFTER_END] = "end",
+                                         [QBID_AFTER_SUCCESS] = "success",
+                                         [QBID_AFTER_FAILURE] = "failure",
+                                         NULL};
+static const char *const scopes[] = {
+    [QBID_PER_JOB] = "job", [QBID_PER_NODE] = "node", NULL};
 static const char *const all_cpus[] = {"actualtotalcpucount", NULL};
 static const char *const node_cpus[] = {"actualindividualcpucount", NULL};
 
@@ -168,6 +175,8 @@ static const qb_jsdl_element_t resources[] = {
     {"TotalResourceCount", CORE, QB_JSDL_RANGE, QBID_RANGE_NODES},
     {"GPUCount", OURS, QB_JSDL_NUMBER, QBID_JOB_GPUS},
     {"Power", OURS, QB_JSDL_NUMBER, QBID_JOB_POWER},
+    {"Request", OURS, QB_JSDL_REQUEST, .words = scopes},
+    {"Features", OURS, QB_JSDL_TEXT, QBID_JOB_FEATURES},
     {"WallTime", OURS, QB_JSDL_NUMBER, QB_JOB_STATED_WALL_TIME},
     {"WallTimeRange", OURS, QB_JSDL_WALL_RANGE, QBID_RANGE_WALL_TIME},
     {0},
@@ -207,7 +216,10 @@ static const qb_jsdl_element_t terms[] = {
     {"Deadline", OURS, QB_JSDL_NUMBER, QBID_JOB_DEADLINE},
     {"QualityOfService", OURS, QB_JSDL_TEXT, QBID_JOB_QOS},
     {"Strategy", OURS, QB_JSDL_TEXT, QBID_JOB_STRATEGY},
-    {"DependsOn", OURS, QB_JSDL_DEPENDENCY},
+    {"Reservation", OURS, QB_JSDL_TEXT, QBID_JOB_RESERVATION},
+    {"EarliestStart", OURS, QB_JSDL_NUMBER, QBID_JOB_EARLIEST_START},
+    {"MaxRunningTasks", OURS, QB_JSDL_NUMBER, QBID_JOB_MAX_RUNNING_TASKS},
+    {"DependsOn", OURS, QB_JSDL_DEPENDENCY, .words = conditions},
     {0},
 };
 

@@ -46,7 +46,8 @@ typedef enum qb_jsdl_element_kind {
     QB_JSDL_ID,         /* The id, if the definition's attribute could not. */
     /* These add to a list. */
     QB_JSDL_ITEM,
-    QB_JSDL_DEPENDENCY,
+    QB_JSDL_DEPENDENCY, /* Its attribute "after" is one of `words`. */
+    QB_JSDL_REQUEST,    /* So is its attribute "per". */
     /* These hold a number. */
     QB_JSDL_NUMBER,
     QB_JSDL_SWITCH,

@@ -1,3 +1,8 @@
+if not libxml2.found()
+  library_sources += files('unsupported.c')
+  subdir_done()
+endif
+
 library_sources += files(
   'document.c',
   'entry.c',

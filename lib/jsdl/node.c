@@ -107,8 +107,10 @@ static const char *gather(const xmlNode *node, qb_writer_t *scratch,
 
     char *text = (char *)scratch->bytes;
     char *end = text + scratch->size - 1;
+    const xmlNode *element =
+        node->type == XML_ATTRIBUTE_NODE ? node->parent : node;
     if ((!qb_is_space(*text) && !qb_is_space(end[-1])) ||
-        (obey_space && xmlNodeGetSpacePreserve(node) == 1))
+        (obey_space && xmlNodeGetSpacePreserve(element) == 1))
         return text;
     while (qb_is_space(*text))
         text++;

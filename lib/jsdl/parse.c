@@ -15,6 +15,8 @@
 #define MOST_NAMES 50000
 #define MOST_ATTRIBUTES 256
 #define LONGEST_NAMESPACE 1024
+/* Just under libxml2's own limit, which it reports as other errors. */
+#define LONGEST_TEXT 9900000
 
 #if LIBXML_VERSION >= 21200
 typedef const xmlError xml_error_t;
@@ -26,15 +28,16 @@ typedef struct parsing {
     xmlParserCtxt *context;
     const char *name, *next, *end;
     size_t depth, nodes;
+    size_t fed, decoded;            /* Bytes since the last tag. */
     int namespaces[MOST_DEPTH + 1]; /* In force at each depth. */
     qbid_status_t status;           /* The first failure. */
     qbid_error_t *err;
 } parsing_t;
 
-static void ignore_error(void *data, xml_error_t *error)
+/* Some calls of libxml2 2.9 report a failed allocation only in this way. */
+static void note_lack_of_memory(void *failed, xml_error_t *error)
 {
-    (void)data;
-    (void)error;
+    *(bool *)failed |= error->code == XML_ERR_NO_MEMORY;
 }
 
 static void ignore_message(void *data, const char *pattern, ...)
@@ -43,14 +46,14 @@ static void ignore_message(void *data, const char *pattern, ...)
     (void)pattern;
 }
 
-qb_xml_handlers_t qb_xml_enter(void)
+qb_xml_handlers_t qb_xml_enter(bool *failed)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, xmlInitParser);
     qb_xml_handlers_t hosts = {xmlStructuredError, xmlGenericError,
                                xmlStructuredErrorContext,
                                xmlGenericErrorContext};
-    xmlSetStructuredErrorFunc(NULL, ignore_error);
+    xmlSetStructuredErrorFunc(failed, note_lack_of_memory);
     xmlSetGenericErrorFunc(NULL, ignore_message);
     return hosts;
 }
@@ -92,10 +95,7 @@ static void record_error(void *data, xml_error_t *error)
                         error->line ? (uint64_t)error->int2 : 0};
     int length = (int)strcspn(message, "\n");
 
-    /* libxml2 gives its limit of 10 MB on one text no code of its own. */
-    if (strstr(message, "huge text") || strstr(message, "Huge input"))
-        pass_limit(parsing, XML_MAX_TEXT_LENGTH, "bytes in one text or tag");
-    else if (error->code == XML_ERR_NO_MEMORY)
+    if (error->code == XML_ERR_NO_MEMORY)
         parsing->status = qb_fail_memory(parsing->err);
     else if (error->domain == XML_FROM_I18N)
         parsing->status = qb_fail_at(
@@ -154,6 +154,7 @@ static void on_start(void *context, const xmlChar *name, const xmlChar *prefix,
                      int defaulted, const xmlChar **attributes)
 {
     parsing_t *parsing = parsing_of(context);
+    parsing->fed = parsing->decoded = 0;
     check_element(parsing, namespace_count, namespaces, attribute_count);
     if (parsing->status != QBID_OK)
         xmlStopParser(context);
@@ -166,8 +167,25 @@ static void on_start(void *context, const xmlChar *name, const xmlChar *prefix,
 static void on_end(void *context, const xmlChar *name, const xmlChar *prefix,
                    const xmlChar *uri)
 {
-    parsing_of(context)->depth--;
+    parsing_t *parsing = parsing_of(context);
+    parsing->fed = parsing->decoded = 0;
+    parsing->depth--;
     xmlSAX2EndElementNs(context, name, prefix, uri);
+}
+
+static void check_length(parsing_t *parsing, size_t length)
+{
+    if (length > LONGEST_TEXT)
+        pass_limit(parsing, LONGEST_TEXT, "bytes in one text or tag");
+}
+
+static void on_text(void *context, const xmlChar *text, int length)
+{
+    parsing_t *parsing = parsing_of(context);
+    parsing->decoded += (size_t)length;
+    check_length(parsing, parsing->decoded);
+    if (parsing->status == QBID_OK)
+        xmlSAX2Characters(context, text, length);
 }
 
 /* Half of a tree's nodes would be this. Only foreign elements need it kept. */
@@ -176,7 +194,7 @@ static void on_indentation(void *context, const xmlChar *text, int length)
     const xmlNode *parent = ((xmlParserCtxt *)context)->node;
     qb_xml_space_t space = qb_xml_space_of(parent ? parent->ns : NULL);
     if (space == QB_XML_NONE || space == QB_XML_FOREIGN)
-        xmlSAX2Characters(context, text, length);
+        on_text(context, text, length);
 }
 
 /*
@@ -195,6 +213,7 @@ static int feed(void *data, char *buffer, int room)
 #endif
     if (xmlDictSize(parsing->context->dict) > MOST_NAMES)
         pass_limit(parsing, MOST_NAMES, "different names");
+    check_length(parsing, parsing->fed);
     size_t size = (size_t)(parsing->end - parsing->next);
     if (parsing->status != QBID_OK)
         return 0;
@@ -202,6 +221,7 @@ static int feed(void *data, char *buffer, int room)
         size = (size_t)room;
     memcpy(buffer, parsing->next, size);
     parsing->next += size;
+    parsing->fed += size;
     return (int)size;
 }
 
@@ -209,6 +229,7 @@ static void set_callbacks(xmlSAXHandler *sax)
 {
     /* Undoes the defaults that a host can change for the whole thread. */
     xmlSAXVersion(sax, 2);
+    sax->characters = on_text;
     sax->ignorableWhitespace = on_indentation;
     sax->comment = NULL;
     sax->processingInstruction = NULL;
@@ -239,12 +260,13 @@ qbid_status_t qb_xml_parse(const void *bytes, size_t size, const char *name,
     set_callbacks(parsing.context->sax);
 
     /* Errors of encoding bypass the context. */
+    void *failed = xmlStructuredErrorContext;
     xmlSetStructuredErrorFunc(&parsing, record_error);
     xmlDoc *tree =
         xmlCtxtReadIO(parsing.context, feed, NULL, &parsing, NULL, NULL,
                       XML_PARSE_NONET | XML_PARSE_NOCDATA | XML_PARSE_COMPACT |
                           XML_PARSE_BIG_LINES);
-    xmlSetStructuredErrorFunc(NULL, ignore_error);
+    xmlSetStructuredErrorFunc(failed, note_lack_of_memory);
     xmlFreeParserCtxt(parsing.context);
 
     if (parsing.status == QBID_OK && !xmlDocGetRootElement(tree))

@@ -16,8 +16,11 @@ typedef struct qb_xml_handlers {
     void *structured_data, *generic_data;
 } qb_xml_handlers_t;
 
-/* Put these around all use of libxml2, so that it prints nothing. */
-qb_xml_handlers_t qb_xml_enter(void);
+/*
+ * Put these around all use of libxml2, so that it prints nothing. `failed` is
+ * set if it runs out of memory.
+ */
+qb_xml_handlers_t qb_xml_enter(bool *failed);
 void qb_xml_leave(const qb_xml_handlers_t *hosts);
 
 /* The tree holds only elements, attributes and text. `name` may be NULL. */

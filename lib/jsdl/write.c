@@ -220,7 +220,9 @@ static void write_document(qb_jsdl_writing_t *writing, xmlNode *root,
         writing->spaces[space] = declare(writing, root, qb_xml_space_uri(space),
                                          qb_xml_space_prefix(space));
     xmlSetNs(root, writing->spaces[QB_XML_CORE]);
-    write_label(writing, root, "id", qb_job_text(writing->job, QBID_JOB_ID));
+    const char *id = qb_job_text(writing->job, QBID_JOB_ID);
+    if (qb_jsdl_is_valid_id(id))
+        write_label(writing, root, "id", id);
     write_contents(writing, root, &qb_jsdl_definition);
     if (writing->needs_spaces)
         qb_jsdl_write_attribute(writing, root, NULL, "xml:space", "preserve");
@@ -266,7 +268,7 @@ qbid_status_t qbid_job_to_jsdl(const qbid_job_t *job, char **text,
         return qb_fail_null(err);
     qb_jsdl_writing_t writing = {
         .job = job, .details = job->details ? job->details : &no_details};
-    qb_xml_handlers_t hosts = qb_xml_enter();
+    qb_xml_handlers_t hosts = qb_xml_enter(&writing.failed);
     qb_writer_t out = {0};
     xmlNode *root = xmlNewNode(NULL, BAD_CAST qb_jsdl_definition.name);
     write_document(&writing, root, &out);

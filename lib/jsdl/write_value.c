@@ -1,19 +1,35 @@
 #include "jsdl/write_value.h"
 
+#include <libxml/chvalid.h>
 #include <libxml/uri.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+static void check_text(qb_jsdl_writing_t *writing, const char *name,
+                       const char *text)
+{
+    writing->needs_spaces |=
+        *text && (qb_is_space(*text) || qb_is_space(text[strlen(text) - 1]));
+    while (*text && !writing->unfit) {
+        int32_t character = qb_take_character(&text);
+        if (!xmlIsCharQ(character))
+            writing->unfit = name;
+    }
+}
+
+bool qb_jsdl_is_valid_id(const char *id)
+{
+    /* Validators go by an older, narrower list of letters than ours. */
+    return qb_is_label(id) && xmlValidateNCName(BAD_CAST id, 0) == 0;
+}
 
 xmlNode *qb_jsdl_write_element(qb_jsdl_writing_t *writing, qb_xml_space_t space,
                                const char *name, const char *text)
 {
     if (space == QB_XML_POSIX && writing->as_hpc)
         space = QB_XML_HPC;
-    if (!writing->unfit && !qb_is_xml_text(text))
-        writing->unfit = name;
-    writing->needs_spaces |=
-        *text && (qb_is_space(*text) || qb_is_space(text[strlen(text) - 1]));
+    check_text(writing, name, text);
     xmlNode *element =
         xmlNewTextChild(writing->parent, writing->spaces[space], BAD_CAST name,
                         *text ? BAD_CAST text : NULL);
@@ -76,7 +92,7 @@ static void write_text(qb_jsdl_writing_t *writing, const qb_jsdl_element_t *row)
                            ? qb_or_empty(writing->part->texts[row->field])
                            : qb_job_any_text(job, row->field);
     if ((row->kind == QB_JSDL_EXACT_TEXT && !writing->inexact) ||
-        (row->kind == QB_JSDL_ID && qb_is_label(text)))
+        (row->kind == QB_JSDL_ID && qb_jsdl_is_valid_id(text)))
         return;
     const char *valid = valid_text(writing, row, text);
     const char *file_system =
@@ -110,6 +126,36 @@ static void write_items(qb_jsdl_writing_t *writing,
             free(name);
         }
         write_file_system(writing, element, list->items[i].file_system);
+    }
+}
+
+static void write_dependencies(qb_jsdl_writing_t *writing,
+                               const qb_jsdl_element_t *row)
+{
+    for (size_t i = 0; i < writing->job->dependency_count; i++) {
+        const qb_job_dependency_t *dependency = &writing->job->dependencies[i];
+        xmlNode *element = qb_jsdl_write_element(writing, row->space, row->name,
+                                                 dependency->id);
+        if (dependency->condition != QBID_AFTER_DEFAULT)
+            qb_jsdl_write_attribute(writing, element, NULL, "after",
+                                    row->words[dependency->condition]);
+    }
+}
+
+static void write_requests(qb_jsdl_writing_t *writing,
+                           const qb_jsdl_element_t *row)
+{
+    for (size_t i = 0; i < writing->job->request_count; i++) {
+        const qb_job_request_t *request = &writing->job->requests[i];
+        char digits[QB_NUMBER_SIZE];
+        xmlNode *element =
+            qb_jsdl_write_element(writing, row->space, row->name,
+                                  qb_format_amount(digits, request->amount));
+        check_text(writing, row->name, request->name);
+        qb_jsdl_write_attribute(writing, element, NULL, "name", request->name);
+        if (request->scope != QBID_PER_JOB)
+            qb_jsdl_write_attribute(writing, element, NULL, "per",
+                                    row->words[request->scope]);
     }
 }
 
@@ -262,9 +308,10 @@ void qb_jsdl_write_value(qb_jsdl_writing_t *writing,
         write_items(writing, row);
         break;
     case QB_JSDL_DEPENDENCY:
-        for (size_t i = 0; i < writing->job->dependency_count; i++)
-            qb_jsdl_write_element(writing, row->space, row->name,
-                                  writing->job->dependencies[i].id);
+        write_dependencies(writing, row);
+        break;
+    case QB_JSDL_REQUEST:
+        write_requests(writing, row);
         break;
     case QB_JSDL_NUMBER:
     case QB_JSDL_SWITCH:

@@ -18,6 +18,9 @@ typedef struct qb_jsdl_writing {
     const char *unfit; /* The element of a text that XML cannot hold. */
 } qb_jsdl_writing_t;
 
+/* Whether the definition's attribute can hold it. */
+bool qb_jsdl_is_valid_id(const char *id);
+
 /* Returns NULL if memory has run out, which the other functions accept. */
 xmlNode *qb_jsdl_write_element(qb_jsdl_writing_t *writing, qb_xml_space_t space,
                                const char *name, const char *text);

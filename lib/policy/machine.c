@@ -1,7 +1,7 @@
 #include "policy/machine.h"
 
 #include "core/numeric.h"
-#include "policy/names.h"
+#include "job/needs.h"
 
 #include <math.h>
 #include <string.h>
@@ -14,19 +14,60 @@ const char *qb_policy_machine_text(const qb_policy_machine_t *machine,
                : machine->policy->literals[text - QB_JOB_TEXTS];
 }
 
+static qb_span_t tested_text(const qb_policy_machine_t *machine,
+                             qb_policy_text_ref_t text)
+{
+    return text == QBID_JOB_QUEUE
+               ? machine->partition
+               : qb_span_of(qb_policy_machine_text(machine, text));
+}
+
 static qbid_status_t test_text(const qb_policy_machine_t *machine,
                                const qb_policy_instruction_t *step, bool *holds)
 {
-    const char *text = qb_policy_machine_text(machine, step->first);
+    qb_span_t text = tested_text(machine, step->first);
     if (step->opcode == QB_OP_MATCHES)
         return qb_policy_patterns_match(&machine->policy->patterns,
                                         step->second, text, holds,
                                         machine->err);
-    *holds =
-        step->opcode == QB_OP_TEXT_KNOWN
-            ? *text != '\0'
-            : strcmp(text, qb_policy_machine_text(machine, step->second)) == 0;
+    if (step->opcode == QB_OP_TEXT_KNOWN) {
+        *holds = text.length > 0;
+        return QBID_OK;
+    }
+    qb_span_t other = tested_text(machine, step->second);
+    *holds = text.length == other.length &&
+             !memcmp(text.text, other.text, text.length);
     return QBID_OK;
+}
+
+static double load_number(const qb_policy_machine_t *machine,
+                          const qb_policy_instruction_t *step,
+                          qb_policy_defaults_t defaults)
+{
+    if (step->second)
+        defaults = QB_POLICY_NO_DEFAULTS;
+    return step->opcode == QB_OP_VARIABLE
+               ? qb_policy_variable_value(step->first, machine->job,
+                                          &machine->facts, defaults)
+               : qb_policy_job_number(machine->job,
+                                      (qbid_job_number_t)step->first, defaults);
+}
+
+const char *qb_policy_machine_unknown(const qb_policy_machine_t *machine,
+                                      const qb_policy_rule_t *rule)
+{
+    const qb_policy_instruction_t *code = machine->policy->code;
+    for (uint32_t i = rule->condition;
+         i < rule->value || code[i].opcode != QB_OP_RETURN; i++) {
+        bool is_variable = code[i].opcode == QB_OP_VARIABLE;
+        if ((is_variable || code[i].opcode == QB_OP_JOB_NUMBER) &&
+            !code[i].second &&
+            isnan(load_number(machine, &code[i], QB_POLICY_SMALLEST_JOB)))
+            return is_variable
+                       ? qb_policy_variable_name(code[i].first)
+                       : qb_job_number_name((qbid_job_number_t)code[i].first);
+    }
+    return NULL;
 }
 
 static qbid_status_t apply_function(qb_policy_opcode_t opcode, double *value,
@@ -97,7 +138,9 @@ static inline double combine(qb_policy_opcode_t opcode, double left,
 /* The top of the stack stays in `top`, and the rest lies below `free_slot`. */
 /* NOLINTBEGIN(clang-analyzer-core.*): the parser emits only balanced code. */
 qbid_status_t qb_policy_machine_run(const qb_policy_machine_t *machine,
-                                    uint32_t start, double *result)
+                                    uint32_t start,
+                                    qb_policy_defaults_t defaults,
+                                    double *result)
 {
     double stack[QB_POLICY_STACK], *free_slot = stack, top = 0;
     const qb_policy_instruction_t *code = machine->policy->code;
@@ -111,16 +154,14 @@ qbid_status_t qb_policy_machine_run(const qb_policy_machine_t *machine,
             top = step->number;
             break;
         case QB_OP_JOB_NUMBER:
-            *free_slot++ = top;
-            top = qb_policy_rule_number(machine->job,
-                                        (qbid_job_number_t)step->first) /
-                  step->number;
-            break;
         case QB_OP_VARIABLE:
             *free_slot++ = top;
-            top = qb_policy_variable_value(step->first, machine->job,
-                                           &machine->facts) /
-                  step->number;
+            top = load_number(machine, step, defaults) / step->number;
+            break;
+        case QB_OP_REQUEST:
+            *free_slot++ = top;
+            top = qb_job_requested(
+                machine->job, qb_policy_machine_text(machine, step->first));
             break;
         case QB_OP_TEXTS_EQUAL:
         case QB_OP_TEXT_KNOWN:

@@ -2,6 +2,8 @@
 
 #include "core/numeric.h"
 #include "core/text.h"
+#include "job/details.h"
+#include "job/needs.h"
 
 #include <math.h>
 
@@ -14,6 +16,7 @@ typedef enum variable {
     DURATION,
     MAX_BID,
     TASKS,
+    EXCLUSIVE,
     NOW,
     HOUR,
     WEEKDAY,
@@ -34,6 +37,7 @@ static const struct {
     [DURATION] = {"duration", true},
     [MAX_BID] = {"max_bid", false},
     [TASKS] = {"tasks", false},
+    [EXCLUSIVE] = {"exclusive", false},
     [NOW] = {"now", true},
     [HOUR] = {"hour", false},
     [WEEKDAY] = {"weekday", false},
@@ -47,10 +51,15 @@ static const struct {
     [PAYMENT] = {"payment", false},
 };
 
+/* Slurm's words. */
+static const char *const synonyms[QB_JOB_TEXTS] = {
+    [QBID_JOB_PROJECT] = "account", [QBID_JOB_QUEUE] = "partition"};
+
 static bool is_time_field(qbid_job_number_t field)
 {
     return field == QBID_JOB_WALL_TIME || field == QBID_JOB_CPU_TIME ||
-           field == QBID_JOB_BID_VALIDITY || field == QBID_JOB_DEADLINE;
+           field == QBID_JOB_BID_VALIDITY || field == QBID_JOB_DEADLINE ||
+           field == QBID_JOB_EARLIEST_START;
 }
 
 bool qb_policy_name_find(const char *text, size_t length,
@@ -59,8 +68,9 @@ bool qb_policy_name_find(const char *text, size_t length,
     /* Variables first: some add a default to the job's field of that name. */
     for (uint32_t i = 0; i < QB_COUNT(variables); i++)
         if (qb_is_word(text, length, variables[i].name)) {
-            *name = (qb_policy_name_t){QB_NAME_VARIABLE, i,
-                                       variables[i].is_time, i >= PRICE};
+            *name =
+                (qb_policy_name_t){QB_NAME_VARIABLE, i, variables[i].is_time,
+                                   i >= PRICE, i == EXCLUSIVE};
             return true;
         }
     for (qbid_job_number_t field = 0; field < QB_JOB_NUMBERS; field++)
@@ -70,11 +80,33 @@ bool qb_policy_name_find(const char *text, size_t length,
             return true;
         }
     for (qbid_job_text_t field = 0; field < QB_JOB_TEXTS; field++)
-        if (qb_is_word(text, length, qb_job_text_name(field))) {
+        if (qb_is_word(text, length, qb_job_text_name(field)) ||
+            (synonyms[field] && qb_is_word(text, length, synonyms[field]))) {
             *name = (qb_policy_name_t){QB_NAME_TEXT, field, false, false};
             return true;
         }
     return false;
+}
+
+const char *qb_policy_variable_name(uint32_t index)
+{
+    return variables[index].name;
+}
+
+double qb_policy_job_number(const qbid_job_t *job, qbid_job_number_t field,
+                            qb_policy_defaults_t defaults)
+{
+    double value = job->request_count ? qb_job_total(job, field)
+                                      : qb_job_number(job, field, NAN);
+    if (!isnan(value))
+        return value;
+    if (field == QBID_JOB_WALL_TIME || field == QBID_JOB_CPU_TIME)
+        return defaults || job->unlimited >> field & 1 ? INFINITY : NAN;
+    if (defaults != QB_POLICY_SMALLEST_JOB)
+        return NAN;
+    if (field == QBID_JOB_CPUS || field == QBID_JOB_NODES)
+        return 1;
+    return field == QBID_JOB_GPUS ? 0 : NAN;
 }
 
 static double fact(const qbid_facts_t *facts, uint32_t bit, double value)
@@ -122,17 +154,22 @@ static double lateness(const qbid_job_t *job, const qbid_facts_t *facts)
 }
 
 double qb_policy_variable_value(uint32_t index, const qbid_job_t *job,
-                                const qbid_facts_t *facts)
+                                const qbid_facts_t *facts,
+                                qb_policy_defaults_t defaults)
 {
     switch ((variable_t)index) {
     case DURATION:
-        return qb_job_number(job, QBID_JOB_DURATION,
-                             qb_policy_rule_number(job, QBID_JOB_WALL_TIME));
+        return qb_job_number(
+            job, QBID_JOB_DURATION,
+            qb_policy_job_number(job, QBID_JOB_WALL_TIME, defaults));
     case MAX_BID:
-        return qb_job_number(job, QBID_JOB_MAX_BID,
-                             qb_policy_rule_number(job, QBID_JOB_VALUATION));
+        return qb_job_number(
+            job, QBID_JOB_MAX_BID,
+            qb_policy_job_number(job, QBID_JOB_VALUATION, defaults));
     case TASKS:
         return qb_job_number(job, QBID_JOB_TASKS, 1);
+    case EXCLUSIVE:
+        return qb_job_any_number(job, QBID_JOB_EXCLUSIVE) == 1;
     case NOW:
         return fact(facts, QBID_FACT_NOW, facts->now);
     case HOUR:
@@ -144,7 +181,7 @@ double qb_policy_variable_value(uint32_t index, const qbid_job_t *job,
     case PRICE:
         return facts->present & QBID_FACT_PRICE
                    ? facts->price
-                   : qb_policy_rule_number(job, QBID_JOB_VALUATION);
+                   : qb_policy_job_number(job, QBID_JOB_VALUATION, defaults);
     case WAIT:
         return fact(facts, QBID_FACT_WAIT, facts->wait);
     case RUN_TIME:

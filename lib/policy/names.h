@@ -13,23 +13,28 @@ typedef struct qb_policy_name {
     uint32_t index;  /* The job's field, or for qb_policy_variable_value(). */
     bool is_time;    /* Held in seconds, and seen by rules in hours. */
     bool of_outcome; /* For score rules only. */
+    bool is_truth;
 } qb_policy_name_t;
 
 /* Looks a name up in any letter case. */
 bool qb_policy_name_find(const char *text, size_t length,
                          qb_policy_name_t *name);
 
-/* NaN if it is unknown. */
-double qb_policy_variable_value(uint32_t index, const qbid_job_t *job,
-                                const qbid_facts_t *facts);
+/* What a rule assumes of a number that the job does not state. */
+typedef enum qb_policy_defaults {
+    QB_POLICY_NO_DEFAULTS,
+    QB_POLICY_NO_LIMITS,   /* A time limit is above every number. */
+    QB_POLICY_SMALLEST_JOB /* That too, and one processor, one node and no GPU.
+                            */
+} qb_policy_defaults_t;
 
-/* NaN if it is unknown, and infinite if it has no limit. */
-static inline double qb_policy_rule_number(const qbid_job_t *job,
-                                           qbid_job_number_t field)
-{
-    return qb_job_number(job, field,
-                         job->unlimited >> field & 1 ? __builtin_inf()
-                                                     : __builtin_nan(""));
-}
+/* Each is NaN if it is unknown, and infinite if it has no limit. */
+double qb_policy_job_number(const qbid_job_t *job, qbid_job_number_t field,
+                            qb_policy_defaults_t defaults);
+double qb_policy_variable_value(uint32_t index, const qbid_job_t *job,
+                                const qbid_facts_t *facts,
+                                qb_policy_defaults_t defaults);
+
+const char *qb_policy_variable_name(uint32_t index);
 
 #endif

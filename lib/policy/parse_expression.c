@@ -45,9 +45,10 @@ typedef struct function {
 } function_t;
 
 static const function_t functions[] = {
-    {"min", QB_OP_MIN},     {"max", QB_OP_MAX},   {"abs", QB_OP_ABS},
-    {"floor", QB_OP_FLOOR}, {"ceil", QB_OP_CEIL}, {"sqrt", QB_OP_SQRT},
-    {"log", QB_OP_LOG},     {"exp", QB_OP_EXP},   {"known", QB_OP_KNOWN},
+    {"min", QB_OP_MIN},         {"max", QB_OP_MAX},   {"abs", QB_OP_ABS},
+    {"floor", QB_OP_FLOOR},     {"ceil", QB_OP_CEIL}, {"sqrt", QB_OP_SQRT},
+    {"log", QB_OP_LOG},         {"exp", QB_OP_EXP},   {"known", QB_OP_KNOWN},
+    {"request", QB_OP_REQUEST},
 };
 
 static qbid_status_t parse_number(qb_policy_parser_t *parser)
@@ -61,12 +62,27 @@ static qbid_status_t parse_known(qb_policy_parser_t *parser,
                                  qb_policy_expression_t *out)
 {
     qb_policy_expression_t argument;
+    qbid_policy_t *policy = parser->policy;
+    size_t start = policy->code_count;
     QB_TRY(qb_policy_parse_expression(parser, &argument));
+    for (size_t i = start; i < policy->code_count; i++)
+        if (policy->code[i].opcode == QB_OP_JOB_NUMBER ||
+            policy->code[i].opcode == QB_OP_VARIABLE)
+            policy->code[i].second = true;
     out->type = QB_TYPE_TRUTH;
     qb_policy_opcode_t opcode =
         argument.type == QB_TYPE_TEXT ? QB_OP_TEXT_KNOWN : QB_OP_KNOWN;
     return qb_policy_emit(parser,
                           (qb_policy_instruction_t){opcode, argument.text});
+}
+
+static qbid_status_t parse_request(qb_policy_parser_t *parser)
+{
+    qb_policy_expression_t name;
+    QB_TRY(qb_policy_parse_expression(parser, &name));
+    QB_TRY(qb_policy_require_type(parser, &name, QB_TYPE_TEXT));
+    return qb_policy_emit(parser,
+                          (qb_policy_instruction_t){QB_OP_REQUEST, name.text});
 }
 
 static qbid_status_t parse_arguments(qb_policy_parser_t *parser,
@@ -75,6 +91,8 @@ static qbid_status_t parse_arguments(qb_policy_parser_t *parser,
 {
     if (opcode == QB_OP_KNOWN)
         return parse_known(parser, out);
+    if (opcode == QB_OP_REQUEST)
+        return parse_request(parser);
     QB_TRY(parse_number(parser));
     if (opcode != QB_OP_MIN && opcode != QB_OP_MAX)
         return emit(parser, opcode);
@@ -117,8 +135,10 @@ static qbid_status_t emit_name(qb_policy_parser_t *parser,
     if (name.kind == QB_NAME_TEXT) {
         out->type = QB_TYPE_TEXT;
         out->text = name.index;
+        parser->policy->reads_partition |= name.index == QBID_JOB_QUEUE;
         return QBID_OK;
     }
+    out->type = name.is_truth ? QB_TYPE_TRUTH : QB_TYPE_NUMBER;
     out->is_time = name.is_time;
     qb_policy_opcode_t opcode =
         name.kind == QB_NAME_VARIABLE ? QB_OP_VARIABLE : QB_OP_JOB_NUMBER;

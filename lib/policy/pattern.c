@@ -2,16 +2,25 @@
 
 #include "core/array.h"
 #include "core/text.h"
+#include "job/words.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define MOST_PATTERNS 1000
 #define LONGEST_SUBJECT 4096
-/* PCRE2 counts steps for each starting point, so these are shared among them.
- */
-#define MOST_STEPS 2000000
+#define MOST_STEPS 2000000 /* Over all the starting points in a text. */
+#define FIRST_STEPS 16
 #define MOST_HEAP_KIB 4096
+#define SUBSTITUTE '\x1a' /* ASCII's stand-in for what cannot be decoded. */
+
+typedef struct search {
+    const pcre2_code *pattern;
+    pcre2_match_context *limits;
+    pcre2_match_data *data;
+    char text[LONGEST_SUBJECT + 1];
+    size_t length;
+} search_t;
 
 static void *allocate(size_t size, void *unused)
 {
@@ -54,8 +63,7 @@ qbid_status_t qb_policy_patterns_add(qb_policy_patterns_t *patterns,
     if (!context)
         return qb_fail_memory(err);
 
-    /* A job's name need not be UTF-8; its other bytes then match nothing. */
-    uint32_t flags = PCRE2_MATCH_INVALID_UTF | PCRE2_NEVER_BACKSLASH_C |
+    uint32_t flags = PCRE2_UTF | PCRE2_NEVER_BACKSLASH_C |
                      PCRE2_DOLLAR_ENDONLY | (any_case ? PCRE2_CASELESS : 0);
     int code = 0;
     PCRE2_SIZE offset = 0;
@@ -71,28 +79,70 @@ qbid_status_t qb_policy_patterns_add(qb_policy_patterns_t *patterns,
     return QBID_OK;
 }
 
+/* A job's name need not be UTF-8, but PCRE2's subject must be. */
+static void set_subject(search_t *search, qb_span_t subject)
+{
+    memcpy(search->text, subject.text, subject.length);
+    search->text[search->length = subject.length] = '\0';
+    for (const char *next = search->text; *next;)
+        if (qb_take_character(&next) == QB_NOT_UTF8)
+            search->text[next - search->text - 1] = SUBSTITUTE;
+}
+
+static int match(search_t *search, size_t start, uint32_t flags, size_t steps)
+{
+    pcre2_set_match_limit(search->limits, (uint32_t)steps);
+    return pcre2_match(search->pattern, (PCRE2_SPTR)search->text,
+                       search->length, start, flags | PCRE2_NO_UTF_CHECK,
+                       search->data, search->limits);
+}
+
+/*
+ * PCRE2 limits the steps for each starting point. An equal share is enough for
+ * most patterns. For the others, each point gets what it needs, while any is
+ * left.
+ */
+static int find(search_t *search)
+{
+    int result = match(search, 0, 0, MOST_STEPS / (search->length + 1));
+    if (result != PCRE2_ERROR_MATCHLIMIT)
+        return result;
+    size_t spent = 0;
+    for (size_t start = 0; start <= search->length; start++) {
+        if (qb_continues_character(search->text[start]))
+            continue;
+        result = PCRE2_ERROR_MATCHLIMIT;
+        for (size_t steps = FIRST_STEPS;
+             result == PCRE2_ERROR_MATCHLIMIT && (spent += steps) <= MOST_STEPS;
+             steps *= 2)
+            result = match(search, start, PCRE2_ANCHORED, steps);
+        if (result != PCRE2_ERROR_NOMATCH)
+            break;
+    }
+    return result;
+}
+
 qbid_status_t qb_policy_patterns_match(const qb_policy_patterns_t *patterns,
-                                       size_t index, const char *subject,
+                                       size_t index, qb_span_t subject,
                                        bool *matches, qbid_error_t *err)
 {
-    size_t length = strlen(subject);
-    if (length > LONGEST_SUBJECT)
+    if (subject.length > LONGEST_SUBJECT)
         return qb_fail(err, QBID_ERR_LIMIT,
                        "pattern: the text is longer than %d bytes",
                        LONGEST_SUBJECT);
-
-    pcre2_match_context *limits = pcre2_match_context_create(patterns->memory);
-    pcre2_match_data *data =
-        limits ? pcre2_match_data_create(1, patterns->memory) : NULL;
+    search_t search;
+    set_subject(&search, subject);
+    search.pattern = patterns->compiled[index];
+    search.limits = pcre2_match_context_create(patterns->memory);
+    search.data =
+        search.limits ? pcre2_match_data_create(1, patterns->memory) : NULL;
     int result = PCRE2_ERROR_NOMEMORY;
-    if (data) {
-        pcre2_set_match_limit(limits, (uint32_t)(MOST_STEPS / (length + 1)));
-        pcre2_set_heap_limit(limits, MOST_HEAP_KIB);
-        result = pcre2_match(patterns->compiled[index], (PCRE2_SPTR)subject,
-                             length, 0, 0, data, limits);
+    if (search.data) {
+        pcre2_set_heap_limit(search.limits, MOST_HEAP_KIB);
+        result = find(&search);
     }
-    pcre2_match_data_free(data);
-    pcre2_match_context_free(limits);
+    pcre2_match_data_free(search.data);
+    pcre2_match_context_free(search.limits);
 
     if (result < 0 && result != PCRE2_ERROR_NOMATCH)
         return explain(result, QBID_ERR_LIMIT, (qb_place_t){0}, err);

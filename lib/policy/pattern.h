@@ -3,6 +3,7 @@
 #define QB_POLICY_PATTERN_H
 
 #include "core/error.h"
+#include "core/text/span.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
@@ -21,7 +22,7 @@ qbid_status_t qb_policy_patterns_add(qb_policy_patterns_t *patterns,
                                      qbid_error_t *err);
 
 qbid_status_t qb_policy_patterns_match(const qb_policy_patterns_t *patterns,
-                                       size_t index, const char *subject,
+                                       size_t index, qb_span_t subject,
                                        bool *matches, qbid_error_t *err);
 
 void qb_policy_patterns_release(qb_policy_patterns_t *patterns);

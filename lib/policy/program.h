@@ -19,8 +19,10 @@ typedef enum qb_policy_opcode {
     QB_OP_RETURN,
     /* These push a value. */
     QB_OP_CONSTANT,
-    QB_OP_JOB_NUMBER, /* Field `first`, divided by `number`. */
+    /* Number `first`, over `number`. With `second`, it has no default. */
+    QB_OP_JOB_NUMBER,
     QB_OP_VARIABLE,
+    QB_OP_REQUEST,     /* The resource that text `first` names. */
     QB_OP_TEXTS_EQUAL, /* Texts `first` and `second`. */
     QB_OP_TEXT_KNOWN,
     QB_OP_MATCHES, /* Text `first` and pattern `second`. */
@@ -84,6 +86,7 @@ struct qbid_policy {
     char **literals;
     size_t literal_count, literal_capacity;
     qb_policy_patterns_t patterns;
+    bool reads_partition;
 };
 
 /* Fills in everything else from the policy's text and origin. */

@@ -37,6 +37,10 @@ class CommandTest(unittest.TestCase):
             self.skipTest(f"QBID_DATA has no {name}")
         return pathlib.Path(root).resolve() / name
 
+    def need_jsdl(self):
+        if b"built without JSDL" in subprocess.run([QBID, "jsdl", "new"], capture_output=True).stderr:
+            self.skipTest("the library is built without JSDL")
+
     def qbid(self, *arguments, status=0, stdin=b"", **more):
         """Runs the command and checks its exit status; stdout and stderr are text."""
         result = subprocess.run(

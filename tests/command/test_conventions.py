@@ -43,7 +43,7 @@ class OutputFiles(WithLog):
         (self.folder / "link").symlink_to("first.csv")
         before = self.files()
         reporters = [[*writer[:-1], "--report"] for writer in WRITERS]
-        for command in [*WRITERS, *reporters, ["jsdl", "new", "-o"]]:
+        for command in [*WRITERS, *reporters]:
             for victim in "first.csv", "page.html", "data.gz", "link":
                 with self.subTest(command=command, victim=victim):
                     self.assertRefused(f"{victim} is not a", *command, victim, status=2)
@@ -55,9 +55,6 @@ class OutputFiles(WithLog):
                 table = self.keep_header(writer)
                 self.qbid(*writer, table, "--report", "page.html")
                 self.assertNotIn("kept", table.read_text())
-        for name in "first", "second":
-            self.qbid("jsdl", "new", "--name", name, "-o", "job.jsdl")
-        self.assertIn("second", (self.folder / "job.jsdl").read_text())
 
     def test_an_input_of_the_same_kind_is_not_replaced(self):
         (self.folder / "logs").mkdir()

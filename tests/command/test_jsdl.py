@@ -16,6 +16,10 @@ CAUSES = {
 
 
 class JsdlTest(CommandTest):
+    def setUp(self):
+        super().setUp()
+        self.need_jsdl()
+
     def new(self, name, *flags):
         self.qbid("jsdl", "new", "-o", name, *flags)
         return self.folder / name
@@ -85,6 +89,30 @@ class JsdlTest(CommandTest):
         self.assertRegex(self.qbid("jsdl", "show", "-", stdin=path.read_bytes()).stdout, r"wall_time +5400\n")
         self.assertValid([path])
 
+    def test_what_a_job_needs_of_a_cluster(self):
+        path = self.new(
+            "a.jsdl", "--request", "gpu:a100=2/node", "--request", "memory=1G", "--features", "ib&rome", "--exclusive",
+            "--reservation", "course", "--earliest-start", "2027-01-01T00:00:00Z", "--tasks", 9, "--max-running-tasks", 3,
+            "--after-success", "a", "--after-failure", "b", "--depends-on", "c", "--account", "phys", "--partition", "x,y",
+        )  # fmt: skip
+        self.assertShows(
+            path, features="ib&rome", reservation="course", earliest_start=1798761600, max_running_tasks=3, exclusive=1,
+            requests=[dict(name="gpu:a100", amount=2, per="node"), dict(name="memory", amount=1 << 30, per="job")],
+            dependencies=["c", "a", "b"], after_success=["a"], after_failure=["b"], project="phys", queue="x,y", notes=[],
+        )  # fmt: skip
+        self.assertValid([path])
+
+    def test_the_answer_comes_first(self):
+        job = self.new("job.jsdl", "--cpus", 8, "--memory", "4GiB", "--walltime", "90m")
+        offers = [self.new(f"{cpus}.jsdl", "--provider", "--cpus", cpus) for cpus in (1, 8)]
+        for answer, *command in [
+            ("This is a job with 8 processors, 4.0 GiB of memory and up to 90 minutes.", "show", job),
+            ("This is a provider's offer with 1 processor.", "show", offers[0]),
+            ("The job fits 1 of 2 providers.", "match", job, *offers),
+        ]:
+            self.assertTrue(self.qbid("jsdl", *command).stdout.startswith(answer + "\n\n"))
+            self.assertEqual(next(iter(self.json("jsdl", *command).items())), ("answer", answer))
+
     def test_a_final_bid_keeps_the_valuation_secret(self):
         job = self.new("job.jsdl", "--valuation", 7, "--max-bid", 9, "--", "true")
         self.assertShows(self.new("bid.jsdl", "--from", job, "--bid", 3), kind="bid", bid=3, valuation=None, max_bid=None)
@@ -111,6 +139,11 @@ class JsdlTest(CommandTest):
         self.assertEqual(self.show(path, "--no-sweeps")["n_jobs"], 1)
         self.assertIn("and 3 more", self.qbid("jsdl", "show", path, "--limit", 2).stdout)
 
+    def test_a_document_replaces_only_a_document(self):
+        for name in "first", "second":
+            self.assertShows(self.new("job.jsdl", "--name", name), job_name=name)
+        self.assertRefused("not a JSDL document", "jsdl", "new", "-o", self.write("run.sh", "true"), status=2)
+
     def test_mistakes_are_refused(self):
         self.assertRefused("nowhere.jsdl", "jsdl", "show", "nowhere.jsdl")
         self.assertRefused("is empty", "jsdl", "show", "-")
@@ -118,6 +151,8 @@ class JsdlTest(CommandTest):
         for words, *flags in [
             ("need --provider", "--cost", 1),
             ("an offer takes only", "--provider", "--valuation", 1),
+            ("an offer takes only", "--provider", "--after-end", 1),
+            ("NAME=N", "--request", "gpu"),
             ("holds no value", "--range", "total_cpu_count=[8,2]"),
             ("NAME=value", "--env", "PATH"),
             ("control character", "--name", "a\x07"),

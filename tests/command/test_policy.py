@@ -33,7 +33,14 @@ class Policy(CommandTest):
         )
 
     def test_takes_a_job_from_jsdl(self):
+        self.need_jsdl()
         self.assertEqual(self.decide(self.write("job.jsdl", JOB))["class"], ("render", 1))
+
+    def test_the_answer_says_why_a_job_is_refused(self):
+        self.write("site.policy", "when gpus > 2 and memory > 1TiB: admit = false")
+        self.assertRegex(self.qbid("policy", "site.policy", "--gpus", 1).stdout, "^The job is admitted")
+        answer = self.json("policy", "site.policy", "--request", "gpu:a100=2/node", "--nodes", 2)["answer"]
+        self.assertRegex(answer, r"^The job is not admitted \(site.policy:1: .*memory is not known")
 
     def test_the_hour_is_local(self):
         paris = {**os.environ, "TZ": "Europe/Paris"}

@@ -69,6 +69,7 @@ static const struct {
     {NEEDS(ARCH("arm")), "architecture"},
     {NEEDS(VERSION("12"))},
     {NEEDS(VERSION("1")), "version"},
+    {NEEDS("<q:Request name='gpu:a100'>999</q:Request>"), "GPUs"},
     {JOB(POSIX("<p:WallTimeLimit>61</p:WallTimeLimit>")), "wall time"},
 };
 

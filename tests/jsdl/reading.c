@@ -220,6 +220,11 @@ static const struct {
     {JOB("<q:Terms><q:Valuation>0</q:Valuation></q:Terms>"), "Valuation"},
     {JOB("<q:Offer><q:Charging>free</q:Charging></q:Offer>"),
      "'use' or 'slot'"},
+    {JOB("<q:Terms><q:DependsOn after='ok'>1</q:DependsOn></q:Terms>"),
+     "after='ok'"},
+    {JOB(RESOURCES("<q:Request name='gpu' per='core'>1</q:Request>")),
+     "per='core'"},
+    {JOB(RESOURCES("<q:Request>1</q:Request>")), "name is empty"},
     {JOB("<q:Bid/>"), "no Price"},
 };
 
@@ -245,6 +250,9 @@ static const struct {
     {"<a", " a", "=''", 1000000, "256 attributes"},
     {"<a", " xmlns:a", "='u'", 500000, "128 namespaces"},
     {"<a>", "abcdefghij", "", 700000, "bytes in one text"},
+    {"<a b='", "abcdefghij", "", 700000, "bytes in one text"},
+    {"<?xml version='1.0' encoding='ISO-8859-1'?><a>", "\xe9\xe9\xe9\xe9\xe9",
+     "", 700000, "bytes in one text"},
     {"", "abcdefghijklmnop", "", 1000000, "larger than 16777216"},
 };
 

@@ -213,17 +213,126 @@ START_TEST(an_unusable_result_is_an_error)
 }
 END_TEST
 
-START_TEST(a_runaway_pattern_is_an_error_and_not_a_miss)
+static void name_the_job(const char *piece, size_t times, const char *ending)
 {
-    compile("when name ~ /^(a+)+$/: admit = false");
-    char name[5000] = "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaab";
+    char name[6000], *end = name;
+    while (times--)
+        end = stpcpy(end, piece);
+    stpcpy(end, ending);
     assert_ok(qbid_job_set_text(job, QBID_JOB_NAME, name, &error));
-    assert_fails(qbid_policy_admit(policy, job, NULL, &error), QBID_ERR_LIMIT,
-                 "site.policy:1: pattern: match limit");
-    memset(name, 'a', sizeof name - 1);
-    assert_ok(qbid_job_set_text(job, QBID_JOB_NAME, name, &error));
-    assert_fails(qbid_policy_admit(policy, job, NULL, &error), QBID_ERR_LIMIT,
+}
+
+START_TEST(a_pattern_past_its_limits_refuses_or_is_an_error)
+{
+    compile("when name ~ /^(a+)+$/: admit = false\n"
+            "when name ~ /^(a+)+$/: price = 1");
+    double price = 0;
+    uint32_t line = 0;
+    name_the_job("a", 50, "b");
+    assert_fails(qbid_policy_admit(policy, job, NULL, &error), QBID_ERR_REFUSED,
+                 "cannot be decided: pattern: match limit");
+    assert_fails(qbid_policy_price(policy, job, NULL, &price, &error),
+                 QBID_ERR_LIMIT, "site.policy:2: pattern: match limit");
+    name_the_job("a", 5000, "");
+    assert_fails(qbid_policy_admit(policy, job, NULL, &error), QBID_ERR_REFUSED,
                  "longer than 4096 bytes");
+    ck_assert_int_eq(qbid_policy_admit(policy, job, NULL, NULL),
+                     QBID_ERR_REFUSED);
+    assert_ok(qbid_policy_explain(policy, QBID_POLICY_ADMIT, job, NULL, &line,
+                                  NULL, &error));
+    ck_assert_uint_eq(line, 1);
+}
+END_TEST
+
+START_TEST(a_pattern_may_spend_its_steps_at_one_starting_point)
+{
+    const char *rule = "when %s: score = 1";
+    name_the_job("ab", _i ? 2047 : 500, "");
+    ck_assert_double_eq(score_of(rule, "name ~ /^(a|b)*$/"), 1);
+    ck_assert_double_eq(score_of(rule, "name ~ /(a|b)*$/"), 1);
+    name_the_job("ab", 1000, "éc");
+    ck_assert_double_eq(score_of(rule, "name !~ /^(a|b)*$/"), 1);
+    ck_assert_double_eq(score_of(rule, "name ~ /^(a|b)*$|(?<=é)c/"), 1);
+}
+END_TEST
+
+/* For a job that states nothing. NULL is admitted. */
+static const struct {
+    const char *rules, *refusal;
+} admissions[] = {
+    {"when wall_time > 48h: admit = false", "refused by the rule"},
+    {"when duration > 48h: admit = false", "refused by the rule"},
+    {"admit = cpu_time <= 1000d", "refused by the rule"},
+    {"when wall_time < 1h: admit = false", NULL},
+    {"when known(wall_time) and wall_time > 48h: admit = false", NULL},
+    {"when gpus > 0 or cpus > 1 or nodes > 1 or exclusive: admit = false",
+     NULL},
+    {"when memory > 1TiB: admit = false", "decided: memory is not known"},
+    {"admit = user_jobs < 100", "decided: user_jobs is not known"},
+    {"when known(memory) and memory > 1TiB: admit = false", NULL},
+    {"when memory > 1TiB and user == 'ada': admit = false", NULL},
+    {"when memory < 1GiB: admit = true", NULL},
+    {"when memory < 1GiB: admit = true\nadmit = false", "policy:2: refused"},
+    {"admit = 1 / gpus > 0", "decided: division by zero"},
+};
+
+START_TEST(a_rule_that_cannot_be_decided_does_not_admit)
+{
+    qbid_job_reset(job);
+    compile(admissions[_i].rules);
+    qbid_status_t status = qbid_policy_admit(policy, job, NULL, &error);
+    if (admissions[_i].refusal)
+        assert_fails(status, QBID_ERR_REFUSED, admissions[_i].refusal);
+    else
+        assert_ok(status);
+}
+END_TEST
+
+START_TEST(a_missing_limit_is_above_all_in_a_condition_and_unknown_in_a_value)
+{
+    qbid_job_reset(job);
+    ck_assert_double_eq(score_of("%s", "when wall_time > 9d: score = 1"), 1);
+    ck_assert_double_eq(score_of("%s", "score = wall_time\nscore = 2"), 2);
+}
+END_TEST
+
+START_TEST(rules_see_what_a_job_asks_of_a_cluster)
+{
+    assert_ok(qbid_job_set_text(job, QBID_JOB_PROJECT, "phys", &error));
+    assert_ok(qbid_job_set_text(job, QBID_JOB_QOS, "high", &error));
+    assert_ok(qbid_job_set_number(job, QBID_JOB_NODES, 3, &error));
+    assert_ok(qbid_job_set_number(job, QBID_JOB_EXCLUSIVE, 1, &error));
+    assert_ok(qbid_job_set_number(job, QBID_JOB_EARLIEST_START,
+                                  facts.now + 7200, &error));
+    assert_ok(qbid_job_set_request(job, "gpu:a100", 2, QBID_PER_NODE, &error));
+    assert_ok(qbid_job_set_request(job, "gpu:v100", 1, QBID_PER_JOB, &error));
+    assert_ok(qbid_job_set_request(job, "gpu", 4, QBID_PER_JOB, &error));
+    assert_ok(qbid_job_set_request(job, "gpumem", 9, QBID_PER_JOB, &error));
+    ck_assert_double_eq(
+        score_of("when %s: score = gpus",
+                 "account == 'phys' and qos == 'high' and exclusive"),
+        7);
+    ck_assert_double_eq(score_of("score = %s", "request('gpu:a100')"), 6);
+    ck_assert_double_eq(score_of("score = %s", "request('license')"), 0);
+    ck_assert_double_eq(score_of("score = %s", "earliest_start - now"), 2);
+}
+END_TEST
+
+START_TEST(each_partition_is_tried)
+{
+    assert_ok(qbid_job_set_text(job, QBID_JOB_QUEUE, "main, brief,", &error));
+    ck_assert_double_eq(
+        score_of("when %s: score = 1\nscore = 2", "partition == 'brief'"), 1);
+    compile("when queue == 'brief': admit = true\nadmit = queue ~ /^main$/");
+    assert_ok(qbid_policy_admit(policy, job, NULL, &error));
+    compile("when queue == 'main': admit = true\nadmit = false");
+    assert_fails(qbid_policy_admit(policy, job, NULL, &error), QBID_ERR_REFUSED,
+                 "policy:2");
+    name_the_job("main,", 101, "");
+    assert_ok(qbid_job_set_text(job, QBID_JOB_QUEUE,
+                                qbid_job_text(job, QBID_JOB_NAME), &error));
+    assert_fails(qbid_policy_admit(policy, job, NULL, &error), QBID_ERR_REFUSED,
+                 "more than 100 partitions");
 }
 END_TEST
 
@@ -232,6 +341,8 @@ START_TEST(a_name_that_is_not_utf8_still_matches)
     assert_ok(
         qbid_job_set_text(job, QBID_JOB_NAME, "render-\xe9t\xe9", &error));
     ck_assert_double_eq(score_of("when %s: score = 1", "name ~ /^render-/"), 1);
+    ck_assert_double_eq(score_of("when %s: score = 1", "name ~ /^render-.t.$/"),
+                        1);
 }
 END_TEST
 
@@ -289,7 +400,15 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_first_rule_with_a_known_value_wins);
     tcase_add_test(tests, a_refusal_names_its_rule);
     tcase_add_test(tests, a_file_saved_on_windows_reads_the_same);
-    tcase_add_test(tests, a_runaway_pattern_is_an_error_and_not_a_miss);
+    tcase_add_test(tests, a_pattern_past_its_limits_refuses_or_is_an_error);
+    tcase_add_loop_test(
+        tests, a_pattern_may_spend_its_steps_at_one_starting_point, 0, 2);
+    add_cases(tests, a_rule_that_cannot_be_decided_does_not_admit, admissions);
+    tcase_add_test(
+        tests,
+        a_missing_limit_is_above_all_in_a_condition_and_unknown_in_a_value);
+    tcase_add_test(tests, rules_see_what_a_job_asks_of_a_cluster);
+    tcase_add_test(tests, each_partition_is_tried);
     tcase_add_test(tests, a_name_that_is_not_utf8_still_matches);
     tcase_add_test(tests, bad_facts_are_refused);
     tcase_add_test(tests, random_arithmetic_agrees_with_c);

@@ -12,11 +12,13 @@ typedef enum job_fields {
     JOB_REQUEST_AND_TERMS /* Also its valuation, highest bid and deadline. */
 } job_fields_t;
 
-#define JOB_OPTION_COUNT 22
+#define JOB_OPTION_COUNT 28
 
 /* All zeros at first. */
 typedef struct job_options {
     char *values[JOB_OPTION_COUNT];
+    char **requests;
+    gboolean exclusive;
 } job_options_t;
 
 GOptionGroup *job_option_group(job_options_t *options, job_fields_t fields);

@@ -50,6 +50,8 @@ static const field_t job_texts[] = {
     {"cpu_arch", QBID_JOB_ARCHITECTURE},
     {"qos", QBID_JOB_QOS},
     {"strategy", QBID_JOB_STRATEGY},
+    {"features", QBID_JOB_FEATURES},
+    {"reservation", QBID_JOB_RESERVATION},
     {0},
 };
 
@@ -68,6 +70,8 @@ static const field_t job_numbers[] = {
     {"max_bid", QBID_JOB_MAX_BID},
     {"validity", QBID_JOB_BID_VALIDITY},
     {"deadline", QBID_JOB_DEADLINE},
+    {"earliest_start", QBID_JOB_EARLIEST_START},
+    {"max_running_tasks", QBID_JOB_MAX_RUNNING_TASKS},
     {"exclusive", QBID_JOB_EXCLUSIVE},
     {"processes", QBID_JOB_PROCESSES},
     {"processes_per_host", QBID_JOB_PROCESSES_PER_NODE},
@@ -192,10 +196,34 @@ static void describe_lists(json_t *entry, const qbid_job_t *job)
                json_array_size(json_object_get(entry, "arguments")));
     set_figure(entry, "n_candidate_hosts",
                json_array_size(json_object_get(entry, "candidate_hosts")));
-    json_t *dependencies = add_array(entry, "dependencies");
-    for (size_t i = 0; qbid_job_dependency(job, i); i++)
-        json_array_append_new(dependencies,
-                              json_text(qbid_job_dependency(job, i)));
+}
+
+static void describe_needs(json_t *entry, const qbid_job_t *job)
+{
+    static const char *const keys[] = {[QBID_AFTER_END] = "after_end",
+                                       [QBID_AFTER_SUCCESS] = "after_success",
+                                       [QBID_AFTER_FAILURE] = "after_failure"};
+    json_t *lists[G_N_ELEMENTS(keys)] = {add_array(entry, "dependencies")};
+    for (size_t i = 1; i < G_N_ELEMENTS(keys); i++)
+        lists[i] = add_array(entry, keys[i]);
+    const char *name = NULL;
+    for (size_t i = 0; (name = qbid_job_dependency(job, i)); i++) {
+        qbid_condition_t condition = qbid_job_dependency_condition(job, i);
+        json_array_append_new(lists[0], json_text(name));
+        if (condition != QBID_AFTER_DEFAULT)
+            json_array_append_new(lists[condition], json_text(name));
+    }
+
+    json_t *requests = add_array(entry, "requests");
+    double amount = 0;
+    qbid_scope_t scope = QBID_PER_JOB;
+    for (size_t i = 0; (name = qbid_job_request(job, i, &amount, &scope));
+         i++) {
+        json_t *request = add_object(requests);
+        set_text(request, "name", name);
+        set_figure(request, "amount", amount);
+        set_text(request, "per", scope == QBID_PER_NODE ? "node" : "job");
+    }
 }
 
 static void describe_job(json_t *entry, qbid_jsdl_t *document, size_t index)
@@ -207,6 +235,7 @@ static void describe_job(json_t *entry, qbid_jsdl_t *document, size_t index)
     for (const field_t *text = job_texts; text->key; text++)
         set_optional(entry, text->key, qbid_job_text(job, text->id));
     describe_lists(entry, job);
+    describe_needs(entry, job);
     for (qbid_range_t range = 0; jsdl_range_keys[range]; range++) {
         size_t count = 0;
         const qbid_interval_t *intervals = qbid_job_range(job, range, &count);

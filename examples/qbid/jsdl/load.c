@@ -112,9 +112,8 @@ static GPtrArray *list_folder(const char *folder)
     return paths;
 }
 
-static GPtrArray *load(const char *path, take_fn take, GDestroyNotify release)
+static GPtrArray *load(const char *path, take_fn take, GPtrArray *loaded)
 {
-    GPtrArray *loaded = g_ptr_array_new_with_free_func(release);
     if (!g_file_test(path, G_FILE_TEST_IS_DIR)) {
         load_file(path, take, loaded);
         return loaded;
@@ -164,10 +163,16 @@ static void free_resource(void *resource)
 
 GPtrArray *jsdl_load_jobs(const char *path)
 {
-    return load(path, take_job, free_job);
+    return load(path, take_job, g_ptr_array_new_with_free_func(free_job));
 }
 
 GPtrArray *jsdl_load_resources(const char *path)
 {
-    return load(path, take_resource, free_resource);
+    return load(path, take_resource,
+                g_ptr_array_new_with_free_func(free_resource));
+}
+
+void jsdl_add_resources(const char *path, GPtrArray *resources)
+{
+    load(path, take_resource, resources);
 }

@@ -21,6 +21,9 @@ GPtrArray *jsdl_load_jobs(const char *path);
 /* The same for qbid_resource_t, which gets a name if it has none. */
 GPtrArray *jsdl_load_resources(const char *path);
 
+/* Adds more to what that gave. */
+void jsdl_add_resources(const char *path, GPtrArray *resources);
+
 /* One file or "-". `options` may be NULL. */
 qbid_jsdl_t *jsdl_open(const char *path, const qbid_options_t *options);
 

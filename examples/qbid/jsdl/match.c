@@ -1,5 +1,6 @@
 #include "jsdl/jsdl.h"
 
+#include "common/answer.h"
 #include "common/arguments.h"
 #include "jsdl/load.h"
 
@@ -38,18 +39,34 @@ int jsdl_match_command(int argc, char **argv)
     GPtrArray *jobs = jsdl_load_jobs(argv[1]);
     GPtrArray *providers = jsdl_load_resources(argv[2]);
     for (int i = 3; i <= operands; i++)
-        g_ptr_array_extend_and_steal(providers, jsdl_load_resources(argv[i]));
+        jsdl_add_resources(argv[i], providers);
 
     json_t *rows = json_array();
-    for (guint job = 0; job < jobs->len; job++)
-        for (guint provider = 0; provider < providers->len; provider++)
-            json_array_append_new(
-                rows, compare(jobs->pdata[job], providers->pdata[provider]));
+    double fitting_jobs = 0, fitting_pairs = 0;
+    for (guint job = 0; job < jobs->len; job++) {
+        double before = fitting_pairs;
+        for (guint provider = 0; provider < providers->len; provider++) {
+            json_t *row = compare(jobs->pdata[job], providers->pdata[provider]);
+            fitting_pairs += json_is_true(json_object_get(row, "fits"));
+            json_array_append_new(rows, row);
+        }
+        fitting_jobs += fitting_pairs > before;
+    }
     json_t *result = json_pack("{so}", "matches", rows);
-    if (json)
-        print_json(result);
+    if (jobs->len == 1)
+        answer_add(result, "The job fits %s of %s.",
+                   number_words(fitting_pairs, 0),
+                   count_words(providers->len, "provider"));
     else
+        answer_add(result, "Some provider fits %s of %s.",
+                   number_words(fitting_jobs, 0),
+                   count_words(jobs->len, "job"));
+    if (json) {
+        print_json(result);
+    } else {
+        print_answer(result);
         print_table(columns, rows);
+    }
     json_decref(result);
     g_ptr_array_unref(providers);
     g_ptr_array_unref(jobs);

@@ -17,8 +17,8 @@
 typedef struct request {
     job_options_t job;
     char *output, *from, *description, *os, *arch, *bid;
-    char **hosts, **variables, **dependencies, **ranges, **stage_in,
-        **stage_out;
+    char **hosts, **variables, **ranges, **stage_in, **stage_out;
+    char **dependencies[QBID_AFTER_FAILURE + 1];
     gboolean provider;
     char *cost, *reserve, *price, *charging;
 } request_t;
@@ -133,8 +133,10 @@ static void apply_flags(qbid_job_t *job, const request_t *request,
     set_job_text(job, QBID_JOB_ARCHITECTURE, request->arch);
     set_list(job, QBID_LIST_HOSTS, request->hosts);
     set_list(job, QBID_LIST_ENVIRONMENT, request->variables);
-    for (char **id = request->dependencies; id && *id; id++)
-        check_usage(qbid_job_add_dependency(job, *id, &err), &err);
+    for (qbid_condition_t after = 0; after <= QBID_AFTER_FAILURE; after++)
+        for (char **id = request->dependencies[after]; id && *id; id++)
+            check_usage(qbid_job_add_dependency_on(job, *id, after, &err),
+                        &err);
     for (char **range = request->ranges; range && *range; range++)
         set_range(job, *range);
     add_stagings(job, request->stage_in, true);
@@ -212,10 +214,12 @@ static void take_machine(qbid_resource_t *resource, qbid_job_t *job)
     set_offer_text(resource, QBID_RESOURCE_STRATEGY,
                    qbid_job_text(job, QBID_JOB_STRATEGY));
     bool has_more = false;
-    for (qbid_job_number_t field = 0; field <= QBID_JOB_TASKS; field++)
+    for (qbid_job_number_t field = 0; field <= QBID_JOB_MAX_RUNNING_TASKS;
+         field++)
         has_more |= !isnan(qbid_job_number(job, field, NAN));
-    for (qbid_job_text_t field = 0; field < QBID_JOB_STRATEGY; field++)
-        has_more |= field != QBID_JOB_NAME && *qbid_job_text(job, field);
+    for (qbid_job_text_t field = 0; field <= QBID_JOB_RESERVATION; field++)
+        has_more |= field != QBID_JOB_NAME && field != QBID_JOB_STRATEGY &&
+                    *qbid_job_text(job, field);
     if (has_more)
         die_usage("%s", NOT_FOR_OFFERS);
 }
@@ -226,10 +230,13 @@ static char *write_offer(qbid_job_t *job, const request_t *request,
     static const char *const ways[] = {
         [QBID_CHARGE_USE] = "use", [QBID_CHARGE_SLOT] = "slot", NULL};
     if (command[0] || request->bid || request->description ||
-        request->variables || request->dependencies || request->ranges ||
-        request->stage_in || request->stage_out ||
+        request->variables || request->ranges || request->stage_in ||
+        request->stage_out || request->job.requests || request->job.exclusive ||
         (request->hosts && request->hosts[1]))
         die_usage("%s", NOT_FOR_OFFERS);
+    for (size_t i = 0; i < G_N_ELEMENTS(request->dependencies); i++)
+        if (request->dependencies[i])
+            die_usage("%s", NOT_FOR_OFFERS);
     qbid_error_t err;
     qbid_resource_t *resource = NULL;
     check_input(qbid_resource_new(&resource, &err), &err);
@@ -297,8 +304,14 @@ int jsdl_new_command(int argc, char **argv)
          "A host that it may run on, with * and ? (repeatable)", "NAME"},
         {"env", 0, 0, many, &request.variables,
          "An environment variable (repeatable)", "NAME=VALUE"},
-        {"depends-on", 0, 0, many, &request.dependencies,
+        {"depends-on", 0, 0, many, &request.dependencies[QBID_AFTER_DEFAULT],
          "A job that must end first (repeatable)", "ID"},
+        {"after-end", 0, 0, many, &request.dependencies[QBID_AFTER_END],
+         "One that must end, in any way (repeatable)", "ID"},
+        {"after-success", 0, 0, many, &request.dependencies[QBID_AFTER_SUCCESS],
+         "One that must succeed (repeatable)", "ID"},
+        {"after-failure", 0, 0, many, &request.dependencies[QBID_AFTER_FAILURE],
+         "One that must fail (repeatable)", "ID"},
         {"range", 0, 0, many, &request.ranges,
          "A range as 'jsdl show' prints it (repeatable)", "KEY=RANGE"},
         {"stage-in", 0, 0, many, &request.stage_in,

@@ -1,10 +1,12 @@
 #include "jsdl/jsdl.h"
 
+#include "common/answer.h"
 #include "common/arguments.h"
 #include "common/values.h"
 #include "jsdl/load.h"
 
 #include <float.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -94,8 +96,7 @@ static void print_entry(json_t *entry)
 
 static void print_jobs(const json_t *jobs, size_t count)
 {
-    printf("\nThe document holds %zu jobs. --job N shows one in full.\n\n",
-           count);
+    printf("\n--job N shows one of these in full.\n\n");
     print_table(job_columns, jobs);
     if (json_array_size(jobs) < count)
         printf("... and %zu more; --limit lists them.\n",
@@ -119,6 +120,53 @@ static json_t *describe_as_written(GBytes *bytes, const char *path,
     qbid_jsdl_free(document);
     qbid_job_free(job);
     return entry;
+}
+
+/* Such as "8 processors, 4.0 GiB of memory and up to 2 hours". Use g_free. */
+static char *describe_size(const json_t *entry, const char *time_key)
+{
+    double cpus = get_figure(entry, "cpus"), gpus = get_figure(entry, "gpus");
+    double memory = get_figure(entry, "memory"),
+           time = get_figure(entry, time_key);
+    char *parts[4];
+    size_t count = 0;
+    if (cpus > 0)
+        parts[count++] = g_strdup(count_words(cpus, "processor"));
+    if (gpus > 0)
+        parts[count++] = g_strdup(count_words(gpus, "GPU"));
+    if (memory > 0)
+        parts[count++] = g_strconcat(bytes_words(memory), " of memory", NULL);
+    if (time > 0)
+        parts[count++] = g_strconcat("up to ", duration_words(time), NULL);
+    GString *text = g_string_new(count ? "" : "no stated size");
+    for (size_t i = 0; i < count; i++) {
+        g_string_append_printf(text, "%s%s",
+                               !i              ? ""
+                               : i + 1 < count ? ", "
+                                               : " and ",
+                               parts[i]);
+        g_free(parts[i]);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static void add_answer(json_t *result, size_t count, size_t chosen)
+{
+    bool is_offer = g_str_equal(get_text(result, "kind"), "offer");
+    char *size =
+        describe_size(result, is_offer ? "max_wall_time" : "wall_time");
+    if (count > 1)
+        answer_add(result, "The document holds %s jobs. %s",
+                   number_words((double)count, 0),
+                   chosen ? "This one is" : "Its first definition is");
+    else
+        answer_add(result, "This is");
+    answer_add(result, "%s with %s.", is_offer ? "a provider's offer" : "a job",
+               size);
+    if (!isnan(get_figure(result, "bid")))
+        answer_add(result, "Its final bid is %g an hour.",
+                   get_figure(result, "bid"));
+    g_free(size);
 }
 
 static json_t *list_notes(const qbid_jsdl_t *document)
@@ -171,12 +219,15 @@ int jsdl_show_command(int argc, char **argv)
     if (!result)
         result = jsdl_describe(expanded, chosen ? chosen - 1 : 0);
 
+    add_answer(result, count, chosen);
     if (json) {
         set_figure(result, "n_jobs", (double)count);
         json_object_set(result, "jobs", jobs);
         json_object_set_new(result, "notes", list_notes(expanded));
         print_json(result);
     } else {
+        print_answer(result);
+        json_object_del(result, "answer");
         print_entry(result);
         if (count > 1 && !chosen)
             print_jobs(jobs, count);

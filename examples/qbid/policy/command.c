@@ -1,5 +1,6 @@
 /* qbid policy: checks a policy, and shows which rules fire for a job. */
 #include "commands.h"
+#include "common/answer.h"
 #include "common/arguments.h"
 #include "common/job_options.h"
 #include "common/results.h"
@@ -49,7 +50,7 @@ static qbid_facts_t facts_for(const situation_t *situation,
  */
 static json_t *value_of(const qbid_policy_t *policy,
                         qbid_policy_output_t output, const qbid_job_t *job,
-                        qbid_facts_t *facts)
+                        qbid_facts_t *facts, json_t *row)
 {
     qbid_error_t err;
     const char *name = NULL;
@@ -72,6 +73,8 @@ static json_t *value_of(const qbid_policy_t *policy,
     qbid_status_t status = qbid_policy_admit(policy, job, facts, &err);
     if (status != QBID_ERR_REFUSED)
         check_input(status, &err);
+    else
+        set_text(row, "reason", err.message);
     return json_boolean(status == QBID_OK);
 }
 
@@ -92,7 +95,7 @@ static void add_decisions(json_t *rows, const qbid_policy_t *policy,
         set_text(row, "job", *id ? id : NULL);
         set_text(row, "output", output_names[output]);
         json_object_set_new(row, "value",
-                            rule ? value_of(policy, output, job, &facts)
+                            rule ? value_of(policy, output, job, &facts, row)
                                  : json_null());
         set_figure(row, "line", rule ? (double)line : NAN);
         set_text(row, "rule", rule);
@@ -120,6 +123,30 @@ static GPtrArray *jobs_to_try(const char *path, const job_options_t *given)
     return jobs;
 }
 
+static void add_answer(json_t *result, size_t jobs)
+{
+    const json_t *rules = json_object_get(result, "rules");
+    const json_t *decisions = json_object_get(result, "decisions");
+    const char *reason = "";
+    double refused = 0;
+    for (size_t i = 0; i < json_array_size(decisions); i++)
+        if (*get_text(json_array_get(decisions, i), "reason")) {
+            reason = get_text(json_array_get(decisions, i), "reason");
+            refused++;
+        }
+    if (jobs > 1)
+        answer_add(result, "The policy refuses %s of %s.",
+                   number_words(refused, 0), count_words((double)jobs, "job"));
+    else if (refused)
+        answer_add(result, "The job is not admitted (%s).", reason);
+    else
+        answer_add(result,
+                   jobs ? "The job is admitted." : "The policy is sound.");
+    answer_add(result, "Rules: %.0f price, %.0f class, %.0f score, %.0f admit.",
+               get_figure(rules, "price"), get_figure(rules, "class"),
+               get_figure(rules, "score"), get_figure(rules, "admit"));
+}
+
 static void print_result(const json_t *result, bool from_files)
 {
     static const column_t columns[] = {
@@ -130,17 +157,10 @@ static void print_result(const json_t *result, bool from_files)
         {"rule", "Rule that fires", STYLE_TEXT},
         {0},
     };
-    const json_t *rules = json_object_get(result, "rules");
     const json_t *decisions = json_object_get(result, "decisions");
-    printf("The policy is sound. Rules:");
-    for (size_t i = 0; i < G_N_ELEMENTS(output_names); i++)
-        printf("%s %.0f %s", i ? "," : "", get_figure(rules, output_names[i]),
-               output_names[i]);
-    printf(".\n");
-    if (json_array_size(decisions)) {
-        printf("\n");
+    print_answer(result);
+    if (json_array_size(decisions))
         print_table(from_files ? columns : columns + 1, decisions);
-    }
 }
 
 int policy_command(int argc, char **argv)
@@ -200,6 +220,7 @@ int policy_command(int argc, char **argv)
 
     json_t *result =
         json_pack("{soso}", "rules", rules, "decisions", decisions);
+    add_answer(result, jobs->len);
     if (as_json)
         print_json(result);
     else

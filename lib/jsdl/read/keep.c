@@ -67,6 +67,8 @@ qbid_status_t qb_jsdl_keep_attributes(qb_jsdl_reading_t *reading,
     static const char *const known[] = {"name",
                                         "filesystemName",
                                         "id",
+                                        "after",
+                                        "per",
                                         "actualTotalCPUCount",
                                         "actualIndividualCPUCount",
                                         NULL};

@@ -149,14 +149,56 @@ static qbid_status_t read_item(qb_jsdl_reading_t *reading, const xmlNode *node,
     return locate(reading, node, status);
 }
 
-static qbid_status_t read_dependency(qb_jsdl_reading_t *reading,
-                                     const xmlNode *node)
+/* The index of an attribute's word among a row's; 0 if it is not there. */
+static qbid_status_t read_choice(qb_jsdl_reading_t *reading,
+                                 const xmlNode *node,
+                                 const qb_jsdl_element_t *row, const char *name,
+                                 int *choice)
 {
+    const char *word =
+        qb_xml_word(qb_xml_attribute(node, name), &reading->source->scratch);
+    for (*choice = 0; row->words[*choice]; ++*choice)
+        if (!*word || qb_is_word(word, strlen(word), row->words[*choice]))
+            return QBID_OK;
+    return qb_jsdl_fail(reading->err, reading->source, node,
+                        "%s: %s='%.80s' is not one of its words, such as '%s'",
+                        row->name, name, word, row->words[1]);
+}
+
+static qbid_status_t read_dependency(qb_jsdl_reading_t *reading,
+                                     const xmlNode *node,
+                                     const qb_jsdl_element_t *row)
+{
+    int condition = 0;
+    QB_TRY(read_choice(reading, node, row, "after", &condition));
     const char *id = qb_xml_text(node, &reading->source->scratch);
     if (!*id)
         return QBID_OK;
     return locate(reading, node,
-                  qbid_job_add_dependency(reading->job, id, reading->err));
+                  qbid_job_add_dependency_on(reading->job, id,
+                                             (qbid_condition_t)condition,
+                                             reading->err));
+}
+
+static qbid_status_t read_request(qb_jsdl_reading_t *reading,
+                                  const xmlNode *node,
+                                  const qb_jsdl_element_t *row,
+                                  const char **flaw)
+{
+    int scope = 0;
+    double amount = NAN;
+    QB_TRY(read_choice(reading, node, row, "per", &scope));
+    QB_TRY(qb_jsdl_number(reading->source, node, &amount, reading->err));
+    const char *name =
+        qb_xml_text(qb_xml_attribute(node, "name"), &reading->source->scratch);
+    for (size_t i = 0; i < reading->job->request_count; i++)
+        if (!strcmp(reading->job->requests[i].name, name))
+            *flaw = REPEATED;
+    if (*flaw || isnan(amount))
+        return QBID_OK;
+    return locate(reading, node,
+                  qbid_job_set_request(reading->job, name, amount,
+                                       (qbid_scope_t)scope, reading->err));
 }
 
 static qbid_status_t put_number(qb_jsdl_reading_t *reading, const xmlNode *node,
@@ -250,7 +292,10 @@ qbid_status_t qb_jsdl_read_value(qb_jsdl_reading_t *reading, xmlNode *node,
         QB_TRY(read_item(reading, node, (qbid_list_t)row->field, &flaw));
         break;
     case QB_JSDL_DEPENDENCY:
-        QB_TRY(read_dependency(reading, node));
+        QB_TRY(read_dependency(reading, node, row));
+        break;
+    case QB_JSDL_REQUEST:
+        QB_TRY(read_request(reading, node, row, &flaw));
         break;
     default:
         QB_TRY(read_text(reading, node, row, &flaw));

@@ -1,1 +1,3 @@
-bench_programs += {'jsdl': files('jsdl.c')}
+if libxml2.found()
+  bench_programs += {'jsdl': files('jsdl.c')}
+endif
