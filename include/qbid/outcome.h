@@ -68,14 +68,15 @@ typedef struct qbid_outcome {
 } qbid_outcome_t;
 
 /**
- * Initialises the usual outcome in C:
+ * Initialises the usual outcome, from times of any arithmetic type:
  * `qbid_outcome_t done = QBID_OUTCOME(QBID_COMPLETED, started, now);`
  */
-#define QBID_OUTCOME(how, start_time, end_time)                            \
-    {                                                                      \
-        .size = sizeof(qbid_outcome_t),                                    \
-        .present = QBID_OUTCOME_START | QBID_OUTCOME_END, .ending = (how), \
-        .start = (start_time), .end = (end_time)                           \
+#define QBID_OUTCOME(how, start_time, end_time)                  \
+    {                                                            \
+        .size = sizeof(qbid_outcome_t),                          \
+        .present = QBID_OUTCOME_START | QBID_OUTCOME_END,        \
+        .ending = (int32_t)(how), .start = (double)(start_time), \
+        .end = (double)(end_time)                                \
     }
 
 /** The name of an ending, such as "timeout"; NULL if there is no such one. */

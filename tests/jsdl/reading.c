@@ -247,8 +247,8 @@ static const struct {
     {OPEN, "<a", ">", 101, "100 levels"},
     {OPEN, "<a b='", "'/>", 150001, "300000 elements"},
     {OPEN, "<a", "/>", 100000, "50000 different names"},
-    {"<a", " a", "=''", 1000000, "256 attributes"},
-    {"<a", " xmlns:a", "='u'", 500000, "128 namespaces"},
+    {"<a", " a", "=''", 40000, "256 attributes"},
+    {"<a", " xmlns:a", "='u'", 40000, "128 namespaces"},
     {"<a>", "abcdefghij", "", 700000, "bytes in one text"},
     {"<a b='", "abcdefghij", "", 700000, "bytes in one text"},
     {"<?xml version='1.0' encoding='ISO-8859-1'?><a>", "\xe9\xe9\xe9\xe9\xe9",
@@ -264,6 +264,7 @@ START_TEST(input_past_a_limit_is_refused)
     fputs(floods[_i].start, stream);
     for (int i = 0; i < floods[_i].times; i++)
         fprintf(stream, "%s%d%s", floods[_i].before, i, floods[_i].after);
+    fputs("/>", stream);
     fclose(stream);
     qbid_job_t *job = NULL;
     assert_fails(qbid_job_from_jsdl(text, size, &job, &error), QBID_ERR_LIMIT,

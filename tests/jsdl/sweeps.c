@@ -108,6 +108,8 @@ static const struct {
      QBID_ERR_FORMAT, "same part"},
     {SWEPT("a", SWEEP(ASSIGN("//j:Nothing", UP_TO(2)))), QBID_ERR_FORMAT,
      "selects no element"},
+    {SWEPT("a", SWEEP(ASSIGN("//j:JobName[contains(., 'a')]", UP_TO(2)))),
+     QBID_ERR_FORMAT, "unknown prefix or function"},
     {SWEPT("a", SWEEP(ASSIGN("//k:JobName", UP_TO(2)))), QBID_ERR_FORMAT,
      "unknown prefix"},
     {SWEPT("a", SWEEP(ASSIGN(NAME, UP_TO(0)))), QBID_ERR_FORMAT, "never lead"},

@@ -3,6 +3,7 @@
 #include "core/text.h"
 #include "job/words.h"
 #include "jsdl/parse.h"
+#include "jsdl/sweep/values.h"
 
 #include <libxml/xpathInternals.h>
 #include <math.h>
@@ -25,24 +26,19 @@ static void note_part(xmlXPathParserContext *parser, int argument_count)
     finder->first = xmlXPathPopNumber(parser);
 }
 
-static void refuse_call(xmlXPathParserContext *parser, int argument_count)
+/* These can take more than one pass over the definition in one step. */
+static bool calls_unbounded_function(const char *path)
 {
-    (void)argument_count;
-    xmlXPathErr(parser, XPATH_UNKNOWN_FUNC_ERROR);
-}
-
-/* NULL leaves a function to libxml2. */
-static xmlXPathFunction find_function(void *data, const xmlChar *name,
-                                      const xmlChar *uri)
-{
-    /* These can take more than one pass over the definition in one step. */
-    static const char *const unbounded[] = {
-        "concat",           "contains",  "id", "substring-after",
-        "substring-before", "translate", NULL};
-    (void)data;
-    if (uri || qb_find_word(unbounded, (const char *)name))
-        return refuse_call;
-    return xmlStrEqual(name, BAD_CAST PART_FUNCTION) ? note_part : NULL;
+    static const char *const names[] = {
+        "concat",          "contains",         "id",
+        "substring-after", "substring-before", "translate"};
+    for (size_t i = 0; i < QB_COUNT(names); i++)
+        for (const char *at = path; (at = strstr(at, names[i]));) {
+            at += strlen(names[i]);
+            if (at[strspn(at, " \t\r\n")] == '(')
+                return true;
+        }
+    return false;
 }
 
 static qbid_status_t prepare(qb_jsdl_finder_t *finder, xmlDoc *tree,
@@ -54,8 +50,10 @@ static qbid_status_t prepare(qb_jsdl_finder_t *finder, xmlDoc *tree,
     if (!finder->xpath)
         return qb_fail_memory(err);
     finder->xpath->userData = finder;
-    xmlXPathRegisterFuncLookup(finder->xpath, find_function, NULL);
-    return QBID_OK;
+    return xmlXPathRegisterFunc(finder->xpath, BAD_CAST PART_FUNCTION,
+                                note_part)
+               ? qb_fail_memory(err)
+               : QBID_OK;
 }
 
 /* The draft has no NamespaceBinding, and uses the prefixes in force. */
@@ -109,6 +107,48 @@ static xmlXPathObject *evaluate_alone(xmlXPathContext *xpath, const char *path,
     definition->next = links.next;
     return result;
 }
+
+#if LIBXML_VERSION >= 20911
+static xmlXPathObject *follow(qb_jsdl_finder_t *finder, const char *path,
+                              xmlNode *definition, double weight)
+{
+    xmlXPathContext *xpath = finder->xpath;
+    xpath->opCount = 0;
+    xpath->opLimit =
+        (unsigned long)fmax(1, ceil((MOST_WORK - finder->work) / weight));
+    xmlXPathObject *result = evaluate_alone(xpath, path, definition);
+    finder->work += (double)xpath->opCount * weight;
+    return result;
+}
+#else
+/* Whether a part of a path, met at any node, can lead to all the others. */
+static bool fans_out(const char *at, char before)
+{
+    bool follows_step = before && !strchr("[(|,=<>+-*/ \t\r\n", before);
+    if (*at == '/')
+        return at[1] == '/' || (before && before != '/' && !follows_step);
+    return (*at == ':' || *at == '.') && at[1] == *at;
+}
+
+/* These releases cannot stop a path, so it is charged its worst case first. */
+static xmlXPathObject *follow(qb_jsdl_finder_t *finder, const char *path,
+                              xmlNode *definition, double weight)
+{
+    double steps = 1;
+    char before = '\0';
+    for (const char *at = path; *at; at++) {
+        if (fans_out(at, before))
+            steps *= weight / QB_JSDL_NODE_WEIGHT;
+        /* After these, "*" is a step and not a product. */
+        bool is_wildcard = *at == '*' && before && strchr("/:", before);
+        before = (char)(is_wildcard ? ']' : *at);
+    }
+    finder->work += (steps + (double)strlen(path)) * weight;
+    return finder->work < MOST_WORK
+               ? evaluate_alone(finder->xpath, path, definition)
+               : NULL;
+}
+#endif
 
 /* What follows "substring" if the path is a call of it; else NULL. */
 static const char *substring_arguments(const char *path)
@@ -212,17 +252,15 @@ qbid_status_t qb_jsdl_target_find(qb_jsdl_finder_t *finder,
     if (arguments)
         memcpy(stpcpy(call, PART_FUNCTION), arguments, strlen(arguments) + 1);
 
-    xpath->opCount = 0;
-    xpath->opLimit =
-        (unsigned long)fmax(1, (MOST_WORK - finder->work) / (double)weight);
-    xmlXPathObject *result =
-        evaluate_alone(xpath, arguments ? call : path, definition);
-    finder->work += (double)xpath->opCount * (double)weight;
+    xmlXPathObject *result = calls_unbounded_function(path)
+                                 ? NULL
+                                 : follow(finder, arguments ? call : path,
+                                          definition, (double)weight);
     xmlXPathRegisteredNsCleanup(xpath);
 
     *target = (qb_jsdl_target_t){.whole = !arguments};
     qbid_status_t status =
-        xpath->opCount >= xpath->opLimit
+        finder->work >= MOST_WORK
             ? qb_fail_at(err, QBID_ERR_LIMIT, qb_jsdl_place(source, match),
                          "the sweep's paths take too long to follow")
             : choose_node(source, match, path, result, target, err);

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define NODE_WEIGHT 16
 /* Whole numbers up to this are exact as doubles, also when added. */
 #define MOST_LOOP_INTEGER 1e15
 /* 0.3 is within this many steps of three steps of 0.1. */
@@ -14,14 +13,14 @@
 
 size_t qb_jsdl_tree_weight(const xmlNode *node)
 {
-    size_t weight = NODE_WEIGHT;
+    size_t weight = QB_JSDL_NODE_WEIGHT;
     if (node->type == XML_TEXT_NODE)
         return weight + (size_t)xmlStrlen(node->content);
     if (node->type == XML_ELEMENT_NODE) {
         for (const xmlAttr *each = node->properties; each; each = each->next)
             weight += qb_jsdl_tree_weight((const xmlNode *)each);
         for (const xmlNs *ns = node->nsDef; ns; ns = ns->next)
-            weight += NODE_WEIGHT + (size_t)xmlStrlen(ns->href);
+            weight += QB_JSDL_NODE_WEIGHT + (size_t)xmlStrlen(ns->href);
     }
     for (const xmlNode *child = node->children; child; child = child->next)
         weight += qb_jsdl_tree_weight(child);

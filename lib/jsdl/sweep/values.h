@@ -27,6 +27,8 @@ const char *qb_jsdl_values_number(const qb_jsdl_values_t *values, size_t index,
 
 void qb_jsdl_values_release(qb_jsdl_values_t *values);
 
+#define QB_JSDL_NODE_WEIGHT 16 /* The least that a node adds to the next. */
+
 /* About the bytes that a tree takes, as a measure of work on it. */
 size_t qb_jsdl_tree_weight(const xmlNode *node);
 
