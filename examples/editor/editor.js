@@ -25,12 +25,13 @@ function make(tag, properties, ...children) {
  * @returns {Control[]}
  */
 function makeControls(field) {
-  const amount = () => make("input", { inputMode: "decimal" });
+  const amount = () => make("input", { className: "amount", inputMode: field.kind === "WALL_TIME" ? "text" : "decimal" });
   switch (field.kind) {
     case "RANGE":
       return [amount(), amount()];
     case "NUMBER":
     case "CAPACITY":
+    case "WALL_TIME":
       return [amount()];
     case "LINES":
     case "VARIABLES":
@@ -54,8 +55,9 @@ class Row {
     this.controls = makeControls(field);
     this.mistake = "";
     this.isKept = false;
-    /** @type {Element[]} As the file had them. */
+    /** @type {string[]} What the controls held when the file was opened. */
     this.opened = [];
+    this.openedAs = "";
     this.note = make("p", { id: `${role}-${field.id}-note` });
 
     const [first, second] = this.controls;
@@ -66,7 +68,7 @@ class Row {
       second.setAttribute("aria-label", `${field.label}, at most`);
     }
     this.controls.forEach((control) => control.setAttribute("aria-describedby", this.note.id));
-    const line = second ? ["at least", first, "at most", second] : [first];
+    const line = second ? [make("span", {}, "at least", first), make("span", {}, "at most", second)] : [first];
     this.element = make(
       "div", { className: "row" },
       make("label", { htmlFor: first.id }, field.label),
@@ -79,8 +81,13 @@ class Row {
     return this.controls.map((control) => control.value.trim());
   }
 
+  get isChanged() {
+    return this.values.some((value, index) => value !== this.opened[index]);
+  }
+
   /** @param {Element} definition */
   find(definition) {
+    if (this.kind.find) return this.kind.find(definition);
     const paths = [this.field.path, ...(this.field.rivals ?? [])];
     return [...new Set(paths.flatMap((path) => findAll(definition, path)))];
   }
@@ -89,41 +96,40 @@ class Row {
   load(definition) {
     const found = this.find(definition);
     const values = this.kind.load(this.field, found);
-    this.opened = found;
+    this.openedAs = JSON.stringify(values);
     if (this.field.id === "id") this.controls[0].setAttribute("placeholder", definition.id);
     this.isKept = !values && found.length > 0;
     this.controls.forEach((control, index) => {
       control.value = values?.[index] ?? "";
       if (control instanceof HTMLSelectElement && !found.length) control.selectedIndex = 0;
     });
+    this.opened = this.values;
     this.check();
   }
 
-  /** @param {Element} definition */
+  /**
+   * Also where another field has changed this one's meaning, as Grisu's processors do its wall time.
+   * @param {Element} definition
+   */
   store(definition) {
-    this.isKept = false;
-    this.check();
-    if (this.mistake) return;
-    const old = this.find(definition);
-    const [first, second] = old;
-    const isSet = this.values.some(Boolean);
-    // A text changes in place, to keep its attributes and any further projects.
-    if (this.field.kind === "TEXT" && first && (isSet || second || first.hasAttributes())) {
-      first.textContent = this.values[0];
-      return;
-    }
-    old.forEach(prune);
-    if (isSet) this.kind.store(this.field, this.values, () => addAt(definition, this.field.path), this.opened);
+    const found = this.find(definition);
+    if (this.mistake || (!this.isChanged && JSON.stringify(this.kind.load(this.field, found)) === this.openedAs)) return;
+    if (this.values.some(Boolean)) this.kind.store(this.field, this.values, (path) => addAt(definition, path ?? this.field.path), found);
+    else if (this.kind.clear) this.kind.clear(found);
+    else found.forEach(prune);
   }
 
+  /** What the file says stays as it is, and never stands in the way of saving. */
   check() {
     const isUnfinished = this.controls.some((control) => control.validity.badInput);
-    this.mistake = isUnfinished ? "Give the whole date and time." : this.kind.check(this.field, this.values);
+    const flaw = isUnfinished ? "Give the whole date and time." : this.kind.check(this.field, this.values);
+    this.mistake = this.isChanged || isUnfinished ? flaw : "";
     for (const control of this.controls) {
       control.setAttribute("aria-invalid", String(isUnfinished || Boolean(this.mistake && control.value)));
     }
     this.note.className = this.mistake ? "mistake" : "";
-    const kept = this.isKept ? "The file says more than this field can show. That stays, unless you change it here." : "";
+    const oddity = flaw || (this.isKept ? "The file says more than this field can show." : "");
+    const kept = oddity && !this.isChanged ? `${oddity} That stays, unless you change it here.` : "";
     this.note.textContent = this.mistake || kept || this.field.hint || "";
   }
 }
@@ -133,7 +139,9 @@ class Sheet {
   /** @param {"job" | "offer"} role */
   constructor(role) {
     this.role = role;
-    this.definition = newDefinition();
+    /** As it was opened. Each edit starts from a copy, so that undoing one loses nothing. */
+    this.original = newDefinition();
+    this.definition = this.original;
     this.fileName = "";
     this.isSaved = true;
     this.form = make("form", { autocomplete: "off" });
@@ -156,7 +164,10 @@ class Sheet {
 
   /** @param {Row} row */
   edit(row) {
-    row.store(this.definition);
+    row.check();
+    this.definition = definitionIn(this.original.ownerDocument.cloneNode(true));
+    const last = this.rows.filter((each) => each.kind === WALL_TIME);
+    for (const each of [...this.rows.filter((other) => !last.includes(other)), ...last]) each.store(this.definition);
     this.isSaved = false;
     show(this);
   }
@@ -206,10 +217,10 @@ async function openFile(file) {
     const definition = await readDefinition(file);
     const sheet = findAll(definition, "qbid:Offer").length ? sheets.offer : sheets.job;
     if (!sheet.isSaved && !confirm(`Replace the ${sheet.role} that you have not saved?`)) return;
-    Object.assign(sheet, { definition, fileName: file.name, isSaved: true });
+    Object.assign(sheet, { original: definition, definition, fileName: file.name, isSaved: true });
     sheet.rows.forEach((row) => row.load(definition));
     show(sheet);
-    if (!sheet.rows.some((row) => row.mistake)) tell(`Opened ${file.name}.`);
+    tell(`Opened ${file.name}.`);
   } catch (failure) {
     tell(`Cannot open ${file.name}: ${failure instanceof Error ? failure.message : failure}.`, true);
   }

@@ -1,6 +1,8 @@
 // What a consumer and a provider are asked.
 "use strict";
 
+const KINDS = { TEXT, NUMBER, RANGE, CAPACITY, LINES, VARIABLES, MOMENT, CHOICE, WALL_TIME };
+
 const IDENTITY = "jsdl:JobIdentification/jsdl:";
 const PROGRAM = "jsdl:Application/posix:program/posix:";
 const RESOURCES = "jsdl:Resources/jsdl:";
@@ -49,18 +51,21 @@ const FORMS = {
     "The job": [
       { id: "name", label: "Name", kind: "TEXT", path: `${IDENTITY}JobName` },
       { id: "project", label: "Project", kind: "TEXT", path: `${IDENTITY}JobProject` },
+      { id: "queue", label: "Queue or partition", kind: "TEXT", path: `${TERMS}Queue` },
       { id: "executable", label: "Program", kind: "TEXT", path: `${PROGRAM}Executable` },
-      { id: "arguments", label: "Arguments", kind: "LINES", path: `${PROGRAM}Argument`, hint: "One on each line." },
+      { id: "arguments", label: "Arguments", kind: "LINES", path: `${PROGRAM}Argument`, hint: 'One on each line; "" is an empty one.' },
       { id: "environment", label: "Environment", kind: "VARIABLES", path: `${PROGRAM}Environment`, hint: "One NAME=value on each line." },
       { id: "output", label: "Output file", kind: "TEXT", path: `${PROGRAM}Output` },
       {
-        id: "walltime", label: "Time limit", kind: "NUMBER", ...HOURS,
+        id: "walltime", label: "Time limit", kind: "WALL_TIME", ...HOURS,
         path: "jsdl:Application/posix:POSIXApplication/posix:WallTimeLimit",
-        rivals: [`${PROGRAM}WallTimeLimit`, "jsdl:Resources/qbid:WallTime", "jsdl:Resources/qbid:WallTimeRange"],
+        hint: "Or write unlimited.",
       },
     ],
     "What it needs, over all of its nodes": [
       ...machineFields("RANGE"),
+      { id: "features", label: "Features", kind: "TEXT", path: "jsdl:Resources/qbid:Features", hint: "Such as avx512&ib or rome|milan." },
+      { id: "reservation", label: "Reservation", kind: "TEXT", path: `${TERMS}Reservation` },
       {
         id: "hosts", label: "Only on these hosts", kind: "LINES", path: HOSTS,
         rivals: [`${RESOURCES}CandidateHost/jsdl:HostName`], hint: "One on each line; * stands for any text.",
@@ -76,6 +81,7 @@ const FORMS = {
     ],
     "Order among your jobs": [
       { id: "id", label: "This job's id", kind: "TEXT", path: `${TERMS}Id`, hint: "What other jobs call it. By default, the file's name." },
+      { id: "earliest-start", label: "Not before", kind: "MOMENT", path: `${TERMS}EarliestStart`, hint: "In this computer's time zone." },
       { id: "dependencies", label: "Starts after", kind: "LINES", path: `${TERMS}DependsOn`, hint: "The ids of other jobs, one on each line." },
     ],
   },
@@ -86,7 +92,7 @@ const FORMS = {
     ],
     "What it has over all of its nodes (empty means no limit)": [
       ...machineFields("CAPACITY"),
-      { id: "walltime", label: "Longest job", kind: "NUMBER", path: `${OFFER}MaxWallTime`, ...HOURS },
+      { id: "walltime", label: "Longest job", kind: "WALL_TIME", path: `${OFFER}MaxWallTime`, ...HOURS },
     ],
     "Business model": [
       { id: "cost", label: "Cost", kind: "NUMBER", path: `${OFFER}Cost`, ...MONEY, mayBeZero: true, hint: "What an hour of use costs you." },

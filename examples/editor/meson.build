@@ -5,5 +5,6 @@ install_data(
   'fields.js',
   'forms.js',
   'tree.js',
+  'wall_time.js',
   install_dir: get_option('datadir') / 'qbid' / 'editor',
 )

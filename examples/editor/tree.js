@@ -1,5 +1,5 @@
-// A JSDL document as a tree. Edits happen in place, so whatever the form does
-// not show is saved as it was opened.
+// A JSDL document as a tree. Edits change elements in place, so whatever the
+// form does not show is saved as it was opened.
 "use strict";
 
 const CORE = "http://schemas.ggf.org/jsdl/2005/11/jsdl";
@@ -30,7 +30,8 @@ const ORDER = {
   OperatingSystem: "OperatingSystemType OperatingSystemVersion",
   OperatingSystemType: "OperatingSystemName",
   CPUArchitecture: "CPUArchitectureName",
-  Terms: "Id Queue Tasks Duration Valuation HighestBid Validity Deadline QualityOfService Strategy DependsOn",
+  Terms: `Id Queue Tasks Duration Valuation HighestBid Validity Deadline QualityOfService Strategy
+    Reservation EarliestStart MaxRunningTasks DependsOn`,
   Offer: "Cost ReservePrice Price Validity MaxWallTime Charging Strategy",
 };
 
@@ -128,13 +129,42 @@ function addAt(definition, path) {
 }
 
 /**
- * Removes an element, and the ancestors that it leaves empty.
+ * The text directly in an element.
+ * @param {Element | undefined} element
+ */
+function textOf(element) {
+  return [...element?.childNodes ?? []].map((node) => (node instanceof Text ? node.data : "")).join("").trim();
+}
+
+/**
+ * Leaves the element's attributes, comments and children as they are.
+ * @param {Element} element
+ * @param {string | number} text
+ */
+function setText(element, text) {
+  [...element.childNodes].filter((node) => node instanceof Text).forEach((node) => node.remove());
+  element.prepend(String(text));
+}
+
+/** @param {Element} element */
+function ownAttributes(element) {
+  return [...element.attributes].filter((attribute) => !/^xmlns(:|$)/.test(attribute.name));
+}
+
+/**
+ * Removes an element, and the ancestors that have nothing else to say.
  * @param {Element} element
  */
 function prune(element) {
   const parent = element.parentElement;
   element.remove();
-  if (parent && !parent.children.length && !["JobDescription", "Offer"].includes(parent.localName)) prune(parent);
+  if (!parent || ["JobDescription", "Offer"].includes(parent.localName) || ownAttributes(parent).length) return;
+  if ([...parent.childNodes].every((node) => node instanceof Text) && !textOf(parent)) prune(parent);
+}
+
+/** @param {Node} tree */
+function definitionIn(tree) {
+  return /** @type {Document} */ (tree).getElementsByTagNameNS(CORE, "JobDefinition")[0];
 }
 
 /**
@@ -155,7 +185,9 @@ function indent(element, margin) {
 /** @param {Element} definition */
 function serialize(definition) {
   indent(definition, "\n");
-  const text = new XMLSerializer().serializeToString(definition.ownerDocument.documentElement);
-  const wrapped = text.replace(/^<[^>]*>/, (tag) => tag.replaceAll(" xmlns", "\n    xmlns"));
-  return `<?xml version="1.0" encoding="UTF-8"?>\n${wrapped.replaceAll("\r", "&#13;")}\n`;
+  const parts = [...definition.ownerDocument.childNodes].map((node) => {
+    const text = new XMLSerializer().serializeToString(node);
+    return node instanceof Element ? text.replace(/^<[^>]*>/, (tag) => tag.replace(/ (xmlns[:\w.-]*=")/g, "\n    $1")) : text;
+  });
+  return `<?xml version="1.0" encoding="UTF-8"?>\n${parts.join("\n").replaceAll("\r", "&#13;")}\n`;
 }

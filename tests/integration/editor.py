@@ -6,17 +6,32 @@ import os
 import pathlib
 import subprocess
 import unittest
+from xml.etree import ElementTree
 
-from browser import BrowserTest
+from browser import DESKTOP, PHONE, BrowserTest
 from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
 SHARE = pathlib.Path(os.environ["QBID_PREFIX"]) / "share/qbid"
 SAMPLES = pathlib.Path(__file__).resolve().parents[1] / "fuzz/corpus/jsdl"
+JSDL = "http://schemas.ggf.org/jsdl/2005/11/jsdl"
+WALL_TIME_KEYS = {"wall_time", "wall_time_limit", "cpu_time", "total_cpu_time", "individual_cpu_time"}
+LIMIT = "<Application><p:POSIXApplication><p:WallTimeLimit>{}</p:WallTimeLimit></p:POSIXApplication></Application>"
+# Each says two hours.
+DIALECTS = {
+    "posix": LIMIT.format(7200),
+    "arc": "<Resources><x:TotalWallTime><x:Value><Exact>7200</Exact></x:Value></x:TotalWallTime></Resources>",
+    "arc-and-posix": LIMIT.format(60) + "<Resources><TotalWallTime><Value>7200</Value></TotalWallTime></Resources>",
+    "arc-node": "<Resources><IndividualWallTime><Exact epsilon='200'>7000</Exact></IndividualWallTime></Resources>",
+    "genesis": "<Resources><x:WallclockTime><Range><LowerBound>5000</LowerBound><UpperBound>7200</UpperBound></Range></x:WallclockTime></Resources>",
+    "grisu": "<Application><TotalCPUTime>28800</TotalCPUTime><TotalCPUCount>4</TotalCPUCount></Application>",
+    "unicore": "<Resources><IndividualCPUTime><Exact>7200</Exact></IndividualCPUTime></Resources>",
+}
 
 
 def qbid(*arguments):
-    return json.loads(subprocess.run(["qbid", *arguments, "--json"], stdout=subprocess.PIPE, check=True).stdout)
+    return json.loads(subprocess.run(["qbid", *arguments, "--json"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, check=True).stdout)
 
 
 class EditorTest(BrowserTest):
@@ -50,10 +65,39 @@ class EditorTest(BrowserTest):
         self.wait(lambda: path.name in self.element("status").text)
 
     def save(self, name):
-        self.element("save").click()
         path = self.folder / "saved" / name
+        path.unlink(missing_ok=True)
+        self.element("save").click()
         self.wait(lambda: path.exists() and path.stat().st_size)
         return path
+
+    def document(self, name, description, before=""):
+        path = self.folder / name
+        path.write_text(
+            f"""{before}<JobDefinition xmlns="{JSDL}" xmlns:p="{JSDL}-posix" xmlns:x="urn:x">
+            <JobDescription>{description}</JobDescription></JobDefinition><!-- after -->"""
+        )
+        return path
+
+    def change(self, path, **values):
+        """Sets fields of the open job at once, and saves it as the button would."""
+        text = self.script(
+            """for (const [name, value] of Object.entries(arguments[0])) {
+                const control = document.getElementById(`job-${name.replace("_", "-")}`);
+                control.value = value;
+                control.dispatchEvent(new Event("input", { bubbles: true }));
+            }
+            current.isSaved = true;
+            return document.getElementById("save").disabled ? null : serialize(current.definition);""",
+            values,
+        )
+        changed = self.folder / f"changed-{path.name}"
+        changed.write_text(text)
+        return changed
+
+    def differences(self, first, second):
+        before, after = (qbid("jsdl", "show", path, "--limit", "1") for path in (first, second))
+        return {key: after[key] for key in after if after[key] != before[key] and key not in ("jobs", "notes", "answer")}
 
     def assertShows(self, path, **expected):
         shown = qbid("jsdl", "show", path)
@@ -124,14 +168,97 @@ class EditorTest(BrowserTest):
         self.assertIn("Licence", self.element("kept").text)
         self.fill("job", project="river", walltime="3", arguments="grid.dat")
         path = self.save("full.jsdl")
-        before, after = qbid("jsdl", "show", SAMPLES / "full.jsdl"), qbid("jsdl", "show", path)
-        changed = {key: after[key] for key in after if after[key] != before[key] and key != "jobs"}
+        changed = self.differences(SAMPLES / "full.jsdl", path)
         self.assertEqual(
             changed,
             dict(project="river", wall_time=10800, wall_time_limit="<=10800", arguments=["grid.dat"], n_arguments=1),
         )
         self.assertIn("solver <x:Seats>2</x:Seats>", path.read_text())
         self.assertIn('filesystemName="SCRATCH">grid.dat', path.read_text())
+
+    def test_a_wall_time_is_shown_and_changed_in_its_own_dialect(self):
+        for name, description in DIALECTS.items():
+            with self.subTest(name):
+                path = self.document(f"{name}.xml", description)
+                self.open(path)
+                self.assertEqual(self.value("job-walltime"), "2")
+                for hours in 1, 3:
+                    changed = self.change(path, walltime=str(hours))
+                    self.assertShows(changed, wall_time=3600 * hours)
+                    self.assertEqual(*([each.tag for each in ElementTree.parse(file).iter()] for file in (changed, path)))
+                self.assertNotIn(">60<", changed.read_text())
+                self.assertShows(self.change(path, walltime="2", cpus="8", cpus_most="8"), wall_time=7200, cpus=8)
+                self.assertShows(self.change(path, walltime="unlimited"), wall_time=None, wall_time_limit="<=INF")
+                self.assertShows(self.change(path, walltime=""), wall_time=None)
+
+    def test_no_limit_is_no_mistake(self):
+        path = self.folder / "unlimited.jsdl"
+        subprocess.run(["qbid", "jsdl", "new", "--walltime", "unlimited", "-o", path], check=True)
+        self.open(path)
+        self.assertEqual(self.value("job-walltime"), "unlimited")
+        self.assertEqual(self.differences(path, self.change(path, name="a")), {"job_name": "a"})
+        limited = self.change(path, walltime="1")
+        self.assertShows(limited, wall_time=3600)
+        self.assertNotIn("INF", limited.read_text())
+
+    def test_comments_and_attributes_outlive_an_edit(self):
+        memory = "<TotalPhysicalMemory x:b='2'><!-- inside --><Exact x:c='3'>1</Exact></TotalPhysicalMemory>"
+        path = self.document("marked.xml", f"<Resources x:a='1'>{memory}</Resources>", "<!-- before --><?keep this?>")
+        self.open(path)
+        for most in "2", "4":
+            text = self.change(path, memory="2", memory_most=most).read_text()
+            for kept in "<!-- before -->", "<?keep this?>", "<!-- inside -->", "<!-- after -->", 'x:a="1"', 'x:b="2"', 'x:c="3"':
+                self.assertIn(kept, text)
+        self.assertIn('x:a="1"', self.change(path, memory="", memory_most="").read_text())
+
+    def test_a_key_and_backspace_lose_nothing(self):
+        arguments = "".join(f"<p:Argument>{text}</p:Argument>" for text in ("-n", "", "two\nlines"))
+        cpus = "<TotalCPUCount><Exact>2</Exact><Exact>8</Exact></TotalCPUCount>"
+        path = self.document(
+            "odd.xml", f"<Application><p:POSIXApplication>{arguments}</p:POSIXApplication></Application><Resources>{cpus}</Resources>"
+        )
+        self.open(path)
+        for name in "job-arguments", "job-cpus":
+            self.element(name).send_keys("1", Keys.BACKSPACE)
+        self.assertEqual(self.differences(path, self.save("odd.xml")), {})
+        edited = self.change(path, arguments="first\n" + self.value("job-arguments") + "\nlast")
+        self.assertShows(edited, arguments=["first", "-n", "", "two\nlines", "last"])
+
+    def test_every_real_document_is_shown_changed_and_saved_as_qbid_reads_it(self):
+        folder = pathlib.Path(os.environ.get("QBID_DATA", "")).resolve() / "jsdl"
+        if not folder.exists():
+            self.skipTest("QBID_DATA has no jsdl")
+        tried = 0
+        for path in sorted(folder.glob("*/*.xml")):
+            if subprocess.run(["qbid", "jsdl", "show", path], capture_output=True).returncode:
+                continue
+            with self.subTest(path.name):
+                tried += 1
+                before = qbid("jsdl", "show", path, "--limit", "1")
+                self.open(path)
+                self.assertEqual(round(3600 * float(self.value("job-walltime") or 0)), before["wall_time"] or 0)
+                self.assertEqual(self.differences(path, self.change(path)), {})
+
+                changed = self.differences(path, self.change(path, walltime="7.5", queue="new"))
+                self.assertEqual((changed.pop("wall_time"), changed.pop("queue")), (27000, "new"))
+                self.assertLessEqual(set(changed), WALL_TIME_KEYS)
+
+                arguments = self.value("job-arguments") + "\nadded"
+                saved = self.change(path, name="N", cpus="6", cpus_most="6", memory="2", memory_most="2", arguments=arguments)
+                self.assertShows(saved, job_name="N", cpus=6, memory=2 << 30, wall_time=27000, arguments=[*before["arguments"], "added"])
+        self.assertGreater(tried, 60)
+
+    def test_it_works_on_a_phone_and_in_a_dark_theme(self):
+        self.open(SAMPLES / "full.jsdl")
+        for role in "offer", "job":
+            for width, theme in (DESKTOP, "light"), (PHONE, "dark"):
+                self.emulate(width, theme)
+                self.element(f"role-{role}").click()
+                self.assertTheme(theme)
+                self.assertFitsTheScreen("input, textarea, select, button, label, p")
+                self.assertGreater(self.script('return Math.min(...shown("input").map((e) => e.clientWidth))'), 60)
+        self.fill("job", name="phone")
+        self.assertShows(self.save("full.jsdl"), job_name="phone")
 
     def test_files_that_it_cannot_edit_are_refused(self):
         job = '<JobDefinition xmlns="http://schemas.ggf.org/jsdl/2005/11/jsdl"/>'
