@@ -40,17 +40,21 @@ static qbid_status_t test_text(const qb_policy_machine_t *machine,
     return QBID_OK;
 }
 
-static double load_number(const qb_policy_machine_t *machine,
-                          const qb_policy_instruction_t *step,
-                          qb_policy_defaults_t defaults)
+static inline double load_number(const qb_policy_machine_t *machine,
+                                 const qb_policy_instruction_t *step,
+                                 qb_policy_defaults_t defaults)
 {
+    const qbid_job_t *job = machine->job;
+    if (step->opcode == QB_OP_JOB_NUMBER && !job->request_count &&
+        qb_job_has(job, (qbid_job_number_t)step->first))
+        return job->numbers[step->first];
     if (step->second)
         defaults = QB_POLICY_NO_DEFAULTS;
     return step->opcode == QB_OP_VARIABLE
-               ? qb_policy_variable_value(step->first, machine->job,
-                                          &machine->facts, defaults)
-               : qb_policy_job_number(machine->job,
-                                      (qbid_job_number_t)step->first, defaults);
+               ? qb_policy_variable_value(step->first, job, &machine->facts,
+                                          defaults)
+               : qb_policy_job_number(job, (qbid_job_number_t)step->first,
+                                      defaults);
 }
 
 const char *qb_policy_machine_unknown(const qb_policy_machine_t *machine,

@@ -96,8 +96,7 @@ const char *qb_policy_variable_name(uint32_t index)
 double qb_policy_job_number(const qbid_job_t *job, qbid_job_number_t field,
                             qb_policy_defaults_t defaults)
 {
-    double value = job->request_count ? qb_job_total(job, field)
-                                      : qb_job_number(job, field, NAN);
+    double value = qb_job_total(job, field);
     if (!isnan(value))
         return value;
     if (field == QBID_JOB_WALL_TIME || field == QBID_JOB_CPU_TIME)
