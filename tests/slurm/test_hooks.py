@@ -101,7 +101,7 @@ class Priority(SiteTest):
 
     def test_a_policy_withholds_priority_but_refuses_no_job(self):
         policy = """
-            when user == "mallory" or gpus > 4 or memory > 1GiB: admit = false
+            when user == "mallory" or gpus > 4 or (known(memory) and memory > 1GiB): admit = false
             when wall_time > 48h: admit = false
             score = -valuation * flow_time - payment"""
         self.configure(policy=policy)
