@@ -5,8 +5,9 @@ START_TEST(admit_refuses_with_the_rule)
 {
     qbid_planner_t *planner =
         make_planner(qbid_planner_name((size_t)_i), "", 9);
-    set_rules(planner, "when wall_time > 48h: admit = false\n"
-                       "when user_jobs >= 2: admit = false\n");
+    set_rules(planner,
+              "when known(wall_time) and wall_time > 48h: admit = false\n"
+              "when user_jobs >= 2: admit = false\n");
     assert_fails(try_submit(planner, 0, 1, 1, 49 * HOUR), QBID_ERR_REFUSED,
                  "wall_time > 48h");
     submit(planner, 0, 1, .user = "ann");
