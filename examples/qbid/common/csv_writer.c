@@ -7,6 +7,7 @@
 #include <float.h>
 #include <glib.h>
 #include <math.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,13 +26,20 @@ void csv_close(csv_writer_t *csv)
 static void begin_field(csv_writer_t *csv)
 {
     if (csv->in_row)
-        putc(',', csv->file);
+        putc_unlocked(',', csv->file);
     csv->in_row = true;
 }
 
 void csv_text(csv_writer_t *csv, const char *text)
 {
     begin_field(csv);
+    const char *rest = text;
+    while (g_ascii_isalnum(*rest) || *rest == '_' || *rest == '.')
+        rest++;
+    if (!*rest) {
+        fwrite_unlocked(text, 1, (size_t)(rest - text), csv->file);
+        return;
+    }
     char *field = escape_controls(text);
     if (*field && strchr("=+-@'", *field)) {
         char *unguarded = field;
@@ -46,13 +54,24 @@ void csv_text(csv_writer_t *csv, const char *text)
     g_free(field);
 }
 
+/* Most numbers in a log are whole, and printf() is slow at them. */
+static void put_whole(FILE *file, uint64_t value)
+{
+    char digits[sizeof "18446744073709551615"];
+    char *end = digits + sizeof digits, *first = end;
+    do
+        *--first = (char)('0' + value % 10);
+    while (value /= 10);
+    fwrite_unlocked(first, 1, (size_t)(end - first), file);
+}
+
 void csv_number(csv_writer_t *csv, double value)
 {
     begin_field(csv);
     if (isnan(value))
         return;
-    if (fabs(value) < 0x1p53 && value == floor(value)) {
-        fprintf(csv->file, "%lld", (long long)value);
+    if (value >= 0 && value < 0x1p53 && value == floor(value)) {
+        put_whole(csv->file, (uint64_t)value);
         return;
     }
     char text[G_ASCII_DTOSTR_BUF_SIZE];
