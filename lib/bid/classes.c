@@ -36,6 +36,13 @@ static uint64_t hash_requirements(const qbid_job_t *job, bool is_exact)
             hash = qb_hash_number(qb_hash_add(hash, i),
                                   is_exact ? value : power_of_two_below(value));
     }
+    /* A sum, so that the order of the requests does not matter. */
+    for (size_t i = 0; job && i < job->request_count; i++) {
+        const qb_job_request_t *request = &job->requests[i];
+        hash += qb_hash_number(qb_hash_text(request->name) + request->scope,
+                               is_exact ? request->amount
+                                        : power_of_two_below(request->amount));
+    }
     for (size_t i = 0; i < QB_COUNT(platform); i++) {
         const char *name = qbid_job_text(job, platform[i]);
         if (*name)

@@ -45,3 +45,12 @@ void *qb_bid_keyed_use(qb_table_t *table, uint64_t key, size_t most)
         qb_table_remove(table, qb_table_oldest(table));
     return qb_table_add(table, key);
 }
+
+qbid_status_t qb_bid_require_ok(qbid_status_t status, const char *problem,
+                                qb_reader_t *reader, qbid_error_t *err)
+{
+    if (status == QBID_ERR_NOMEM)
+        return qb_fail_memory(err);
+    qb_require(reader, status == QBID_OK, problem);
+    return QBID_OK;
+}

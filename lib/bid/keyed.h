@@ -1,4 +1,5 @@
-/* Saving a table of keyed records. */
+/* What the savers of this module share, above all for tables of keyed records.
+ */
 #ifndef QB_BID_KEYED_H
 #define QB_BID_KEYED_H
 
@@ -27,5 +28,9 @@ qbid_status_t qb_bid_keyed_read(qb_table_t *table, size_t most,
  * replaces the oldest. NULL if memory runs out.
  */
 void *qb_bid_keyed_use(qb_table_t *table, uint64_t key, size_t most);
+
+/* Any failure but a lack of memory means that the state is damaged. */
+qbid_status_t qb_bid_require_ok(qbid_status_t status, const char *problem,
+                                qb_reader_t *reader, qbid_error_t *err);
 
 #endif

@@ -4,6 +4,7 @@
 #include "core/array.h"
 #include "core/error.h"
 #include "core/text.h"
+#include "job/details.h"
 #include "job/job.h"
 
 #include <limits.h>
@@ -73,6 +74,11 @@ static qbid_status_t take_job(qb_bid_order_t *order, qb_bid_job_pool_t *pool,
     return QBID_OK;
 }
 
+static bool is_exclusive(const qbid_job_t *job)
+{
+    return qb_job_any_number(job, QBID_JOB_EXCLUSIVE) == 1;
+}
+
 qbid_status_t qb_bid_order_keep_job(qb_bid_order_t *order,
                                     const qbid_job_t *job,
                                     qb_bid_job_pool_t *pool, qbid_error_t *err)
@@ -84,7 +90,14 @@ qbid_status_t qb_bid_order_keep_job(qb_bid_order_t *order,
     for (qbid_job_text_t field = 0; field < QB_JOB_TEXTS; field++)
         QB_TRY(
             qbid_job_set_text(order->job, field, qb_job_text(job, field), err));
-    return QBID_OK;
+    for (size_t i = 0; i < job->request_count; i++) {
+        const qb_job_request_t *request = &job->requests[i];
+        QB_TRY(qbid_job_set_request(order->job, request->name, request->amount,
+                                    request->scope, err));
+    }
+    if (!is_exclusive(job))
+        return QBID_OK;
+    return qbid_job_set_number(order->job, QBID_JOB_EXCLUSIVE, 1, err);
 }
 
 qbid_status_t qb_bid_order_track_tasks(qb_bid_order_t *order, qbid_error_t *err)
@@ -119,31 +132,41 @@ static void write_job(const qbid_job_t *job, qb_writer_t *writer)
     qb_put_u32(writer, QB_JOB_TEXTS);
     for (qbid_job_text_t field = 0; field < QB_JOB_TEXTS; field++)
         qb_put_text(writer, qb_job_text(job, field));
+    qb_put_u8(writer, is_exclusive(job));
+    qb_put_u32(writer, (uint32_t)job->request_count);
+    for (size_t i = 0; i < job->request_count; i++) {
+        qb_put_text(writer, job->requests[i].name);
+        qb_put_f64(writer, job->requests[i].amount);
+        qb_put_u8(writer, (uint8_t)job->requests[i].scope);
+    }
 }
 
-static qbid_status_t read_job(qbid_job_t *job, qb_reader_t *reader,
-                              qbid_error_t *err)
+/* Stops at the first field that the job refuses, with that status. */
+static qbid_status_t read_job(qbid_job_t *job, qb_reader_t *reader)
 {
-    const char *problem = "a ticket's job is out of range";
     size_t count = qb_get_count(reader, sizeof(double), QB_JOB_NUMBERS);
     for (qbid_job_number_t field = 0; field < count; field++) {
         bool is_unlimited = qb_get_u8(reader) != 0;
         bool is_set = qb_get_u8(reader) != 0;
         double value = qb_get_f64(reader);
-        qbid_status_t status = QBID_OK;
         if (is_unlimited)
-            status = qbid_job_set_unlimited(job, field, NULL);
+            QB_TRY(qbid_job_set_unlimited(job, field, NULL));
         else if (is_set)
-            status = qbid_job_set_number(job, field, value, NULL);
-        qb_require(reader, status == QBID_OK, problem);
+            QB_TRY(qbid_job_set_number(job, field, value, NULL));
     }
     count = qb_get_count(reader, 1, QB_JOB_TEXTS);
-    for (qbid_job_text_t field = 0; field < count; field++) {
-        qbid_status_t status =
-            qbid_job_set_text(job, field, qb_get_text(reader), NULL);
-        if (status == QBID_ERR_NOMEM)
-            return qb_fail_memory(err);
-        qb_require(reader, status == QBID_OK, problem);
+    for (qbid_job_text_t field = 0; field < count; field++)
+        QB_TRY(qbid_job_set_text(job, field, qb_get_text(reader), NULL));
+    if (reader->version == 1)
+        return QBID_OK;
+    if (qb_get_u8(reader))
+        QB_TRY(qbid_job_set_number(job, QBID_JOB_EXCLUSIVE, 1, NULL));
+    for (count = qb_get_count(reader, sizeof(double), SIZE_MAX); count;
+         count--) {
+        const char *name = qb_get_text(reader);
+        double amount = qb_get_amount(reader);
+        QB_TRY(
+            qbid_job_set_request(job, name, amount, qb_get_u8(reader), NULL));
     }
     return QBID_OK;
 }
@@ -210,5 +233,6 @@ qbid_status_t qb_bid_order_read(qb_bid_order_t *order, qb_bid_job_pool_t *pool,
     if (!qb_get_u8(reader))
         return QBID_OK;
     QB_TRY(take_job(order, pool, err));
-    return read_job(order->job, reader, err);
+    return qb_bid_require_ok(read_job(order->job, reader),
+                             "a ticket's job is out of range", reader, err);
 }

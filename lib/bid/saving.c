@@ -58,16 +58,6 @@ static void write_state(const void *handle, qb_writer_t *writer)
     qb_end_section(writer, mark);
 }
 
-/* Any failure but a lack of memory means that the state is damaged. */
-static qbid_status_t require_ok(qbid_status_t status, const char *problem,
-                                qb_reader_t *reader, qbid_error_t *err)
-{
-    if (status == QBID_ERR_NOMEM)
-        return qb_fail_memory(err);
-    qb_require(reader, status == QBID_OK, problem);
-    return QBID_OK;
-}
-
 static qbid_status_t read_options(qbid_strategy_t *self, qb_reader_t *reader,
                                   qbid_error_t *err)
 {
@@ -76,14 +66,15 @@ static qbid_status_t read_options(qbid_strategy_t *self, qb_reader_t *reader,
     qb_get_settings(reader, kind->schema, self->state);
     qb_get_settings(reader, kind->part_schema,
                     (char *)self->state + kind->part_offset);
-    QB_TRY(require_ok(qb_strategy_start(self, NULL),
-                      "the options contradict each other", reader, err));
+    QB_TRY(qb_bid_require_ok(qb_strategy_start(self, NULL),
+                             "the options contradict each other", reader, err));
     bool has_policy = qb_get_u8(reader) != 0;
     const char *text = qb_get_text(reader);
     if (!has_policy)
         return QBID_OK;
-    return require_ok(qbid_policy_compile(text, NULL, &self->policy, NULL),
-                      "the policy does not compile", reader, err);
+    return qb_bid_require_ok(
+        qbid_policy_compile(text, NULL, &self->policy, NULL),
+        "the policy does not compile", reader, err);
 }
 
 static qbid_status_t read_ledger(qbid_strategy_t *self, qb_reader_t *reader,

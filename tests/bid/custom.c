@@ -93,6 +93,25 @@ START_TEST(it_sees_the_outcome_of_each_task)
 }
 END_TEST
 
+START_TEST(a_score_sees_the_jobs_requests_also_after_a_load)
+{
+    follower_t follower = {.price = 1};
+    qbid_strategy_t *strategy = make_follower(&follower), *copy = NULL;
+    qbid_job_t *job = make_job(1, 2);
+    give_policy(strategy, "when exclusive: score = -gpus");
+    assert_ok(qbid_job_set_request(job, "gpu:a100", 4, QBID_PER_JOB, &error));
+    assert_ok(qbid_job_set_number(job, QBID_JOB_EXCLUSIVE, 1, &error));
+    qbid_ticket_t ticket = bid_for(strategy, job, NULL).ticket;
+    assert_ok(qbid_strategy_clone(strategy, &copy, &error));
+    assert_ok(qbid_strategy_set_callbacks(copy, &callbacks, &follower, &error));
+    finish(copy, ticket, 0, 1, 0);
+    assert_near(follower.utilities, -4);
+    qbid_job_free(job);
+    qbid_strategy_free(strategy);
+    qbid_strategy_free(copy);
+}
+END_TEST
+
 #define assert_too_early(call) \
     assert_fails(call, QBID_ERR_INVALID, "qbid_strategy_set_callbacks")
 
@@ -194,6 +213,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, it_sees_the_outcome_of_each_task);
     tcase_add_test(tests, it_is_saved_with_its_tickets_and_the_hosts_bytes);
+    tcase_add_test(tests, a_score_sees_the_jobs_requests_also_after_a_load);
     tcase_add_test(tests, nan_is_an_error_that_changes_nothing);
     tcase_add_loop_test(tests, callbacks_of_1_0_get_the_context_of_1_0, 0, 2);
 }

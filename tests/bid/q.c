@@ -93,6 +93,28 @@ START_TEST(its_table_can_be_read_saved_and_given_to_another)
 }
 END_TEST
 
+static uint64_t class_with_gpus(qbid_strategy_t *q, const char *type,
+                                double count)
+{
+    qbid_job_t *job = make_job(1, 1);
+    uint64_t job_class = 0;
+    assert_ok(qbid_job_set_request(job, type, count, QBID_PER_JOB, &error));
+    assert_ok(qbid_strategy_job_class(q, job, NULL, &job_class, &error));
+    qbid_job_free(job);
+    return job_class;
+}
+
+START_TEST(named_requests_set_classes_apart)
+{
+    qbid_strategy_t *q = make_strategy("q", "");
+    uint64_t two = class_with_gpus(q, "gpu:a100", 2);
+    ck_assert(class_with_gpus(q, "gpu:a100", 3) == two);
+    ck_assert(class_with_gpus(q, "gpu:a100", 4) != two);
+    ck_assert(class_with_gpus(q, "gpu:v100", 2) != two);
+    qbid_strategy_free(q);
+}
+END_TEST
+
 START_TEST(a_table_that_does_not_fit_is_refused)
 {
     qbid_strategy_t *small = make_strategy("q", "max-states=1");
@@ -274,6 +296,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, its_table_can_be_read_saved_and_given_to_another);
+    tcase_add_test(tests, named_requests_set_classes_apart);
     tcase_add_test(tests, a_table_that_does_not_fit_is_refused);
     tcase_add_test(tests,
                    it_explores_below_the_valuation_with_the_chance_epsilon);
