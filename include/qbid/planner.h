@@ -11,12 +11,17 @@
  * A host that does its own planning needs only qbid_planner_new() and
  * qbid_planner_priority().
  *
- * The planner's clock never runs backwards: a time before the latest one that
- * it was given counts as that one.
+ * The machine is a pool of processors, or a cluster as in cluster.h. queue.h
+ * has the calls that change a job, and that ask where and when it will run.
+ *
+ * A submit, start or end that is reported late keeps its true time. A plan goes
+ * by the time that it is given, also after a call with a wrong time, except
+ * that a step back of up to a minute counts as none.
  */
 #ifndef QBID_PLANNER_H
 #define QBID_PLANNER_H
 
+#include <qbid/cluster.h>
 #include <qbid/forecast.h>
 #include <qbid/job.h>
 #include <qbid/options.h>
@@ -49,7 +54,7 @@ typedef struct qbid_plan {
 /** What a planner holds. */
 typedef struct qbid_planner_info {
     uint32_t size;    /**< sizeof this record. */
-    uint32_t held;    /**< Jobs that wait for their dependencies. */
+    uint32_t held;    /**< Jobs that may not start yet. */
     uint32_t waiting; /**< Jobs that wait for room. */
     uint32_t running; /**< Jobs that have started. */
     uint32_t users;   /**< Users who have a satisfaction model. */
@@ -62,7 +67,7 @@ typedef struct qbid_planner_info {
 
 /**
  * The name of a built-in planner; NULL past the last. They are "default",
- * "easy", "easy++", "satisfaction" and "slurm".
+ * "easy", "easy++", "satisfaction", "slurm" and "site".
  */
 QBID_API const char *qbid_planner_name(size_t index);
 
@@ -78,7 +83,8 @@ QBID_API qbid_status_t qbid_planner_option(const char *name, size_t index,
 
 /**
  * Create a planner with an empty queue. It accepts jobs once
- * qbid_planner_set_capacity() has given it a machine.
+ * qbid_planner_set_cluster() or qbid_planner_set_capacity() has given it a
+ * machine.
  *
  * @param name    NULL means "default".
  * @param options Borrowed; NULL selects the defaults.
@@ -103,7 +109,86 @@ QBID_API qbid_status_t qbid_planner_info(const qbid_planner_t *planner,
                                          qbid_error_t *err);
 
 /**
- * Say how many processors the machine has, at first and whenever it changes.
+ * Give the planner its machine, in place of any earlier one with its totals,
+ * reservations and limits. Jobs stay, on the nodes of the same names.
+ *
+ * @param cluster Copied.
+ * @return QBID_OK, QBID_ERR_INVALID, QBID_ERR_NOMEM, QBID_ERR_LIMIT, or
+ *         QBID_ERR_REFUSED if a job needs a node, partition or resource that
+ *         the new cluster lacks.
+ * @since 1.1
+ */
+QBID_API qbid_status_t qbid_planner_set_cluster(qbid_planner_t *planner,
+                                                const qbid_cluster_t *cluster,
+                                                qbid_error_t *err);
+
+/**
+ * The planner's machine as it is now. It is lent until the next
+ * qbid_planner_set_cluster().
+ *
+ * @since 1.1
+ */
+QBID_API const qbid_cluster_t *
+qbid_planner_cluster(const qbid_planner_t *planner);
+
+/**
+ * Report that nodes have gone down, begun to drain or returned. A waiting job
+ * that no longer fits holds up no other.
+ *
+ * @param nodes A host list. NULL is every node, or the whole of a pool.
+ * @return As qbid_cluster_set_node_state().
+ * @since 1.1
+ */
+QBID_API qbid_status_t qbid_planner_set_node_state(qbid_planner_t *planner,
+                                                   const char *nodes,
+                                                   qbid_node_state_t state,
+                                                   qbid_error_t *err);
+
+/**
+ * Change the total of a cluster-wide resource. Running jobs go on.
+ *
+ * @return As qbid_cluster_set_total().
+ * @since 1.1
+ */
+QBID_API qbid_status_t qbid_planner_set_total(qbid_planner_t *planner,
+                                              const char *resource,
+                                              double amount, qbid_error_t *err);
+
+/**
+ * Add or change a limit. Running jobs go on.
+ *
+ * @return As qbid_cluster_set_limit().
+ * @since 1.1
+ */
+QBID_API qbid_status_t qbid_planner_set_limit(qbid_planner_t *planner,
+                                              const qbid_limit_t *limit,
+                                              qbid_error_t *err);
+
+/**
+ * Add a reservation, or a window of maintenance.
+ *
+ * @return As qbid_cluster_add_reservation().
+ * @since 1.1
+ */
+QBID_API qbid_status_t qbid_planner_add_reservation(
+    qbid_planner_t *planner, const qbid_reservation_t *reservation,
+    const char *nodes, qbid_error_t *err);
+
+/**
+ * Call off a reservation. The jobs that name it wait until they are changed or
+ * cancelled, or another of that name is added.
+ *
+ * @return QBID_OK, QBID_ERR_INVALID or QBID_ERR_NOT_FOUND.
+ * @since 1.1
+ */
+QBID_API qbid_status_t qbid_planner_remove_reservation(qbid_planner_t *planner,
+                                                       const char *name,
+                                                       qbid_error_t *err);
+
+/**
+ * Say how many processors a pool has, at first and whenever it changes. A
+ * planner that was never given a cluster takes no notice of a job's nodes,
+ * partitions and features, or of resources that it has no total for.
  *
  * Running jobs go on. A waiting job that no longer fits holds up no other, and
  * waits until it fits again.
@@ -117,7 +202,8 @@ QBID_API qbid_status_t qbid_planner_set_capacity(qbid_planner_t *planner,
 
 /**
  * Limit the total draw of the running jobs. A job draws its QBID_JOB_POWER,
- * or else the option "watts-per-cpu" for each processor.
+ * or else the option "watts-per-cpu" for each processor. Under a cap or with an
+ * energy store, a job with neither is refused.
  *
  * @param watts From 0 to 1e12, or INFINITY for no cap, which is the default.
  * @return QBID_OK or QBID_ERR_INVALID.
@@ -171,14 +257,15 @@ QBID_API qbid_status_t qbid_planner_add_maintenance(qbid_planner_t *planner,
                                                     double cpus,
                                                     qbid_error_t *err);
 
-/** Call off every maintenance window. */
+/** Call off every reservation that has no name, as those windows are. */
 QBID_API void qbid_planner_clear_maintenance(qbid_planner_t *planner);
 
 /**
  * Apply the management's rules to the jobs that are submitted from now on.
  *
- * A job that `admit` turns down is refused. A `score` that waiting does not
- * change is a priority: the highest goes first, until another job is overdue.
+ * A job is refused if `admit` turns it down or cannot be decided. A `score`
+ * that waiting does not change is a priority: the highest goes first, until
+ * another job is overdue.
  * A score that waiting changes weighs the job by its change per hour.
  *
  * @param policy Copied; NULL removes the policy.
@@ -199,20 +286,22 @@ QBID_API void qbid_planner_set_time_zone(qbid_planner_t *planner,
                                          qbid_time_zone_fn zone, void *data);
 
 /**
- * Put a job in the queue. Submit each task of an array by itself.
+ * Put a job in the queue. An array of n tasks is one entry, and its tasks have
+ * the n keys after @p key.
  *
  * The job waits until every job with the QBID_JOB_ID of one of its
- * dependencies has finished or been cancelled. For an identifier that the
- * planner does not know, it waits the option "dependency-wait" for such a job
- * to be submitted, and then takes it to have ended long ago.
+ * dependencies has ended as the condition asks. For an identifier that the
+ * planner does not know, it waits until such a job has been submitted and has
+ * ended, or until qbid_planner_end_outside().
  *
  * @param key      Any number that no other waiting or running job has.
  * @param forecast NULL means that the job runs for its requested time, or for
  *                 an hour if it has none.
  * @return QBID_OK, QBID_ERR_INVALID, QBID_ERR_NOMEM, QBID_ERR_LIMIT past the
- *         option "max-jobs", the failure of a policy's rule, or
- *         QBID_ERR_REFUSED with the reason why the job can never run: it is
- *         too wide, too hungry, in a dependency cycle, or not admitted.
+ *         option "max-jobs", the failure of a policy's rule,
+ *         QBID_ERR_NOT_FOUND for an unknown partition, reservation or resource,
+ *         or QBID_ERR_REFUSED with the reason why the job can never run, such
+ *         as the resource that is short.
  */
 QBID_API qbid_status_t qbid_planner_submit(qbid_planner_t *planner,
                                            uint64_t key, const qbid_job_t *job,
@@ -221,26 +310,31 @@ QBID_API qbid_status_t qbid_planner_submit(qbid_planner_t *planner,
 
 /**
  * Propose the jobs to start now, all of which fit together. They stay in the
- * queue until qbid_planner_start(), so asking again gives the same plan. It
- * does not allocate.
+ * queue until qbid_planner_start(), so asking again gives the same plan.
+ * qbid_planner_nodes() says where each should run.
  *
- * @return QBID_OK or QBID_ERR_INVALID.
+ * It allocates only when a plan with nodes, arrays, limits or several
+ * reservations is larger than any before it.
+ *
+ * @return QBID_OK, QBID_ERR_INVALID or QBID_ERR_NOMEM.
  */
 QBID_API qbid_status_t qbid_planner_plan(qbid_planner_t *planner, double now,
                                          qbid_plan_t *plan, qbid_error_t *err);
 
 /**
  * Report that a submitted job has started, whether or not a plan proposed it
- * and whether or not it fits.
+ * and whether or not it fits. It has the nodes that the last plan gave it, or
+ * else those that the planner would choose.
  *
- * @return QBID_OK, QBID_ERR_NOT_FOUND, QBID_ERR_INVALID, or QBID_ERR_REFUSED
- *         if it is running.
+ * @return QBID_OK, QBID_ERR_NOT_FOUND, QBID_ERR_INVALID, QBID_ERR_NOMEM, or
+ *         QBID_ERR_REFUSED if it is running.
  */
 QBID_API qbid_status_t qbid_planner_start(qbid_planner_t *planner, uint64_t key,
                                           double now, qbid_error_t *err);
 
 /**
- * Report that a running job has ended, in whatever way. Its key is free again.
+ * Report that a running job has ended. Its key is free again. To the jobs that
+ * depend on it this is a success; qbid_planner_fail() reports a failure.
  *
  * @return QBID_OK, QBID_ERR_NOT_FOUND, QBID_ERR_INVALID, or QBID_ERR_REFUSED
  *         if it has not started.
@@ -250,10 +344,12 @@ QBID_API qbid_status_t qbid_planner_finish(qbid_planner_t *planner,
                                            qbid_error_t *err);
 
 /**
- * Withdraw a waiting or running job. Jobs that depend on it stop waiting for
- * it; cancel them too if they need its results.
+ * Withdraw a waiting or running job, or the waiting tasks of an array. To the
+ * jobs that depend on it this is a failure. Those that have not started wait
+ * again if a job with the same identifier is submitted.
  *
- * @return QBID_OK, QBID_ERR_NOT_FOUND or QBID_ERR_INVALID.
+ * @return QBID_OK, QBID_ERR_NOT_FOUND, QBID_ERR_INVALID, or QBID_ERR_NOMEM for
+ *         a single task.
  */
 QBID_API qbid_status_t qbid_planner_cancel(qbid_planner_t *planner,
                                            uint64_t key, double now,
@@ -310,7 +406,8 @@ QBID_API qbid_status_t qbid_planner_priority(const qbid_planner_t *planner,
                                              qbid_error_t *err);
 
 /**
- * Save everything but the time zone: options, limits, policy, jobs and models.
+ * Save everything but the host's functions: options, cluster, policy, jobs,
+ * usage and models.
  *
  * @param bytes Receives the state. Release it with qbid_free().
  * @return QBID_OK, QBID_ERR_INVALID, QBID_ERR_NOMEM or QBID_ERR_LIMIT.

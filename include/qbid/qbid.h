@@ -7,6 +7,7 @@
 
 #include <qbid/allowance.h>
 #include <qbid/base.h>
+#include <qbid/cluster.h>
 #include <qbid/details.h>
 #include <qbid/experiment.h>
 #include <qbid/forecast.h>
@@ -21,6 +22,7 @@
 #include <qbid/policy.h>
 #include <qbid/profiler.h>
 #include <qbid/qtable.h>
+#include <qbid/queue.h>
 #include <qbid/random.h>
 #include <qbid/replay.h>
 #include <qbid/resource.h>

@@ -1,137 +1,113 @@
-/* The calls through which a host tells of its jobs, or asks about one. */
+/* The calls through which a host tells of its jobs' submits, starts and ends.
+ */
+#include "plan/jobs.h"
+
+#include "cluster/timeline/placement.h"
 #include "core/error.h"
-#include "core/hash.h"
-#include "core/numeric.h"
 #include "job/job.h"
-#include "job/outcome.h"
-#include "plan/queue.h"
+#include "plan/queue/clock.h"
+#include "plan/queue/describe.h"
+#include "plan/queue/order.h"
+#include "plan/queue/records.h"
+#include "plan/queue/runs.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
 
-/* Of a job with neither a forecast nor a request. */
-#define ASSUMED_RUN_TIME QB_SECONDS_PER_HOUR
+/* The nodes that a host has named. */
+typedef struct qb_plan_place {
+    uint32_t *nodes;
+    const double *cpus;
+    size_t count;
+} qb_plan_place_t;
 
-static uint64_t user_of(const qbid_job_t *job)
+qbid_status_t qb_jobs_find(const qbid_planner_t *planner, uint64_t key,
+                           qb_plan_target_t *target, qbid_error_t *err)
 {
-    return qb_hash_text(qb_job_text(job, QBID_JOB_USER));
-}
-
-static qb_hearing_t hearing_for(const qbid_planner_t *planner,
-                                const qbid_job_t *job, double submit)
-{
-    return (qb_hearing_t){planner->policy, &planner->zone, job, submit,
-                          qb_planner_user_jobs(planner, user_of(job))};
-}
-
-static qbid_status_t take_forecast(const qbid_job_t *job,
-                                   const qbid_forecast_t *forecast,
-                                   qb_planned_job_t *planned, qbid_error_t *err)
-{
-    if (forecast && forecast->wall_time == 0)
-        return qb_fail(err, QBID_ERR_INVALID, "the forecast was never filled");
-    double request = qb_job_number(job, QBID_JOB_WALL_TIME, 0);
-    if (forecast)
-        planned->forecast = *forecast;
-    else
-        qb_forecast_point(&planned->forecast,
-                          request > 0 ? request : ASSUMED_RUN_TIME, request);
-    planned->request = request > 0 ? request : INFINITY;
-    planned->forecast.limit = request;
-    planned->forecast.mean = qb_min(planned->forecast.mean,
-                                    qb_min(planned->request, QB_LONGEST_RUN));
-    planned->forecast.mean_inverse =
-        qb_max(planned->forecast.mean_inverse, 1 / QB_LONGEST_RUN);
+    *target = (qb_plan_target_t){qb_record_find_job(planner, key), NULL};
+    if (target->first)
+        return QBID_OK;
+    qb_plan_array_t *array = qb_record_find_array(planner, key);
+    if (!array || array->node.key.tie != key)
+        return qb_fail(err, QBID_ERR_NOT_FOUND,
+                       "no waiting or running job has the key %" PRIu64, key);
+    *target =
+        (qb_plan_target_t){qb_record_in_array(array->waiting.first), array};
     return QBID_OK;
 }
 
-static qbid_status_t describe(const qbid_planner_t *planner,
-                              const qbid_job_t *job,
-                              const qbid_forecast_t *forecast, double now,
-                              qb_planned_job_t *planned, qbid_error_t *err)
+qbid_status_t qb_jobs_select(qbid_planner_t *planner, uint64_t key,
+                             qb_plan_target_t *target, qbid_error_t *err)
 {
-    double cpus = qb_job_number(job, QBID_JOB_CPUS, 1);
-    double watts = qb_job_number(job, QBID_JOB_POWER,
-                                 cpus * planner->settings.watts_per_cpu);
-    *planned = (qb_planned_job_t){
-        .user = user_of(job),
-        .links.name = qb_name_of(qb_job_text(job, QBID_JOB_ID)),
-        .cpus = qb_demand(cpus),
-        .power = qb_demand(watts),
-        .deadline = qb_job_number(job, QBID_JOB_DEADLINE, INFINITY),
-        .submit = now,
-        .ready = now,
-    };
-    QB_TRY(take_forecast(job, forecast, planned, err));
-    qb_hearing_t hearing = hearing_for(planner, job, now);
-    return qb_rules_merit(&hearing, planned->forecast.mean, &planned->merit,
-                          err);
+    QB_TRY(qb_jobs_find(planner, key, target, err));
+    if (!target->array &&
+        !(target->first = qb_record_isolate(planner, target->first, key)))
+        return qb_fail_memory(err);
+    return QBID_OK;
 }
 
-static qbid_status_t check_energy(const qbid_planner_t *planner,
-                                  const qb_planned_job_t *job,
+qb_plan_job_t *qb_jobs_next(const qb_plan_target_t *target,
+                            const qb_plan_job_t *job)
+{
+    return target->array ? qb_record_in_array(qb_tree_next(&job->in_array))
+                         : NULL;
+}
+
+qbid_status_t qb_jobs_need_waiting(const qb_plan_job_t *job, qbid_error_t *err)
+{
+    if (job && job->run)
+        return qb_fail(err, QBID_ERR_REFUSED,
+                       "job %" PRIu64 " has already started", job->key);
+    return QBID_OK;
+}
+
+qbid_status_t qb_jobs_make_waiter(qbid_planner_t *planner,
+                                  const qbid_job_t *job, uint64_t key,
+                                  uint64_t name, qb_graph_waiter_t **waiter,
                                   qbid_error_t *err)
 {
-    const qb_store_t *store = &planner->store;
-    double need = qb_energy(job->power, job->request);
-    if (store->capacity == 0)
+    if (job->dependency_count == 0)
         return QBID_OK;
-    if (isinf(need))
-        return qb_fail(err, QBID_ERR_REFUSED,
-                       "too hungry: it draws %.15g W from the energy store, "
-                       "and has no time limit",
-                       job->power / QB_THOUSANDTHS);
-    if (need > store->capacity)
-        return qb_fail(err, QBID_ERR_REFUSED,
-                       "too hungry: it may need %.15g J, and the store holds "
-                       "at most %.15g",
-                       need, store->capacity);
-    double charge = qbid_planner_charge(planner, job->submit);
-    if (store->per_period == 0 && need > charge)
-        return qb_fail(err, QBID_ERR_REFUSED,
-                       "too hungry: it may need %.15g J, and the store has "
-                       "%.15g left and does not recharge",
-                       need, charge);
-    return QBID_OK;
+    QB_TRY(qb_graph_check(&planner->graph, job, name, QBID_AFTER_END, err));
+    *waiter = qb_graph_waiter_new(job, key, name, QBID_AFTER_END);
+    return *waiter ? QBID_OK : qb_fail_memory(err);
 }
 
-static qbid_status_t check_size(const qbid_planner_t *planner,
-                                const qb_planned_job_t *job, qbid_error_t *err)
+void qb_jobs_attach(qbid_planner_t *planner, qb_graph_waiter_t *waiter)
 {
-    if (job->cpus > planner->capacity)
-        return qb_fail(
-            err, QBID_ERR_REFUSED,
-            "too wide: it needs %.15g processors, and the machine "
-            "has %.15g%s",
-            job->cpus / QB_THOUSANDTHS, planner->capacity / QB_THOUSANDTHS,
-            planner->capacity > 0 ? "" : " (see qbid_planner_set_capacity)");
-    double cap = qb_min(planner->power_cap, QB_MAX_WATTS * QB_THOUSANDTHS);
-    if (job->power > cap)
-        return qb_fail(err, QBID_ERR_REFUSED,
-                       "too hungry: it draws %.15g W, and the cap is %.15g",
-                       job->power / QB_THOUSANDTHS, cap / QB_THOUSANDTHS);
-    return check_energy(planner, job, err);
+    double wait = planner->settings.dependency_wait;
+    if (waiter)
+        qb_graph_attach(&planner->graph, waiter,
+                        wait < QB_LONGEST_RUN ? planner->now + wait : INFINITY);
 }
 
-static qbid_status_t check_admission(qbid_planner_t *planner, uint64_t key,
-                                     const qbid_job_t *job, double now,
-                                     qbid_error_t *err)
+static qbid_status_t check_key(const qbid_planner_t *planner, uint64_t key,
+                               uint32_t tasks, qbid_error_t *err)
 {
-    if (qb_table_find(&planner->jobs, key))
+    if (key + tasks < key || (tasks && qb_record_is_taken(planner, key, tasks)))
         return qb_fail(err, QBID_ERR_INVALID,
-                       "the key %" PRIu64 " is already in use", key);
+                       "the array takes the key %" PRIu64 " and the %" PRIu32
+                       " after it, and one is already in use or too large",
+                       key, tasks);
+    if (qb_record_is_taken(planner, key, 0))
+        return qb_fail(
+            err, QBID_ERR_INVALID, "the key %" PRIu64 " is already in use%s",
+            key, qb_record_find_array(planner, key) ? " by an array" : "");
     if (planner->jobs.count >= planner->settings.max_jobs)
         return qb_fail(err, QBID_ERR_LIMIT,
                        "%zu jobs wait or run, the limit of option 'max-jobs'",
                        planner->jobs.count);
-    qb_hearing_t hearing = hearing_for(planner, job, now);
-    QB_TRY(qb_rules_admit(&hearing, err));
-    const char *link = qb_graph_cycle(&planner->dependencies, job);
-    if (link)
-        return qb_fail(err, QBID_ERR_REFUSED,
-                       "dependency cycle: '%.100s' would wait for itself "
-                       "through '%.100s'",
-                       qb_job_text(job, QBID_JOB_ID), link);
     return QBID_OK;
+}
+
+static void admit(qbid_planner_t *planner, qb_plan_job_t *job, uint64_t key)
+{
+    job->key = key;
+    job->history.serial = planner->serial + 1;
+    planner->serial += job->tasks;
+    qb_record_add(planner, job);
+    qb_graph_enter(&planner->graph, job->name, job->tasks);
 }
 
 qbid_status_t qbid_planner_submit(qbid_planner_t *planner, uint64_t key,
@@ -142,69 +118,299 @@ qbid_status_t qbid_planner_submit(qbid_planner_t *planner, uint64_t key,
     if (!planner || !job)
         return qb_fail_null(err);
     QB_TRY(qb_check_time(now, "now", err));
-    now = qb_max(now, planner->now);
-    qb_planned_job_t planned;
-    QB_TRY(check_admission(planner, key, job, now, err));
-    QB_TRY(describe(planner, job, forecast, now, &planned, err));
-    QB_TRY(check_size(planner, &planned, err));
-    if (!qb_planner_reserve(planner, job->dependency_count))
-        return qb_fail_memory(err);
-
-    qb_planner_advance(planner, now);
-    planned.serial = ++planner->serial;
-    qb_planned_job_t *added = qb_planner_add(planner, key, &planned);
-    for (size_t i = 0; i < job->dependency_count; i++)
-        qb_graph_await(&planner->dependencies, key, &added->links,
-                       qb_name_of(qbid_job_dependency(job, i)),
-                       now + planner->settings.dependency_wait);
-    added->phase = added->links.pending ? QB_HELD : QB_WAITING;
-    qb_planner_line_up(planner, added);
+    uint32_t tasks = (uint32_t)qb_job_number(job, QBID_JOB_TASKS, 1);
+    QB_TRY(check_key(planner, key, tasks > 1 ? tasks : 0, err));
+    qb_plan_job_t *added = NULL;
+    QB_TRY(qb_describe(
+        planner,
+        &(qb_plan_submission_t){.job = job, .forecast = forecast, .time = now},
+        &added, err));
+    qb_graph_waiter_t *waiter = NULL;
+    qbid_status_t status =
+        qb_jobs_make_waiter(planner, job, key, added->name, &waiter, err);
+    if (status == QBID_OK &&
+        (!qb_record_reserve(planner, job->dependency_count) ||
+         (tasks > 1 && !(added->array = qb_record_new_array(
+                             planner, key, tasks, qb_jobs_throttle(job))))))
+        status = qb_fail_memory(err);
+    if (status != QBID_OK) {
+        free(waiter);
+        qb_record_free_job(planner, added);
+        return status;
+    }
+    qb_clock_note_event(planner, now);
+    added->tasks = tasks;
+    *(added->array ? &added->array->waiter : &added->waiter) = waiter;
+    admit(planner, added, key + (tasks > 1));
+    qb_jobs_attach(planner, waiter);
+    added->history.awaits = !qb_graph_is_free(waiter);
+    qb_order_ask_rule(planner, added);
+    qb_order_enter(planner, added);
     return QBID_OK;
 }
 
-static qbid_status_t find(qbid_planner_t *planner, uint64_t key, double now,
-                          qb_planned_job_t **job, qbid_error_t *err)
+static qbid_status_t check_place(qbid_planner_t *planner,
+                                 const qb_plan_place_t *place,
+                                 qbid_error_t *err)
 {
-    QB_TRY(qb_check_time(now, "now", err));
-    *job = qb_table_find(&planner->jobs, key);
-    if (!*job)
-        return qb_fail(err, QBID_ERR_NOT_FOUND,
-                       "no waiting or running job has the key %" PRIu64, key);
+    if (place->count == 0)
+        return qb_fail(err, QBID_ERR_INVALID, "the list of nodes is empty");
+    uint64_t *seen = planner->node_sets;
+    memset(seen, 0, planner->machine.words * sizeof *seen);
+    for (size_t i = 0; i < place->count; i++) {
+        if (qb_bits_has(seen, place->nodes[i]))
+            return qb_fail(
+                err, QBID_ERR_INVALID, "the node '%s' is listed twice",
+                planner->machine.cluster->nodes[place->nodes[i]].name);
+        qb_bits_set(seen, place->nodes[i], true);
+        if (place->cpus &&
+            !(place->cpus[i] > 0 && place->cpus[i] <= QB_MAX_CPUS))
+            return qb_fail(err, QBID_ERR_INVALID,
+                           "a job cannot have %g processors on a node",
+                           place->cpus[i]);
+    }
     return QBID_OK;
+}
+
+/* The caller frees the nodes, also on failure. */
+static qbid_status_t read_place(qbid_planner_t *planner, const char *nodes,
+                                const double *cpus, qb_plan_place_t *place,
+                                qbid_error_t *err)
+{
+    *place = (qb_plan_place_t){.cpus = nodes ? cpus : NULL};
+    if (!nodes)
+        return QBID_OK;
+    QB_TRY(qb_cluster_find_nodes(planner->machine.cluster, nodes, &place->nodes,
+                                 &place->count, err));
+    return check_place(planner, place, err);
+}
+
+/* Where a job goes that the host has started by itself. */
+static uint32_t find_room(qbid_planner_t *planner, const qb_plan_job_t *job,
+                          double start, qb_claim_t *claim)
+{
+    qb_timeline_t *timeline = &planner->timeline;
+    timeline->now = start;
+    for (size_t strict = 2; strict-- > 0;) {
+        for (uint32_t i = 0; i < job->entry_count; i++) {
+            const qb_plan_shape_t *shape = job->entries[i].shape;
+            const qb_query_t query = {&shape->demand,
+                                      {0, strict ? job->request : 0},
+                                      shape->demand.max_nodes,
+                                      NULL};
+            claim->demand = &shape->demand;
+            if (qb_placement_now(timeline, &query, &shape->request, claim))
+                return i;
+        }
+    }
+    claim->demand = &job->entries[0].shape->demand;
+    return 0;
+}
+
+static uint32_t entry_with(const qb_plan_job_t *job,
+                           const qb_plan_place_t *place)
+{
+    for (uint32_t i = 0; i < job->entry_count; i++) {
+        size_t inside = 0;
+        while (inside < place->count &&
+               qb_bits_has(job->entries[i].shape->demand.nodes,
+                           place->nodes[inside]))
+            inside++;
+        if (inside == place->count)
+            return i;
+    }
+    return 0;
+}
+
+static qbid_status_t make_run(qbid_planner_t *planner, const qb_plan_job_t *job,
+                              uint64_t key, const qb_plan_place_t *place,
+                              double start, qb_plan_run_t **out,
+                              qbid_error_t *err)
+{
+    qb_timeline_t *timeline = &planner->timeline;
+    uint32_t entry = entry_with(job, place);
+    qb_claim_t claim = {.demand = &job->entries[entry].shape->demand};
+    if (planner->machine.nodes && !place->nodes)
+        entry = find_room(planner, job, start, &claim);
+    qb_plan_shape_t *shape = job->entries[entry].shape;
+    bool placed = qb_timeline_end(timeline) &&
+                  (claim.count || !planner->machine.nodes ||
+                   qb_placement_force(timeline, &shape->request, place->nodes,
+                                      place->cpus, place->count, &claim));
+    *out = placed ? qb_run_new(planner, shape, entry, key) : NULL;
+    if (!*out) {
+        qb_claim_release(timeline, &claim);
+        return qb_fail_memory(err);
+    }
+    (*out)->hold.claim = claim;
+    if (!qb_run_is_countable(planner, *out))
+        return qb_fail(err, QBID_ERR_LIMIT,
+                       "the running jobs would hold more than can be counted");
+    return QBID_OK;
+}
+
+static bool is_still_good(const qbid_planner_t *planner,
+                          const qb_plan_job_t *job, const qb_plan_run_t *run)
+{
+    return run && qb_run_is_for(run, job) &&
+           qb_placement_holds(&planner->timeline, &run->hold.claim) &&
+           qb_run_is_countable(planner, run);
+}
+
+static qbid_status_t start_job(qbid_planner_t *planner, uint64_t key,
+                               const qb_plan_place_t *place, double now,
+                               qbid_error_t *err)
+{
+    qb_plan_target_t target;
+    QB_TRY(qb_jobs_find(planner, key, &target, err));
+    if (target.array)
+        return qb_fail(err, QBID_ERR_REFUSED,
+                       "%" PRIu64
+                       " is the key of an array; its tasks have those after it",
+                       key);
+    QB_TRY(qb_jobs_need_waiting(target.first, err));
+    qb_plan_run_t *proposal = qb_plan_find(&planner->proposals, key);
+    qb_plan_run_t *run = NULL;
+    qbid_status_t status = QBID_OK;
+    if (place->nodes || !is_still_good(planner, target.first, proposal))
+        status = make_run(planner, target.first, key, place, now, &run, err);
+    qb_plan_job_t *job = status == QBID_OK
+                             ? qb_record_isolate(planner, target.first, key)
+                             : NULL;
+    if (!job) {
+        qb_run_free(planner, run);
+        return status == QBID_OK ? qb_fail_memory(err) : status;
+    }
+    if (proposal)
+        qb_plan_forget(&planner->proposals, key);
+    if (run)
+        qb_run_free(planner, proposal);
+    qb_clock_note_event(planner, now);
+    qb_order_leave(planner, job);
+    qb_graph_detach(&planner->graph, job->waiter);
+    job->waiter = NULL;
+    job->history.held = INFINITY;
+    job->history.deferred = -INFINITY;
+    job->history.awaits = false;
+    if (job->array)
+        qb_tree_remove(&job->array->waiting, &job->in_array);
+    qb_run_start(planner, job, run ? run : proposal, now);
+    return QBID_OK;
+}
+
+qbid_status_t qbid_planner_start_on(qbid_planner_t *planner, uint64_t key,
+                                    const char *nodes, const double *cpus,
+                                    double now, qbid_error_t *err)
+{
+    if (!planner)
+        return qb_fail_null(err);
+    QB_TRY(qb_check_time(now, "now", err));
+    qb_plan_place_t place;
+    qbid_status_t status = read_place(planner, nodes, cpus, &place, err);
+    if (status == QBID_OK)
+        status = start_job(planner, key, &place, now, err);
+    free(place.nodes);
+    return status;
 }
 
 qbid_status_t qbid_planner_start(qbid_planner_t *planner, uint64_t key,
                                  double now, qbid_error_t *err)
 {
+    return qbid_planner_start_on(planner, key, NULL, NULL, now, err);
+}
+
+qbid_status_t qbid_planner_restore(qbid_planner_t *planner, uint64_t key,
+                                   const qbid_job_t *job,
+                                   const qbid_forecast_t *forecast,
+                                   double start, const char *nodes,
+                                   const double *cpus, qbid_error_t *err)
+{
+    if (!planner || !job)
+        return qb_fail_null(err);
+    QB_TRY(qb_check_time(start, "the start", err));
+    QB_TRY(check_key(planner, key, 0, err));
+    qb_plan_place_t place;
+    qb_plan_job_t *added = NULL;
+    qb_plan_run_t *run = NULL;
+    qbid_status_t status = read_place(planner, nodes, cpus, &place, err);
+    const qb_plan_submission_t submission = {job, forecast, start,
+                                             0,   true,     place.count};
+    if (status == QBID_OK)
+        status = qb_describe(planner, &submission, &added, err);
+    if (status == QBID_OK)
+        status = make_run(planner, added, key, &place, start, &run, err);
+    if (status == QBID_OK && !qb_record_reserve(planner, 0))
+        status = qb_fail_memory(err);
+    free(place.nodes);
+    if (status != QBID_OK) {
+        qb_run_free(planner, run);
+        qb_record_free_job(planner, added);
+        return status;
+    }
+    qb_clock_note_event(planner, start);
+    admit(planner, added, key);
+    qb_run_start(planner, added, run, start);
+    return QBID_OK;
+}
+
+static qbid_status_t stop_job(qbid_planner_t *planner, uint64_t key, double now,
+                              qb_plan_job_t **job, qbid_error_t *err)
+{
     if (!planner)
         return qb_fail_null(err);
-    qb_planned_job_t *job = NULL;
-    QB_TRY(find(planner, key, now, &job, err));
-    if (job->phase == QB_RUNNING)
+    QB_TRY(qb_check_time(now, "now", err));
+    qb_plan_target_t target;
+    QB_TRY(qb_jobs_find(planner, key, &target, err));
+    if (target.array || !target.first->run)
         return qb_fail(err, QBID_ERR_REFUSED,
-                       "job %" PRIu64 " has already started", key);
-    qb_planner_advance(planner, now);
-    qb_planner_step_out(planner, job);
-    job->phase = QB_RUNNING;
-    qb_planner_time_start(planner, job);
-    qb_planner_line_up(planner, job);
+                       "job %" PRIu64
+                       " has not started; report its start, or cancel it",
+                       key);
+    *job = target.first;
+    qb_clock_note_event(planner, now);
+    qb_run_stop(planner, *job, now);
+    qb_clock_end_deferrals(planner);
     return QBID_OK;
+}
+
+static void end_job(qbid_planner_t *planner, qb_plan_job_t *job, bool succeeded)
+{
+    uint64_t name = job->name;
+    uint32_t tasks = job->tasks;
+    qb_record_remove(planner, job);
+    qb_graph_leave(&planner->graph, name, tasks, succeeded);
 }
 
 qbid_status_t qbid_planner_finish(qbid_planner_t *planner, uint64_t key,
                                   double now, qbid_error_t *err)
 {
-    if (!planner)
-        return qb_fail_null(err);
-    qb_planned_job_t *job = NULL;
-    QB_TRY(find(planner, key, now, &job, err));
-    if (job->phase != QB_RUNNING)
-        return qb_fail(err, QBID_ERR_REFUSED,
-                       "job %" PRIu64 " has not started; report its start, or "
-                       "cancel it",
-                       key);
-    qb_planner_advance(planner, now);
-    qb_planner_remove(planner, job);
+    qb_plan_job_t *job = NULL;
+    QB_TRY(stop_job(planner, key, now, &job, err));
+    end_job(planner, job, true);
+    return QBID_OK;
+}
+
+qbid_status_t qbid_planner_fail(qbid_planner_t *planner, uint64_t key,
+                                double now, qbid_error_t *err)
+{
+    qb_plan_job_t *job = NULL;
+    QB_TRY(stop_job(planner, key, now, &job, err));
+    end_job(planner, job, false);
+    return QBID_OK;
+}
+
+qbid_status_t qbid_planner_requeue(qbid_planner_t *planner, uint64_t key,
+                                   double now, qbid_error_t *err)
+{
+    qb_plan_job_t *job = NULL;
+    QB_TRY(stop_job(planner, key, now, &job, err));
+    if (job->array) {
+        job->in_array.key.tie = key;
+        qb_tree_insert(&job->array->waiting, &job->in_array);
+        job->history.awaits = !qb_graph_is_free(job->array->waiter);
+    }
+    qb_order_ask_rule(planner, job);
+    qb_order_enter(planner, job);
     return QBID_OK;
 }
 
@@ -213,87 +419,36 @@ qbid_status_t qbid_planner_cancel(qbid_planner_t *planner, uint64_t key,
 {
     if (!planner)
         return qb_fail_null(err);
-    qb_planned_job_t *job = NULL;
-    QB_TRY(find(planner, key, now, &job, err));
-    qb_planner_advance(planner, now);
-    qb_planner_remove(planner, job);
+    QB_TRY(qb_check_time(now, "now", err));
+    qb_plan_target_t target;
+    QB_TRY(qb_jobs_select(planner, key, &target, err));
+    if (target.first && target.first->run)
+        return qbid_planner_fail(planner, key, now, err);
+    qb_clock_note_event(planner, now);
+    for (qb_plan_job_t *job = target.first, *next = NULL; job; job = next) {
+        next = qb_jobs_next(&target, job);
+        end_job(planner, job, false);
+    }
     return QBID_OK;
 }
 
-qbid_status_t qbid_planner_priority(const qbid_planner_t *planner,
-                                    const qbid_job_t *job,
-                                    const qbid_forecast_t *forecast, double now,
-                                    double *priority, qbid_error_t *err)
+qbid_status_t qbid_planner_end_outside(qbid_planner_t *planner, const char *id,
+                                       bool completed, double now,
+                                       qbid_error_t *err)
 {
-    if (!planner || !job || !priority)
+    if (!planner || !id)
         return qb_fail_null(err);
     QB_TRY(qb_check_time(now, "now", err));
-    qb_planned_job_t planned;
-    QB_TRY(describe(planner, job, forecast, now, &planned, err));
-    *priority = qb_priority(&planned);
-    return QBID_OK;
-}
-
-static qbid_status_t read_outcome(const qbid_outcome_t *theirs,
-                                  qbid_outcome_t *outcome, qbid_error_t *err)
-{
-    const uint32_t needed =
-        QBID_OUTCOME_SUBMIT | QBID_OUTCOME_START | QBID_OUTCOME_END;
-    QB_TRY(qb_outcome_read(outcome, theirs, err));
-    if ((outcome->present & needed) != needed)
-        return qb_fail(err, QBID_ERR_INVALID,
-                       "satisfaction needs the outcome's submit, start and "
-                       "end times");
-    return QBID_OK;
-}
-
-static qb_experience_t experience_of(const qbid_planner_t *planner,
-                                     const qbid_job_t *job,
-                                     const qbid_outcome_t *outcome)
-{
-    return (qb_experience_t){
-        .wait = qb_max(outcome->start - outcome->submit, 0),
-        .run_time = outcome->run_time,
-        .lateness =
-            outcome->end - qb_job_number(job, QBID_JOB_DEADLINE, INFINITY),
-        .local_end = qb_zone_local(&planner->zone, outcome->end),
-    };
-}
-
-qbid_status_t qbid_planner_report(qbid_planner_t *planner,
-                                  const qbid_job_t *job,
-                                  const qbid_outcome_t *outcome,
-                                  double satisfaction, qbid_error_t *err)
-{
-    if (!planner || !job)
-        return qb_fail_null(err);
-    qbid_outcome_t ours;
-    QB_TRY(read_outcome(outcome, &ours, err));
-    if (!(satisfaction >= 0 && satisfaction <= 1))
-        return qb_fail(err, QBID_ERR_INVALID,
-                       "a satisfaction of %g is outside [0, 1]", satisfaction);
-    qb_experience_t experience = experience_of(planner, job, &ours);
-    if (!qb_models_learn(&planner->models, user_of(job), &experience,
-                         satisfaction))
+    uint64_t name = qb_graph_name(id);
+    if (!name)
+        return qb_fail(err, QBID_ERR_INVALID, "the identifier is empty");
+    if (qb_graph_is_live(&planner->graph, name))
+        return qb_fail(err, QBID_ERR_REFUSED,
+                       "'%.100s' is in this planner; finish or cancel it", id);
+    if (!qb_graph_reserve(&planner->graph, 0))
         return qb_fail_memory(err);
-    return QBID_OK;
-}
-
-qbid_status_t qbid_planner_satisfaction(const qbid_planner_t *planner,
-                                        const qbid_job_t *job,
-                                        const qbid_outcome_t *outcome,
-                                        double *satisfaction, qbid_error_t *err)
-{
-    if (!planner || !job || !satisfaction)
-        return qb_fail_null(err);
-    qbid_outcome_t ours;
-    QB_TRY(read_outcome(outcome, &ours, err));
-    qb_hearing_t hearing = hearing_for(planner, job, ours.submit);
-    qb_merit_t merit;
-    QB_TRY(qb_rules_merit(&hearing, ours.run_time, &merit, err));
-    qb_experience_t experience = experience_of(planner, job, &ours);
-    const qb_models_t *models = &planner->models;
-    *satisfaction = qb_models_predict(
-        models, qb_models_find(models, user_of(job)), &merit, &experience);
+    qb_clock_note_event(planner, now);
+    qb_graph_enter(&planner->graph, name, 1);
+    qb_graph_leave(&planner->graph, name, 1, completed);
     return QBID_OK;
 }

@@ -66,22 +66,22 @@ static bool prepare(qb_models_t *models)
     return true;
 }
 
-static double log_slowdown(const qb_experience_t *experience)
+static double log_slowdown(const qb_plan_outcome_t *outcome)
 {
-    double slowdown = (experience->wait + experience->run_time) /
-                      qb_max(experience->run_time, QB_SLOWDOWN_FLOOR);
+    double slowdown = (outcome->wait + outcome->run_time) /
+                      qb_max(outcome->run_time, QB_SLOWDOWN_FLOOR);
     return qb_log(qb_max(slowdown, 1));
 }
 
-static void describe(const qb_experience_t *experience, float inputs[INPUTS])
+static void describe(const qb_plan_outcome_t *outcome, float inputs[INPUTS])
 {
-    double wait = qb_log(1 + experience->wait / SHORT_WAIT) /
+    double wait = qb_log(1 + outcome->wait / SHORT_WAIT) /
                   qb_log(1 + LONG_WAIT / SHORT_WAIT);
-    double slowdown = log_slowdown(experience) / qb_log(HIGH_SLOWDOWN);
-    double late = experience->lateness;
+    double slowdown = log_slowdown(outcome) / qb_log(HIGH_SLOWDOWN);
+    double late = outcome->lateness;
     double sine = 0;
     double cosine = 0;
-    qb_sincos_turns(fmod(experience->local_end / QB_SECONDS_PER_DAY, 1), &sine,
+    qb_sincos_turns(fmod(outcome->local_end / QB_SECONDS_PER_DAY, 1), &sine,
                     &cosine);
     inputs[WAIT] = (float)(2 * wait - 1);
     inputs[SLOWDOWN] = (float)(2 * slowdown - 1);
@@ -105,13 +105,13 @@ static qb_population_t *find_or_add(qb_models_t *models, uint64_t user)
 }
 
 bool qb_models_learn(qb_models_t *models, uint64_t user,
-                     const qb_experience_t *experience, double satisfaction)
+                     const qb_plan_outcome_t *outcome, double satisfaction)
 {
     qb_population_t *model = prepare(models) ? find_or_add(models, user) : NULL;
     if (!model)
         return false;
     float inputs[INPUTS];
-    describe(experience, inputs);
+    describe(outcome, inputs);
     float target = (float)satisfaction;
     qb_population_learn(models->evolver, model, &models->random, inputs,
                         &target);
@@ -124,16 +124,16 @@ const qb_population_t *qb_models_find(const qb_models_t *models, uint64_t user)
 }
 
 double qb_models_predict(const qb_models_t *models,
-                         const qb_population_t *model, const qb_merit_t *merit,
-                         const qb_experience_t *experience)
+                         const qb_population_t *model,
+                         const qb_plan_score_t *score,
+                         const qb_plan_outcome_t *outcome)
 {
-    double fallback = merit->timed
-                          ? qb_merit_satisfaction(merit, experience->wait)
-                          : 1 / (1 + log_slowdown(experience));
+    double fallback = score->timed ? qb_score_satisfaction(score, outcome->wait)
+                                   : 1 / (1 + log_slowdown(outcome));
     if (!model)
         return fallback;
     float inputs[INPUTS];
-    describe(experience, inputs);
+    describe(outcome, inputs);
     float learned = 0;
     qb_population_predict(models->evolver, model, inputs, &learned);
     double reports = (double)qb_population_samples(model);

@@ -1,92 +1,90 @@
-/* Making a planner, and setting its limits. */
+/* Making a planner, and asking it for a plan. */
+#include "plan/planner.h"
+
+#include "core/array.h"
 #include "core/error.h"
 #include "core/numeric.h"
 #include "core/record.h"
 #include "core/text.h"
-#include "plan/queue.h"
+#include "plan/kinds/kinds.h"
+#include "plan/queue/clock.h"
+#include "plan/queue/records.h"
+#include "plan/round/round.h"
 
-#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-static const qb_planner_kind_t *const kinds[] = {
-    &qb_default_planner,      &qb_easy_planner,  &qb_easy_plus_planner,
-    &qb_satisfaction_planner, &qb_slurm_planner,
-};
+/* Enough for a head's two reservations in each of a few lanes. */
+#define LEAST_PENDING 8
 
-const qb_option_t qb_plan_schema[] = {
-    {"patience", QB_OPTION_NUMBER, QB_PLAN_SETTING(patience), 3, 0, 100,
-     "A job is overdue, and goes first, once it has waited this many times "
-     "the site's typical run time."},
-    {"max-patience", QB_OPTION_NUMBER, QB_PLAN_SETTING(max_patience),
-     4 * QB_SECONDS_PER_DAY, 0, QB_LONGEST_RUN,
-     "Seconds of waiting after which a job is overdue at any site."},
-    {"headroom", QB_OPTION_NUMBER, QB_PLAN_SETTING(headroom), 0.01, 0, 0.5,
-     "The share of the machine that default and satisfaction keep from long "
-     "jobs when they backfill."},
-    {"watts-per-cpu", QB_OPTION_NUMBER, QB_PLAN_SETTING(watts_per_cpu), 0, 0,
-     1e6, "The draw of each processor of a job that does not state its power."},
-    {"dependency-wait", QB_OPTION_NUMBER, QB_PLAN_SETTING(dependency_wait),
-     QB_SECONDS_PER_HOUR, 0, QB_LONGEST_RUN,
-     "Seconds that a job waits for an unknown dependency to be submitted."},
-    {"max-jobs", QB_OPTION_COUNT, QB_PLAN_SETTING(max_jobs), 1e6, 1, 1e8,
-     "Jobs that may wait or run at once."},
-    {"seed", QB_OPTION_SEED, QB_PLAN_SETTING(seed), 1, 0, 0,
-     "Starts the random numbers of the satisfaction models and search."},
-    {0},
-};
-
-const char *qbid_planner_name(size_t index)
+/* Sets the pointers from a planner's parts to its other parts. */
+static void connect(qbid_planner_t *planner)
 {
-    return index < QB_COUNT(kinds) ? kinds[index]->name : NULL;
+    planner->timeline.machine = &planner->machine;
+    planner->timeline.slab = &planner->slab;
+    planner->graph.data = planner;
 }
 
-const qb_planner_kind_t *qb_planner_kind(const char *name)
+static qb_table_t *table_at(qbid_planner_t *planner, size_t index)
 {
-    if (!name)
-        return &qb_default_planner;
-    for (size_t i = 0; i < QB_COUNT(kinds); i++)
-        if (strcmp(name, kinds[i]->name) == 0)
-            return kinds[i];
-    return NULL;
+    qb_table_t *const tables[] = {&planner->jobs,      &planner->users,
+                                  &planner->owners,    &planner->shapes,
+                                  &planner->bins,      &planner->lanes,
+                                  &planner->groups,    &planner->gauges,
+                                  &planner->proposals, NULL};
+    return tables[index];
 }
 
-static void explain_unknown(const char *name, qbid_error_t *err)
-{
-    char known[128] = "";
-    size_t length = 0;
-    for (size_t i = 0; i < QB_COUNT(kinds); i++)
-        length += qb_format(known + length, sizeof known - length, "%s%s",
-                            i ? ", " : "", kinds[i]->name);
-    qb_error_set(err, QBID_ERR_INVALID, (qb_place_t){0},
-                 "unknown planner '%.100s'; choose from %s", name, known);
-}
-
-qbid_status_t qbid_planner_option(const char *name, size_t index,
-                                  qbid_option_info_t *info, qbid_error_t *err)
-{
-    const qb_planner_kind_t *kind = qb_planner_kind(name);
-    if (!kind) {
-        explain_unknown(name, err);
-        return QBID_ERR_INVALID;
-    }
-    const qb_option_t *const schemas[] = {kind->schema, qb_plan_schema,
-                                          qb_model_schema};
-    return qb_options_describe(schemas, QB_COUNT(schemas), index, info, err);
-}
-
-qbid_planner_t *qb_planner_create(const qb_planner_kind_t *kind)
+qbid_planner_t *qb_planner_create(const qb_plan_kind_t *kind)
 {
     qbid_planner_t *planner = calloc(1, sizeof *planner);
     if (!planner)
         return NULL;
     planner->kind = kind;
-    planner->now = planner->pace.updated = -QB_MAX_MAGNITUDE;
-    planner->power_cap = INFINITY;
-    qb_table_init(&planner->jobs, sizeof(qb_planned_job_t));
-    qb_table_init(&planner->user_jobs, sizeof(uint32_t));
-    qb_graph_init(&planner->dependencies);
+    planner->now = planner->event_time = planner->store_time =
+        planner->typical.updated = -QB_MAX_MAGNITUDE;
+    planner->priority_time = QB_MAX_MAGNITUDE;
+    planner->full_pass = planner->backfill_pass =
+        (qb_site_timer_t){INFINITY, -QBID_MAX_TIME};
+    for (size_t i = 0; table_at(planner, i); i++)
+        qb_table_init(table_at(planner, i), sizeof(void *));
+    qb_graph_init(&planner->graph, qb_record_notify, planner);
     return planner;
+}
+
+qbid_status_t qb_planner_equip(qbid_planner_t *planner, qbid_cluster_t *cluster,
+                               qbid_error_t *err)
+{
+    QB_TRY(qb_machine_init(&planner->machine, cluster, err));
+    for (size_t i = 0; i < cluster->partition_count; i++)
+        planner->top_partition =
+            qb_max(planner->top_partition, cluster->partitions[i].is.priority);
+    for (size_t i = 0; i < cluster->qos_count; i++)
+        planner->top_qos = qb_max(planner->top_qos, cluster->qos[i].priority);
+    planner->node_sets =
+        calloc(2 * planner->machine.words + 1, sizeof(uint64_t));
+    if (!planner->node_sets ||
+        !qb_timeline_init(&planner->timeline, &planner->machine,
+                          &planner->slab) ||
+        !qb_reserve(planner->pending, planner->pending_capacity,
+                    LEAST_PENDING) ||
+        !qb_fair_share_init(&planner->shares, cluster,
+                            planner->settings.half_life))
+        return qb_fail_memory(err);
+    return QBID_OK;
+}
+
+void qb_planner_swap(qbid_planner_t *a, qbid_planner_t *b)
+{
+    unsigned char *left = (unsigned char *)a;
+    unsigned char *right = (unsigned char *)b;
+    /* A planner is too large for the stack of a host's thread. */
+    for (size_t i = 0; i < sizeof *a; i++) {
+        unsigned char byte = left[i];
+        left[i] = right[i];
+        right[i] = byte;
+    }
+    connect(a);
+    connect(b);
 }
 
 qbid_status_t qbid_planner_new(const char *name, const qbid_options_t *options,
@@ -94,11 +92,8 @@ qbid_status_t qbid_planner_new(const char *name, const qbid_options_t *options,
 {
     if (!out)
         return qb_fail_null(err);
-    const qb_planner_kind_t *kind = qb_planner_kind(name);
-    if (!kind) {
-        explain_unknown(name, err);
-        return QBID_ERR_INVALID;
-    }
+    const qb_plan_kind_t *kind = NULL;
+    QB_TRY(qb_plan_find_kind(name, &kind, err));
     qb_plan_settings_t settings = {0};
     qb_model_settings_t model_settings = {0};
     const qb_settings_t parts[] = {{kind->schema, &settings},
@@ -112,25 +107,45 @@ qbid_status_t qbid_planner_new(const char *name, const qbid_options_t *options,
     planner->settings = settings;
     planner->models.settings = model_settings;
     qbid_random_seed(&planner->models.random, settings.seed, 0);
-    *out = planner;
-    return QBID_OK;
+    qbid_cluster_t *pool = NULL;
+    qbid_status_t status = qbid_cluster_new(&pool, err);
+    if (status == QBID_OK)
+        status = qb_planner_equip(planner, pool, err);
+    if (status == QBID_OK)
+        *out = planner;
+    else
+        qbid_planner_free(planner);
+    return status;
 }
 
 void qbid_planner_free(qbid_planner_t *planner)
 {
     if (!planner)
         return;
+    QB_PLAN_EACH (&planner->jobs, qb_plan_job_t, job)
+        free(job->waiter);
+    for (const qb_tree_node_t *node = planner->arrays.first; node;
+         node = qb_tree_next(node))
+        free(qb_tree_record(node, qb_plan_array_t, node)->waiter);
+    for (size_t i = 0; table_at(planner, i); i++)
+        qb_table_release(table_at(planner, i));
     qbid_policy_free(planner->policy);
-    qb_table_release(&planner->jobs);
-    qb_table_release(&planner->user_jobs);
-    qb_graph_release(&planner->dependencies);
-    qb_lineup_release(&planner->by_age);
-    qb_lineup_release(&planner->by_head_rank);
-    qb_lineup_release(&planner->by_backfill_rank);
-    qb_lineup_release(&planner->running);
+    qb_graph_release(&planner->graph);
+    qb_fair_share_release(&planner->shares);
+    qb_timeline_release(&planner->timeline);
+    qb_machine_release(&planner->machine);
+    qb_slab_release(&planner->slab);
+    qb_slab_release(&planner->gauge_slab);
     qb_models_release(&planner->models);
-    free(planner->proposals);
+    free(planner->keys);
+    free(planner->pending);
+    free(planner->node_sets);
     free(planner);
+}
+
+static uint32_t as_count(uint64_t count)
+{
+    return count < UINT32_MAX ? (uint32_t)count : UINT32_MAX;
 }
 
 qbid_status_t qbid_planner_info(const qbid_planner_t *planner,
@@ -140,119 +155,46 @@ qbid_status_t qbid_planner_info(const qbid_planner_t *planner,
         return qb_fail_null(err);
     QB_TRY(
         qb_record_check(info, QB_PLANNER_INFO_SIZE_1_0, "planner info", err));
-    size_t waiting = planner->by_age.count;
-    size_t running = planner->running.count;
     qbid_planner_info_t ours = {
-        .held = (uint32_t)(planner->jobs.count - waiting - running),
-        .waiting = (uint32_t)waiting,
-        .running = (uint32_t)running,
+        .held = as_count(planner->counts[QB_PLAN_BLOCKED]),
+        .waiting = as_count(planner->counts[QB_PLAN_WAITING]),
+        .running = as_count(planner->counts[QB_PLAN_RUNNING]),
         .users = (uint32_t)planner->models.users.count,
-        .cpus = planner->capacity / QB_THOUSANDTHS,
-        .used_cpus = planner->used_cpus / QB_THOUSANDTHS,
-        .watts = planner->used_power / QB_THOUSANDTHS,
-        .patience = qb_planner_patience(planner),
+        .cpus = (double)planner->machine.total[QB_CPU] / QB_THOUSANDTHS,
+        .used_cpus = (double)planner->timeline.used[QB_CPU] / QB_THOUSANDTHS,
+        .watts = (double)planner->timeline.used[QB_POWER] / QB_THOUSANDTHS,
+        .patience = qb_clock_overdue(planner),
     };
     qb_format(ours.name, sizeof ours.name, "%s", planner->kind->name);
     qb_record_write(info, &ours, sizeof ours);
     return QBID_OK;
 }
 
-static qbid_status_t check_amount(double value, double most, const char *what,
-                                  qbid_error_t *err)
-{
-    if (value >= 0 && value <= most)
-        return QBID_OK;
-    return qb_fail(err, QBID_ERR_INVALID, "%s: %g is outside [0, %g]", what,
-                   value, most);
-}
-
-qbid_status_t qbid_planner_set_capacity(qbid_planner_t *planner, double cpus,
-                                        qbid_error_t *err)
+qbid_status_t qbid_planner_plan(qbid_planner_t *planner, double now,
+                                qbid_plan_t *plan, qbid_error_t *err)
 {
     if (!planner)
         return qb_fail_null(err);
-    QB_TRY(check_amount(cpus, QB_MAX_CPUS, "the machine's processors", err));
-    planner->capacity = qb_supply(cpus);
-    return QBID_OK;
-}
-
-qbid_status_t qbid_planner_set_power_cap(qbid_planner_t *planner, double watts,
-                                         qbid_error_t *err)
-{
-    if (!planner)
-        return qb_fail_null(err);
-    if (watts != INFINITY)
-        QB_TRY(check_amount(watts, QB_MAX_WATTS, "the power cap", err));
-    planner->power_cap = qb_supply(watts);
-    return QBID_OK;
-}
-
-qbid_status_t qbid_planner_set_store(qbid_planner_t *planner, double capacity,
-                                     double charge, double now,
-                                     qbid_error_t *err)
-{
-    if (!planner)
-        return qb_fail_null(err);
-    QB_TRY(qb_store_check(capacity, charge, err));
+    QB_TRY(qb_record_check(plan, QB_PLAN_SIZE_1_0, "plan", err));
     QB_TRY(qb_check_time(now, "now", err));
-    qb_planner_advance(planner, now);
-    planner->store.capacity = capacity;
-    planner->store.charge = charge;
+    if (!qb_clock_prepare(planner, now))
+        return qb_fail_memory(err);
+    const qb_site_timer_t timers[] = {planner->full_pass,
+                                      planner->backfill_pass};
+    qb_round_t round;
+    qb_round_begin(&round, planner, false);
+    planner->kind->plan(&round);
+    if (!qb_round_end(&round)) {
+        planner->full_pass = timers[0];
+        planner->backfill_pass = timers[1];
+        return qb_fail_memory(err);
+    }
+    planner->changed = false;
+    qbid_plan_t ours = {.count = (uint32_t)round.count,
+                        .wake = round.wake,
+                        .keys = planner->keys};
+    qb_record_write(plan, &ours, sizeof ours);
     return QBID_OK;
-}
-
-qbid_status_t qbid_planner_set_recharge(qbid_planner_t *planner,
-                                        const double *watts, size_t steps,
-                                        double period, double now,
-                                        qbid_error_t *err)
-{
-    if (!planner || !watts)
-        return qb_fail_null(err);
-    QB_TRY(qb_store_check_supply(watts, steps, period, err));
-    QB_TRY(qb_check_time(now, "now", err));
-    qb_planner_advance(planner, now);
-    qb_store_set_supply(&planner->store, watts, steps, period);
-    return QBID_OK;
-}
-
-double qbid_planner_charge(const qbid_planner_t *planner, double now)
-{
-    if (!planner || planner->store.capacity == 0)
-        return 0;
-    if (!(now > planner->now))
-        return planner->store.charge;
-    return qb_store_charge_at(&planner->store, planner->now,
-                              qb_min(now, QB_MAX_MAGNITUDE),
-                              planner->used_power / QB_THOUSANDTHS);
-}
-
-qbid_status_t qbid_planner_add_maintenance(qbid_planner_t *planner,
-                                           double start, double end,
-                                           double cpus, qbid_error_t *err)
-{
-    if (!planner)
-        return qb_fail_null(err);
-    cpus = cpus > QB_MAX_CPUS ? QB_MAX_CPUS : cpus;
-    QB_TRY(qb_check_time(start, "the window's start", err));
-    QB_TRY(qb_check_finite(end, "the window's end", err));
-    QB_TRY(qb_check_positive(cpus, "the window's processors", err));
-    if (end <= start)
-        return qb_fail(err, QBID_ERR_INVALID,
-                       "the window ends at %.15g, not after its start at %.15g",
-                       end, start);
-    if (planner->maintenance.count == QBID_MAX_WINDOWS)
-        return qb_fail(err, QBID_ERR_LIMIT,
-                       "there are already %d maintenance windows, the limit",
-                       QBID_MAX_WINDOWS);
-    qb_maintenance_add(&planner->maintenance,
-                       (qb_window_t){start, end, qb_demand(cpus)});
-    return QBID_OK;
-}
-
-void qbid_planner_clear_maintenance(qbid_planner_t *planner)
-{
-    if (planner)
-        planner->maintenance.count = 0;
 }
 
 qbid_status_t qbid_planner_set_policy(qbid_planner_t *planner,
@@ -273,5 +215,24 @@ void qbid_planner_set_time_zone(qbid_planner_t *planner, qbid_time_zone_fn zone,
                                 void *data)
 {
     if (planner)
-        planner->zone = (qb_zone_t){zone, data};
+        planner->host.zone = (qb_zone_t){zone, data};
+}
+
+void qbid_planner_set_priority_rule(qbid_planner_t *planner,
+                                    qbid_priority_fn rule, void *data)
+{
+    if (!planner)
+        return;
+    planner->host.rule = rule;
+    planner->host.rule_data = data;
+    planner->priority_time = QB_MAX_MAGNITUDE;
+}
+
+void qbid_planner_set_fit_check(qbid_planner_t *planner, qbid_fit_fn fits,
+                                void *data)
+{
+    if (!planner)
+        return;
+    planner->host.fits = fits;
+    planner->host.fits_data = data;
 }

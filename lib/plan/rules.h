@@ -1,6 +1,6 @@
 /* What the management's policy says of a job. */
-#ifndef QB_RULES_H
-#define QB_RULES_H
+#ifndef QB_PLAN_RULES_H
+#define QB_PLAN_RULES_H
 
 #include "core/zone.h"
 
@@ -9,32 +9,33 @@
 #define QB_SCORE_KNOTS 7
 
 /* All zeros is a job that no rule scores. */
-typedef struct qb_merit {
-    double standing; /* The score, if waiting does not change it. */
+typedef struct qb_plan_score {
+    double priority; /* The score, if waiting does not change it. */
     double weight;   /* Otherwise its change per hour; 0 counts as 1. */
     bool timed;      /* Whether waiting changes the score. */
     float satisfaction[QB_SCORE_KNOTS]; /* If so, after each of some waits. */
-} qb_merit_t;
+} qb_plan_score_t;
 
-/* A job before the rules. */
-typedef struct qb_hearing {
+/* What the rules are told of a job. */
+typedef struct qb_plan_context {
     const qbid_policy_t *policy; /* May be NULL. */
     const qb_zone_t *zone;
     const qbid_job_t *job;
     double submit, user_jobs;
-} qb_hearing_t;
+} qb_plan_context_t;
 
-qbid_status_t qb_rules_admit(const qb_hearing_t *hearing, qbid_error_t *err);
+qbid_status_t qb_rules_admit(const qb_plan_context_t *context,
+                             qbid_error_t *err);
 
-qbid_status_t qb_rules_merit(const qb_hearing_t *hearing, double run_time,
-                             qb_merit_t *merit, qbid_error_t *err);
+qbid_status_t qb_rules_score(const qb_plan_context_t *context, double run_time,
+                             qb_plan_score_t *score, qbid_error_t *err);
 
-/* The score of a timed merit after a wait, in [0, 1]. */
-double qb_merit_satisfaction(const qb_merit_t *merit, double wait);
+/* The score of a timed score after a wait, in [0, 1]. */
+double qb_score_satisfaction(const qb_plan_score_t *score, double wait);
 
-static inline double qb_merit_weight(const qb_merit_t *merit)
+static inline double qb_score_weight(const qb_plan_score_t *score)
 {
-    return merit->weight > 0 ? merit->weight : 1;
+    return score->weight > 0 ? score->weight : 1;
 }
 
 #endif

@@ -64,20 +64,20 @@ static double end_of_step(const qb_store_t *store, size_t step)
 }
 
 /* Any stretch of time turns a charge c into min(c + gain, ceiling). */
-typedef struct effect {
+typedef struct qb_store_effect {
     double gain, ceiling;
-} effect_t;
+} qb_store_effect_t;
 
-static double apply(effect_t effect, double charge)
+static double apply(qb_store_effect_t effect, double charge)
 {
     return qb_min(charge + effect.gain, effect.ceiling);
 }
 
 /* Between two phases of one period. */
-static effect_t effect_between(const qb_store_t *store, double from, double to,
-                               double draw)
+static qb_store_effect_t effect_between(const qb_store_t *store, double from,
+                                        double to, double draw)
 {
-    effect_t effect = {0, store->capacity};
+    qb_store_effect_t effect = {0, store->capacity};
     for (size_t i = step_at(store, from); i < store->steps && from < to; i++) {
         double until = qb_min(end_of_step(store, i), to);
         double gain = (store->supply[i] - draw) * (until - from);
@@ -88,12 +88,13 @@ static effect_t effect_between(const qb_store_t *store, double from, double to,
     return effect;
 }
 
-static effect_t effect_of_periods(const qb_store_t *store, double periods,
-                                  double draw)
+static qb_store_effect_t effect_of_periods(const qb_store_t *store,
+                                           double periods, double draw)
 {
-    effect_t once = effect_between(store, 0, store->period, draw);
-    return (effect_t){periods * once.gain,
-                      once.ceiling + (periods - 1) * qb_min(once.gain, 0)};
+    qb_store_effect_t once = effect_between(store, 0, store->period, draw);
+    return (qb_store_effect_t){periods * once.gain,
+                               once.ceiling +
+                                   (periods - 1) * qb_min(once.gain, 0)};
 }
 
 double qb_store_charge_at(const qb_store_t *store, double from, double to,

@@ -1,6 +1,6 @@
 /* An energy store with a periodic supply. Joules, watts and seconds. */
-#ifndef QB_STORE_H
-#define QB_STORE_H
+#ifndef QB_PLAN_STORE_H
+#define QB_PLAN_STORE_H
 
 #include <qbid/planner.h>
 
@@ -12,6 +12,11 @@ typedef struct qb_store {
     size_t steps;      /* 0 if nothing recharges it. */
     double supply[QBID_MAX_RECHARGE_STEPS];
 } qb_store_t;
+
+static inline double qb_energy(double watts, double seconds)
+{
+    return watts > 0 && seconds > 0 ? watts * seconds : 0;
+}
 
 qbid_status_t qb_store_check(double capacity, double charge, qbid_error_t *err);
 

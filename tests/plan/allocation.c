@@ -29,6 +29,7 @@ static void whole_life(void)
     PERSIST(qbid_planner_clone(copies[1], &copies[2], &error));
     assert_starts(copies[2], 0, "0");
     finish(copies[2], 1, 0);
+    assert_ok(qbid_planner_end_outside(copies[2], "b", true, 1, &error));
     assert_starts(copies[2], HOUR, "1 2");
     ck_assert_uint_eq(info_of(copies[2]).users, 1);
 

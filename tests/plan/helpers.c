@@ -27,7 +27,9 @@ qbid_job_t *make_job(const wanted_t *wanted)
     assert_ok(qbid_job_new(&job, &error));
     set_unless_zero(job, QBID_JOB_CPUS, wanted->cpus);
     set_unless_zero(job, QBID_JOB_WALL_TIME, wanted->request);
-    set_unless_zero(job, QBID_JOB_POWER, wanted->power);
+    if (!wanted->unknown_power)
+        assert_ok(
+            qbid_job_set_number(job, QBID_JOB_POWER, wanted->power, &error));
     set_unless_zero(job, QBID_JOB_DEADLINE, wanted->deadline);
     set_unless_zero(job, QBID_JOB_VALUATION, wanted->valuation);
     assert_ok(qbid_job_set_text(job, QBID_JOB_USER, wanted->user, &error));

@@ -4,14 +4,14 @@
 
 #include "support/support.h"
 
-#include <qbid/planner.h>
+#include <qbid/queue.h>
 
 #include <math.h>
 
 #define HOUR 3600.0
 #define DAY 86400.0
 
-#define PLANNERS 5
+#define PLANNERS 6
 
 /* A field that is 0 or NULL is left unset. */
 typedef struct wanted {
@@ -19,6 +19,7 @@ typedef struct wanted {
     double cpus, request;
     double forecast, power, deadline, valuation;
     const char *user, *id, *after[2];
+    bool unknown_power; /* Otherwise a power of 0 is stated. */
 } wanted_t;
 
 qbid_planner_t *make_planner(const char *name, const char *settings,

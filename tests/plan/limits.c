@@ -56,11 +56,11 @@ START_TEST(the_head_has_a_reservation_on_power_too)
 {
     qbid_planner_t *planner = make_planner("easy", "watts-per-cpu=10", 100);
     assert_ok(qbid_planner_set_power_cap(planner, 100, &error));
-    submit(planner, 0, 1, 6, 100);
+    submit(planner, 0, 1, 6, 100, .unknown_power = true);
     submit(planner, 0, 2, 1, 100, .power = 90);
-    submit(planner, 0, 3, 2, 101);
-    submit(planner, 0, 4, 2, 100);
-    submit(planner, 0, 5, 1, 500);
+    submit(planner, 0, 3, 2, 101, .unknown_power = true);
+    submit(planner, 0, 4, 2, 100, .unknown_power = true);
+    submit(planner, 0, 5, 1, 500, .unknown_power = true);
     assert_starts(planner, 0, "1 4 5");
     ck_assert_double_eq(info_of(planner).watts, 90);
     qbid_planner_free(planner);

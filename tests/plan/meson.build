@@ -3,7 +3,6 @@ suites += {
     'allocation',
     'calls',
     'dependencies',
-    'internal_lineup',
     'limits',
     'order',
     'property',

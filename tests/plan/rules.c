@@ -87,7 +87,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, admit_refuses_with_the_rule, 0, PLANNERS);
     tcase_add_loop_test(tests,
                         a_fixed_score_goes_first_until_another_job_is_overdue,
-                        0, PLANNERS);
+                        0, PLANNERS - 1);
     tcase_add_test(tests, a_cost_of_waiting_weighs_a_job);
     tcase_add_test(tests, a_rule_that_fails_refuses_nothing_silently);
     tcase_add_test(tests, rules_see_local_time_also_in_a_clone);

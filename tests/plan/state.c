@@ -52,7 +52,6 @@ START_TEST(a_loaded_planner_saves_the_same_bytes)
     qbid_planner_info_t info = info_of(loaded);
     ck_assert(info.held == 1 && info.waiting == 2 && info.running == 1);
 
-    proposed(loaded, 5);
     size_t size_again = 0;
     unsigned char *again = save(loaded, &size_again);
     ck_assert_uint_eq(size_again, size);

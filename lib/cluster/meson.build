@@ -1,0 +1,16 @@
+library_sources += files(
+  'accounts.c',
+  'cluster.c',
+  'dependencies.c',
+  'nodes.c',
+  'partitions.c',
+  'save.c',
+  'slab.c',
+  'timeline/demand.c',
+  'timeline/machine.c',
+  'timeline/placement.c',
+  'timeline/request.c',
+  'timeline/search.c',
+  'timeline/timeline.c',
+  'tree.c',
+)

@@ -1,0 +1,242 @@
+/*
+ * A search steps through the changes in order of time. It looks at nodes only
+ * when the totals would do, and then only at those that have changed.
+ */
+#include "cluster/timeline/search.h"
+
+#include "cluster/timeline/placement.h"
+#include "core/numeric.h"
+
+#include <string.h>
+
+typedef struct qb_sweep {
+    qb_timeline_t *timeline;
+    qb_attempt_t attempt;
+    const qb_tree_node_t *next;
+    const qb_checkpoint_t *ahead; /* The first that is not behind. */
+    bool counted;                 /* Whether it has looked at nodes yet. */
+    /* Of the fitting nodes. A node may have less by now, but never more. */
+    uint64_t pieces, nodes;
+} qb_sweep_t;
+
+static void apply(qb_sweep_t *sweep, const qb_change_t *change)
+{
+    qb_timeline_t *timeline = sweep->timeline;
+    const qb_claim_t *claim = change->claim;
+    int64_t sign = change->frees ? 1 : -1;
+    for (size_t i = 0; i < claim->demand->count; i++)
+        timeline->future_total[claim->demand->needs[i].resource] +=
+            sign * claim->demand->needs[i].total;
+    size_t width = timeline->machine->width;
+    for (size_t i = 0; i < claim->count; i++) {
+        uint32_t node = claim->nodes[i];
+        if (!qb_bits_has(timeline->usable, node))
+            continue;
+        qb_node_scratch_t *scratch = &timeline->scratch[node];
+        int64_t *row = timeline->future + node * width;
+        const int64_t *before = row;
+        if (scratch->copied != timeline->search) {
+            scratch->copied = timeline->search;
+            scratch->stale = false;
+            before = timeline->free + node * width;
+        }
+        for (size_t column = 0; column < width; column++)
+            row[column] =
+                before[column] + sign * claim->amounts[i * width + column];
+        if (!scratch->stale)
+            timeline->list[timeline->listed++] = node;
+        scratch->stale = true;
+    }
+}
+
+/* The time before which the totals will not do; at most the start if they do.
+ */
+static double totals_lack_until(qb_sweep_t *sweep)
+{
+    const qb_attempt_t *attempt = &sweep->attempt;
+    const qb_need_t *needs = attempt->query->demand->needs;
+    size_t count = attempt->query->demand->count;
+    double start = attempt->start;
+    for (size_t i = 0; i < count; i++)
+        if (needs[i].total > sweep->timeline->future_total[needs[i].resource])
+            return nextafter(start, INFINITY);
+    while (sweep->ahead && sweep->ahead->time <= start)
+        sweep->ahead = sweep->ahead->next;
+    double until = start;
+    for (const qb_checkpoint_t *at = sweep->ahead; at; at = at->next)
+        if ((attempt->views >> at->view & 1) &&
+            qb_reaches(at, attempt->query, start))
+            for (size_t i = 0; i < count; i++)
+                if (needs[i].total > at->free[needs[i].resource])
+                    until = at->time;
+    return until;
+}
+
+static void recount(qb_sweep_t *sweep, uint32_t node)
+{
+    qb_timeline_t *timeline = sweep->timeline;
+    const qb_machine_t *machine = timeline->machine;
+    qb_node_scratch_t *scratch = &timeline->scratch[node];
+    const int64_t *rows =
+        scratch->copied == timeline->search ? timeline->future : timeline->free;
+    uint32_t pieces = qb_demand_pieces(sweep->attempt.query->demand,
+                                       rows + node * machine->width,
+                                       qb_machine_row(machine, node));
+    if (pieces && qb_bits_has(timeline->booked, node))
+        pieces = qb_placement_pieces(timeline, &sweep->attempt, node);
+    bool fitted = qb_bits_has(timeline->fitting, node);
+    scratch->stale = false;
+    if (!fitted && !pieces)
+        return;
+    sweep->pieces += (uint64_t)pieces - (fitted ? scratch->pieces : 0);
+    sweep->nodes += (uint64_t)(pieces > 0) - fitted;
+    scratch->pieces = pieces;
+    qb_bits_set(timeline->fitting, node, pieces > 0);
+}
+
+static void recount_both(qb_sweep_t *sweep, const uint64_t *a,
+                         const uint64_t *b)
+{
+    for (size_t word = 0; word < sweep->timeline->machine->words; word++)
+        for (uint64_t bits = a[word] & b[word]; bits;)
+            recount(sweep, qb_bits_pop(&bits, word));
+}
+
+static bool has_enough(const qb_sweep_t *sweep)
+{
+    const qb_demand_t *demand = sweep->attempt.query->demand;
+    return sweep->pieces >= demand->pieces && sweep->nodes >= demand->min_nodes;
+}
+
+static bool nodes_will_do(qb_sweep_t *sweep, const qb_request_t *request,
+                          qb_claim_t *claim)
+{
+    qb_timeline_t *timeline = sweep->timeline;
+    size_t words = timeline->machine->words;
+    bool fresh = !sweep->counted;
+    if (fresh) {
+        memset(timeline->fitting, 0, words * sizeof(uint64_t));
+        recount_both(sweep, timeline->usable, timeline->open);
+        sweep->counted = true;
+    }
+    for (size_t i = 0; i < timeline->listed; i++)
+        if (timeline->scratch[timeline->list[i]].stale)
+            recount(sweep, timeline->list[i]);
+    timeline->listed = 0;
+    if (!fresh && has_enough(sweep))
+        recount_both(sweep, timeline->fitting, timeline->booked);
+    if (!has_enough(sweep))
+        return false;
+    for (size_t word = 0; word < words; word++)
+        for (uint64_t bits = timeline->fitting[word]; bits;)
+            timeline->list[timeline->listed++] = qb_bits_pop(&bits, word);
+    bool chosen =
+        qb_placement_choose(timeline, &sweep->attempt, request, claim);
+    timeline->listed = 0;
+    return chosen;
+}
+
+/* Searches from `from` until before `to`, on the usable nodes. */
+static double sweep_between(qb_sweep_t *sweep, double from, double to,
+                            const qb_request_t *request, qb_claim_t *claim)
+{
+    qb_timeline_t *timeline = sweep->timeline;
+    timeline->search++;
+    timeline->listed = 0;
+    for (uint32_t i = 0; i < timeline->machine->cluster->resource_count; i++)
+        timeline->future_total[i] = qb_timeline_free(timeline, i);
+    for (double time = from; time < to && !timeline->failed;) {
+        for (; sweep->next && sweep->next->key.rank <= time;
+             sweep->next = qb_tree_next(sweep->next))
+            apply(sweep, qb_change_of(sweep->next));
+        sweep->attempt.start = time;
+        double until = totals_lack_until(sweep);
+        if (until <= time &&
+            (!timeline->machine->nodes || nodes_will_do(sweep, request, claim)))
+            return time;
+        time = sweep->next ? qb_max(sweep->next->key.rank, until) : INFINITY;
+    }
+    return INFINITY;
+}
+
+double qb_search_start(qb_timeline_t *timeline, const qb_query_t *query,
+                       const qb_booking_terms_t *terms,
+                       const qb_request_t *request)
+{
+    if (timeline->machine->nodes && query->max_nodes < query->demand->min_nodes)
+        return INFINITY;
+    qb_claim_t claim = {.demand = query->demand};
+    double from = qb_max(terms->from, nextafter(timeline->now, INFINITY));
+    double start = INFINITY;
+    while (isinf(start) && from < terms->horizon) {
+        double to = qb_timeline_find_usable(timeline, query, from);
+        qb_sweep_t sweep = {
+            .timeline = timeline,
+            .attempt = {query, from,
+                        1U << terms->view | 1U << QB_AT_RESERVATIONS, true},
+            .next = timeline->changes[terms->view].first,
+            .ahead = timeline->checkpoints,
+        };
+        start = sweep_between(&sweep, from, qb_min(to, terms->horizon), request,
+                              &claim);
+        from = to;
+    }
+    if (request && !isinf(start))
+        qb_timeline_book(timeline, query, terms, start, &claim);
+    return start;
+}
+
+/* The seconds at which a length in a view begins to reach a checkpoint. */
+static double threshold(const qb_checkpoint_t *at, qb_view_t view, double now)
+{
+    if (at->view != QB_BY_FORECASTS)
+        return view == QB_BY_REQUESTS ? at->from - now : INFINITY;
+    return (view == QB_BY_REQUESTS ? at->promise : at->from) - now;
+}
+
+/* The threshold nearest to the middle between two lengths, or NAN. */
+static double middle_threshold(const qb_timeline_t *timeline, qb_view_t view,
+                               double low, double high)
+{
+    const qbid_cluster_t *cluster = timeline->machine->cluster;
+    size_t reservations = view == QB_BY_REQUESTS && timeline->machine->nodes
+                              ? cluster->reservation_count
+                              : 0;
+    double nearest = NAN;
+    double middle = isinf(high) ? 2 * qb_max(low, 0) : (low + high) / 2;
+    const qb_checkpoint_t *at = timeline->checkpoints;
+    for (size_t i = 0; at || i < reservations;) {
+        double length =
+            at ? threshold(at, view, timeline->now)
+               : cluster->reservations[i++].is.start - timeline->now;
+        at = at ? at->next : NULL;
+        if (length > low && length < high &&
+            !(fabs(length - middle) >= fabs(nearest - middle)))
+            nearest = length;
+    }
+    return nearest;
+}
+
+double qb_search_longest(qb_timeline_t *timeline, const qb_query_t *query,
+                         qb_view_t view)
+{
+    qb_query_t trial = *query;
+    trial.lengths[QB_BY_FORECASTS] = trial.lengths[QB_BY_REQUESTS] = 0;
+    trial.lengths[view] = INFINITY;
+    double fits = 0;
+    double fails = INFINITY;
+    /* The end of a job's own reservation is not among the thresholds. */
+    if (query->demand->reservation ||
+        isnan(middle_threshold(timeline, view, fits, fails)) ||
+        qb_placement_now(timeline, &trial, NULL, NULL))
+        return INFINITY;
+    for (;;) {
+        trial.lengths[view] = middle_threshold(timeline, view, fits, fails);
+        if (isnan(trial.lengths[view]))
+            return fits;
+        if (qb_placement_now(timeline, &trial, NULL, NULL))
+            fits = trial.lengths[view];
+        else
+            fails = trial.lengths[view];
+    }
+}
