@@ -7,14 +7,14 @@
 #define LAST_YEAR 9999
 
 /* A date's pieces, in the order written. */
-typedef struct pieces {
+typedef struct qb_date_pieces {
     double numbers[3];
     size_t count;
     int month;   /* From 1 if it was written as a word, else 0. */
     bool dotted; /* Those who write 01.02.2026 put the day first. */
     bool has_time, zoned;
     double time, offset; /* Seconds. */
-} pieces_t;
+} qb_date_pieces_t;
 
 static bool is_leap(int year)
 {
@@ -55,7 +55,7 @@ static int find_name(qb_span_t word, const char *const *names, int count)
     return 0;
 }
 
-static bool apply_half_day(pieces_t *pieces, bool afternoon)
+static bool apply_half_day(qb_date_pieces_t *pieces, bool afternoon)
 {
     const double half = QB_SECONDS_PER_DAY / 2;
     if (!pieces->has_time || pieces->time >= half + QB_SECONDS_PER_HOUR)
@@ -64,7 +64,7 @@ static bool apply_half_day(pieces_t *pieces, bool afternoon)
     return true;
 }
 
-static bool take_word(qb_span_t *rest, pieces_t *pieces)
+static bool take_word(qb_span_t *rest, qb_date_pieces_t *pieces)
 {
     static const char *const months[MONTHS] = {"jan", "feb", "mar", "apr",
                                                "may", "jun", "jul", "aug",
@@ -90,7 +90,7 @@ static bool take_word(qb_span_t *rest, pieces_t *pieces)
 }
 
 /* Takes what follows the hour and its colon. */
-static bool take_time(qb_span_t *rest, double hour, pieces_t *pieces)
+static bool take_time(qb_span_t *rest, double hour, qb_date_pieces_t *pieces)
 {
     double minute = 0;
     double second = 0;
@@ -108,7 +108,7 @@ static bool take_time(qb_span_t *rest, double hour, pieces_t *pieces)
 }
 
 /* "+01:00", "-0500" or "+01". */
-static bool take_offset(qb_span_t *rest, pieces_t *pieces)
+static bool take_offset(qb_span_t *rest, qb_date_pieces_t *pieces)
 {
     double sign = rest->text[0] == '-' ? -1 : 1;
     *rest = qb_span_after(*rest, 1);
@@ -130,7 +130,7 @@ static bool take_offset(qb_span_t *rest, pieces_t *pieces)
     return hours < 24 && minutes < 60;
 }
 
-static bool take_piece(qb_span_t *rest, pieces_t *pieces)
+static bool take_piece(qb_span_t *rest, qb_date_pieces_t *pieces)
 {
     double number = 0;
     if (qb_span_take_whole(rest, &number)) {
@@ -151,7 +151,7 @@ static bool take_piece(qb_span_t *rest, pieces_t *pieces)
     return c == '-' || c == ' ' || c == '/' || c == '.' || c == ',' || c == '_';
 }
 
-static qb_parsed_t read_day_and_month(const pieces_t *pieces,
+static qb_parsed_t read_day_and_month(const qb_date_pieces_t *pieces,
                                       qb_date_order_t *order, double *days)
 {
     const double *numbers = pieces->numbers;
@@ -169,8 +169,8 @@ static qb_parsed_t read_day_and_month(const pieces_t *pieces,
     return QB_PARSED;
 }
 
-static qb_parsed_t read_days(const pieces_t *pieces, qb_date_order_t *order,
-                             double *days)
+static qb_parsed_t read_days(const qb_date_pieces_t *pieces,
+                             qb_date_order_t *order, double *days)
 {
     const double *numbers = pieces->numbers;
     if (pieces->count != (pieces->month ? 2 : 3))
@@ -187,10 +187,41 @@ static qb_parsed_t read_days(const pieces_t *pieces, qb_date_order_t *order,
     return valid ? QB_PARSED : QB_MALFORMED;
 }
 
+static int two_digits(const char *text)
+{
+    bool sound = qb_is_digit(text[0]) && qb_is_digit(text[1]);
+    return sound ? (text[0] - '0') * 10 + (text[1] - '0') : -1;
+}
+
+/* Most logs have no other form than "2026-03-02T09:00:00". */
+static bool parse_usual(qb_span_t text, qb_date_t *out)
+{
+    const char *at = text.text;
+    if (text.length != strlen("2026-03-02T09:00:00") || at[4] != '-' ||
+        at[7] != '-' || (at[10] != 'T' && at[10] != ' ') || at[13] != ':' ||
+        at[16] != ':')
+        return false;
+    int century = two_digits(at), year = two_digits(at + 2);
+    int hour = two_digits(at + 11), minute = two_digits(at + 14),
+        second = two_digits(at + 17);
+    double days = 0;
+    if (century < 1 || (year | hour | minute | second) < 0 || hour > 23 ||
+        minute > 59 || second > 60 ||
+        !count_days(century * 100 + year, two_digits(at + 5),
+                    two_digits(at + 8), &days))
+        return false;
+    *out = (qb_date_t){days * QB_SECONDS_PER_DAY +
+                           ((hour * 60 + minute) * 60 + second),
+                       false};
+    return true;
+}
+
 qb_parsed_t qb_parse_date(qb_span_t text, qb_date_order_t *order,
                           qb_date_t *out)
 {
-    pieces_t pieces = {0};
+    if (parse_usual(text, out))
+        return QB_PARSED;
+    qb_date_pieces_t pieces = {0};
     while (text.length)
         if (!take_piece(&text, &pieces))
             return QB_MALFORMED;

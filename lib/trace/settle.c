@@ -30,6 +30,7 @@ static qbid_status_t check_ranges(qbid_trace_t *trace, const qb_entry_t *entry)
         {"memory", AT(used_memory), QB_MAX_MAGNITUDE},
     };
 #undef AT
+#pragma GCC unroll 32
     for (size_t i = 0; i < QB_COUNT(ranges); i++) {
         const double *value =
             (const void *)((const char *)entry + ranges[i].offset);
@@ -94,6 +95,7 @@ static void round_times(qb_entry_t *entry)
     double *const times[] = {&entry->submit,   &entry->eligible,
                              &entry->start,    &entry->end,
                              &entry->run_time, &entry->cpu_time};
+#pragma GCC unroll 8
     for (size_t i = 0; i < QB_COUNT(times); i++)
         if (*times[i] > 0 && *times[i] != (double)(int64_t)*times[i])
             *times[i] = round(*times[i] * 1e6) / 1e6;

@@ -71,16 +71,21 @@ static inline int qb_span_compare(qb_span_t a, qb_span_t b)
 /* In any letter case. */
 static inline bool qb_span_is(qb_span_t span, const char *word)
 {
-    return span.length && qb_lower(span.text[0]) == qb_lower(word[0]) &&
+    if (!span.length || qb_lower(span.text[0]) != qb_lower(word[0]) ||
+        span.length != strlen(word))
+        return false;
+    return memcmp(span.text, word, span.length) == 0 ||
            qb_is_word(span.text, span.length, word);
 }
 
 /* In any letter case. */
 static inline bool qb_span_starts(qb_span_t span, const char *prefix)
 {
-    size_t length = strlen(prefix);
-    return span.length >= length &&
-           qb_span_is((qb_span_t){span.text, length}, prefix);
+    size_t same = 0;
+    while (prefix[same] && same < span.length &&
+           qb_lower(span.text[same]) == qb_lower(prefix[same]))
+        same++;
+    return !prefix[same];
 }
 
 /* The first or the last byte; NUL if the span is empty. */

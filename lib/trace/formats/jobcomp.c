@@ -27,8 +27,8 @@ static const struct {
 
 static bool starts_record(qb_span_t line)
 {
-    return qb_span_starts(line, "JobId=") &&
-           qb_span_search(line, qb_span_of(" UserId="));
+    return qb_span_starts(qb_span_take(&line, ' '), "JobId=") &&
+           qb_span_starts(line, "UserId=");
 }
 
 static qb_match_t match(const qbid_trace_t *trace, qb_span_t line,
@@ -138,7 +138,13 @@ static size_t find_middles(qb_span_t text, qb_row_t *row, qb_span_t *tail)
 
 static bool ends_record(qb_span_t line)
 {
-    return qb_span_search(line, qb_span_of(" ExitCode=")) != NULL;
+    enum {
+        USUAL_TAIL = 32
+    };
+    const qb_span_t key = QB_LITERAL(" ExitCode=");
+    size_t head = line.length > USUAL_TAIL ? line.length - USUAL_TAIL : 0;
+    return qb_span_search(qb_span_after(line, head), key) ||
+           qb_span_search(line, key);
 }
 
 /* Line breaks in the name or the folder spread a record over several lines. */

@@ -3,17 +3,20 @@
 /* A spreadsheet's number for 1 January 1970. */
 #define SERIAL_EPOCH 25569
 
-static bool has_value(qb_span_t text)
+static bool is_placeholder(qb_span_t text)
 {
     static const char *const words[] = {
         "unknown", "none", "null", "na",  "n/a",    "nat", "invalid",
         "-",       "-1",   "-1.0", "\\N", "(null)", "#n/a"};
-    if (text.length == 0 || qb_is_digit(text.text[0]))
-        return text.length != 0;
     for (size_t i = 0; i < QB_COUNT(words); i++)
         if (qb_span_is(text, words[i]))
-            return false;
-    return !qb_span_starts(text, "partition");
+            return true;
+    return qb_span_starts(text, "partition");
+}
+
+static inline bool has_value(qb_span_t text)
+{
+    return text.length && (qb_is_digit(text.text[0]) || !is_placeholder(text));
 }
 
 qb_span_t qb_cell_text(qb_cells_t cells, qb_field_t field)
@@ -178,7 +181,7 @@ qbid_status_t qb_cell_duration(qb_cells_t cells, qb_field_t field,
     qb_span_t text = cells.row->cells[field];
     if (!has_value(text))
         return QBID_OK;
-    if (qb_parse_clock(text, &out->value)) {
+    if (qb_span_find(text, ':') && qb_parse_clock(text, &out->value)) {
         if (has_two_parts(text))
             out->form = QB_DURATION_TWO_PARTS;
         return QBID_OK;

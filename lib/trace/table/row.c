@@ -104,10 +104,12 @@ static void read_texts(qb_cells_t cells, qb_entry_t *entry)
 
     /* "12_[1-4]" is several jobs, which no raw identifier stands for. */
     qb_span_t shown = row->cells[QB_FIELD_ID];
-    const char *range = qb_span_search(shown, qb_span_of("_["));
+    const char *range = qb_span_find(shown, '[');
+    if (range && (range == shown.text || range[-1] != '_'))
+        range = NULL;
     if (range)
         entry->tasks =
-            qb_count_tasks(qb_span_between(range + 2, qb_span_end(shown)));
+            qb_count_tasks(qb_span_between(range + 1, qb_span_end(shown)));
     entry->texts[QBID_JOB_ID] =
         range ? shown : restore_id(cells.dialect, QB_FIELD_ID, qb_row_id(row));
 }
@@ -126,9 +128,11 @@ static void read_gpus(const qb_row_t *row, qb_entry_t *entry)
 }
 
 /* A list has the exact number where a column of its own has "1.02K". */
-static qbid_status_t read_count(qb_cells_t cells, qb_field_t field,
-                                double *count)
+static inline qbid_status_t read_count(qb_cells_t cells, qb_field_t field,
+                                       double *count)
 {
+    if (!cells.row->cells[field].length)
+        return QBID_OK;
     double listed = *count;
     QB_TRY(qb_cell_count(cells, field, count));
     if (listed > 0 && (isnan(*count) || *count == 0 ||
@@ -152,11 +156,13 @@ static qbid_status_t read_amounts(qb_cells_t cells, qb_entry_t *entry)
     QB_TRY(read_count(cells, QB_FIELD_GIVEN_NODES, &asked->nodes));
     QB_TRY(read_count(cells, QB_FIELD_NODES, &asked->nodes));
     QB_TRY(read_count(cells, QB_FIELD_GIVEN_NODES, &given->nodes));
-    if (!(asked->gpus > 0 || given->gpus > 0))
+    if (!(asked->gpus > 0 || given->gpus > 0) &&
+        (row->cells[QB_FIELD_GRES].length ||
+         row->cells[QB_FIELD_GIVEN_GRES].length))
         read_gpus(row, entry);
     QB_TRY(read_count(cells, QB_FIELD_GPUS, &asked->gpus));
     QB_TRY(read_count(cells, QB_FIELD_GIVEN_GPUS, &given->gpus));
-    if (!entry->request_count)
+    if (!entry->request_count && row->cells[QB_FIELD_GPU_TYPE].length)
         qb_entry_add_request(entry,
                              "gpu:", qb_cell_text(cells, QB_FIELD_GPU_TYPE),
                              qb_known_or(asked->gpus, given->gpus));
@@ -169,6 +175,12 @@ static qbid_status_t read_amounts(qb_cells_t cells, qb_entry_t *entry)
 static qbid_status_t read_used_memory(qb_cells_t cells, qb_entry_t *entry)
 {
     double largest = NAN, mean = NAN, processes = NAN;
+    const qb_span_t *texts = cells.row->cells;
+    if (!(texts[QB_FIELD_USED_MEMORY].length |
+          texts[QB_FIELD_USED_TRES].length |
+          texts[QB_FIELD_LARGEST_PROCESS].length |
+          texts[QB_FIELD_MEAN_PROCESS].length))
+        return QBID_OK;
     QB_TRY(qb_cell_memory(cells, QB_FIELD_USED_MEMORY, entry,
                           &entry->used_memory));
     if (isnan(entry->used_memory))

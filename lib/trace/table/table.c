@@ -91,20 +91,30 @@ static qb_span_t unguard(qb_span_t text)
     return qb_span_after(text, guarded);
 }
 
+static void list_fields(qb_log_table_t *table)
+{
+    qb_field_t *next = table->fields;
+    for (qb_field_t field = 0; field < QB_FIELDS; field++)
+        if (table->dialect.columns[field].present)
+            *next++ = field;
+    *next = QB_FIELD_NONE;
+    qb_row_clear(&table->row);
+}
+
 static const qb_row_t *pick_cells(qb_log_table_t *table)
 {
     qb_row_t *row = &table->row;
     row->last = QB_FIELD_NONE;
-    for (int field = 0; field < QB_FIELDS; field++) {
+    for (const qb_field_t *next = table->fields; *next != QB_FIELD_NONE;
+         next++) {
+        const qb_field_t field = *next;
         const qb_column_t *column = &table->dialect.columns[field];
-        if (!column->present)
-            continue;
         qb_span_t cell = table->cells[column->index];
         /* CSV has quotes to say that spaces belong to a text. */
         bool verbatim = table->guarded && field <= QB_FIELD_EXECUTABLE;
         row->cells[field] = verbatim ? unguard(cell) : qb_trim_blanks(cell);
         if (column->index + 1 == table->count)
-            row->last = (qb_field_t)field;
+            row->last = field;
     }
     return row;
 }
@@ -176,7 +186,7 @@ static qbid_status_t study_units(qbid_trace_t *trace)
     if (dialect->run_time_may_be_limit && 2 * study.agreeing <= study.runs) {
         dialect->run_time_may_be_limit = false;
         qb_dialect_move(dialect, QB_FIELD_RUN_TIME, QB_FIELD_WALL_LIMIT);
-        qb_row_clear(&table->row);
+        list_fields(table);
         study = (qb_duration_study_t){0};
         QB_TRY(gather_units(trace, &study));
     }
@@ -217,7 +227,7 @@ static qbid_status_t name_columns(qbid_trace_t *trace)
         if (!qb_span_is_blank(table->cells[i]))
             table->least = i + 1;
     }
-    qb_row_clear(&table->row);
+    list_fields(table);
     table->has_units = false;
     return QBID_OK;
 }

@@ -24,6 +24,7 @@ typedef struct qb_log_table {
     size_t least; /* Cells up to the last that has a heading. */
     bool is_free[QB_MAX_COLUMNS];
     qb_dialect_t dialect;
+    qb_field_t fields[QB_FIELDS + 1]; /* Those it has, then QB_FIELD_NONE. */
     qb_row_t row;
     bool started, has_rows;
     bool has_notation, has_units; /* The first rows were studied for them. */
