@@ -77,6 +77,18 @@ START_TEST(sacct_gives_what_was_asked_for_and_what_was_held)
 }
 END_TEST
 
+START_TEST(node_lists_have_one_spelling_and_a_bounded_size)
+{
+    assert_ok(read_text(JOB "NodeList\n1|al|9|5|F|n03 "
+                            "n01,n02,n01\n2|al|9|5|F|r[1-2]n[1-50000]\n3|al|9|"
+                            "5|F|a[1-999]b[1-999]c\n4|al|9|5|F|n[1-\n"));
+    const char *const lists[] = {"n[01-03]", "r1n[1-50000],r2n[1-50000]", "",
+                                 ""};
+    for (int i = 0; i < COUNT(lists); i++)
+        ck_assert_str_eq(got.nodes[i], lists[i]);
+}
+END_TEST
+
 START_TEST(a_job_used_the_memory_of_its_largest_step)
 {
     assert_ok(read_text(JOB "NTasks|MaxRSS|AveRSS|TRESUsageInTot\n"
@@ -235,6 +247,7 @@ void add_tests(TCase *tests)
 {
     add_cases(tests, gpus_are_counted_once_and_keep_their_type, gpus);
     tcase_add_test(tests, sacct_gives_what_was_asked_for_and_what_was_held);
+    tcase_add_test(tests, node_lists_have_one_spelling_and_a_bounded_size);
     tcase_add_test(tests, a_job_used_the_memory_of_its_largest_step);
     tcase_add_test(tests, slurms_database_marks_memory_for_each_processor);
     tcase_add_test(tests, sacct_json_has_the_same_and_keeps_any_bytes);

@@ -7,6 +7,9 @@
 
 #define MAX_DIGITS 15
 
+/* Keeps a short list such as "a[1-999]b[1-999]c" from filling the memory. */
+#define MAX_RANGES_PER_BYTE 32
+
 /* Names that end in consecutive numbers of one length, or one without any. */
 typedef struct qb_host_range {
     size_t prefix_offset; /* In the set's `prefixes`, which may move. */
@@ -21,6 +24,7 @@ typedef struct qb_host_set {
     char *prefixes;
     size_t prefixes_length, prefixes_capacity;
     size_t hosts, bytes; /* Of all the names, with a NUL for each. */
+    size_t most_ranges;  /* 0 for any number. */
     qb_span_t list;
     qbid_error_t *err;
 } qb_host_set_t;
@@ -77,6 +81,8 @@ static qbid_status_t add_range(qb_host_set_t *set, qb_host_range_t range)
     size_t length = range.prefix.length;
     QB_TRY(check_length(set, length + range.digits));
     QB_TRY(check_count(set, range.high - range.low + 1));
+    if (set->most_ranges && set->count == set->most_ranges)
+        return refuse(set, "it has no compact spelling");
     if (!qb_reserve(set->ranges, set->capacity, set->count + 1) ||
         !qb_reserve(set->prefixes, set->prefixes_capacity,
                     set->prefixes_length + length + 1))
@@ -334,7 +340,8 @@ qbid_status_t qbid_hosts_compress(const char *const *names, size_t count,
 
 qbid_status_t qb_hosts_normalise(qb_span_t list, char **out, qbid_error_t *err)
 {
-    qb_host_set_t set = {.err = err};
+    qb_host_set_t set = {.most_ranges = MAX_RANGES_PER_BYTE * list.length,
+                         .err = err};
     qbid_status_t status = add_list(&set, list);
     if (status == QBID_OK)
         status = write_list(&set, out);

@@ -5,8 +5,8 @@
 #include "core/text/span.h"
 
 /*
- * Respells a list as qbid_hosts_compress() would its names, in time that does
- * not grow with the length of its ranges. Release `out` with free().
+ * Respells a list as qbid_hosts_compress() would its names, in time that grows
+ * only with its text, or refuses it. Release `out` with free().
  */
 qbid_status_t qb_hosts_normalise(qb_span_t list, char **out, qbid_error_t *err);
 

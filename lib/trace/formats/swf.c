@@ -202,7 +202,7 @@ static qbid_ending_t ending_of(const qb_swf_reader_t *swf, double status)
 {
     if (swf->has_exit_codes && !isnan(status))
         return status == 0 ? QBID_COMPLETED : QBID_FAILED;
-    if (swf->has_no_parts && status == PART)
+    if (swf->has_no_parts && is_part(status))
         return QBID_ENDED;
     if (status == COMPLETED || status == LAST_PART_COMPLETED)
         return QBID_COMPLETED;

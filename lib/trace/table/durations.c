@@ -100,7 +100,6 @@ void qb_durations_study(qb_duration_study_t *study, qb_cells_t cells)
     qb_entry_t entry;
     qb_entry_clear(&entry);
     qb_duration_t run, limit;
-    study->rows++;
     if (read_moments(cells, NAN, &entry) != QBID_OK)
         return;
     qb_interval_t interval = interval_of(&entry);

@@ -18,7 +18,6 @@ typedef struct qb_duration_study {
         double most_used; /* The largest run time for one of a limit. */
     } forms[QB_DURATION_WITH_UNIT];
     size_t runs, agreeing; /* Of any form. */
-    size_t rows;
 } qb_duration_study_t;
 
 /* Whether the table has the columns for that. */

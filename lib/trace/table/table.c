@@ -1,6 +1,7 @@
 #include "trace/table/table.h"
 
 #include "core/array.h"
+#include "core/hash.h"
 #include "trace/table/durations.h"
 
 #include <stdlib.h>
@@ -76,10 +77,10 @@ bool qb_log_table_fits(const qb_log_table_t *table)
     return table->count >= table->least && is_empty_from(table, table->width);
 }
 
-static bool has_digit(qb_span_t text)
+static bool has_any(qb_span_t text, bool (*test)(char))
 {
     for (size_t i = 0; i < text.length; i++)
-        if (qb_is_digit(text.text[i]))
+        if (test(text.text[i]))
             return true;
     return false;
 }
@@ -165,10 +166,10 @@ static qbid_status_t gather_units(qbid_trace_t *trace,
            (needs_runs && !study->runs ? LONGEST_PREVIEW : USUAL_PREVIEW)) {
         qbid_status_t status = preview_row(trace, &cursor);
         qb_span_t text = qb_log_table_text(table);
-        if (status == QBID_DONE || (study->rows && !has_digit(text) &&
-                                    qb_is_letter(qb_span_first(text))))
+        if (status == QBID_DONE ||
+            (!has_any(text, qb_is_digit) && has_any(text, qb_is_letter)))
             break;
-        if (status == QB_SKIPPED || !has_digit(text))
+        if (status == QB_SKIPPED)
             continue;
         QB_TRY(status);
         QB_TRY(qb_dialect_study_labels(dialect, trace, &table->row));
@@ -249,6 +250,7 @@ static qbid_status_t read_header(qbid_trace_t *trace, qb_cursor_t cursor)
 {
     qb_log_table_t *table = trace->state;
     table->width = table->least = table->count = 0;
+    table->header_hash = 0;
     if (qb_columns_are_listed(trace->columns) && table->delimiter[0]) {
         for (qb_span_t rest = qb_span_of(trace->columns); rest.length;)
             qb_log_table_add_cell(table, qb_columns_take(&rest));
@@ -258,6 +260,7 @@ static qbid_status_t read_header(qbid_trace_t *trace, qb_cursor_t cursor)
     QB_TRY(table->split(trace, &cursor));
     QB_TRY(check_explained(trace));
     QB_TRY(name_columns(trace));
+    table->header_hash = qb_hash_bytes(table->text, table->length);
     qb_source_advance(&trace->source, cursor);
     return QBID_OK;
 }
@@ -297,11 +300,18 @@ qbid_status_t qb_log_table_start(qbid_trace_t *trace, qb_cursor_t matched)
 static qbid_status_t take_heading(qbid_trace_t *trace, qb_cursor_t cursor,
                                   bool *handled)
 {
-    const qb_log_table_t *table = trace->state;
+    qb_log_table_t *table = trace->state;
     if (qb_columns_are_listed(trace->columns) && table->delimiter[0]) {
         *handled = !table->has_rows;
         if (*handled)
             qb_source_advance(&trace->source, cursor);
+        return QBID_OK;
+    }
+    if (table->delimiter[0] &&
+        qb_hash_bytes(table->text, table->length) == table->header_hash) {
+        qb_source_advance(&trace->source, cursor);
+        table->has_units = false;
+        *handled = true;
         return QBID_OK;
     }
     if (trace->skips[QBID_SKIP_DAMAGED].count >
@@ -323,8 +333,12 @@ static qbid_status_t take_record(qbid_trace_t *trace)
     qbid_status_t status = QBID_OK;
     if (!qb_span_is_blank(qb_log_table_text(table))) {
         bool handled = false;
-        if (!has_digit(qb_log_table_text(table)))
+        if (!has_any(qb_log_table_text(table), qb_is_digit)) {
             QB_TRY(take_heading(trace, cursor, &handled));
+        } else if (!table->has_units) {
+            QB_TRY(preview(trace));
+            handled = true; /* It is taken again, now that it can be read. */
+        }
         if (handled) {
             table->count = 0;
             return QBID_OK;
@@ -342,11 +356,9 @@ static qbid_status_t take_record(qbid_trace_t *trace)
 qbid_status_t qb_log_table_next(qbid_trace_t *trace, qb_entry_t *entry)
 {
     qb_log_table_t *table = trace->state;
-    do {
-        if (!table->has_units)
-            QB_TRY(preview(trace));
+    do
         QB_TRY(take_record(trace));
-    } while (is_empty_from(table, 0));
+    while (is_empty_from(table, 0));
 
     if (table->count < table->least)
         return qb_too_short(trace, "it has %zu fields instead of %zu",

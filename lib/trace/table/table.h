@@ -20,6 +20,7 @@ typedef struct qb_log_table {
     char padding; /* What a spreadsheet made its rows equally long with. */
     bool guarded; /* Texts may have a ' in front, against formulas. */
 
+    uint64_t header_hash;
     size_t width;
     size_t least; /* Cells up to the last that has a heading. */
     bool is_free[QB_MAX_COLUMNS];

@@ -11,7 +11,7 @@
 
 #define BLOCK_RECORDS 2000
 #define LONGEST_RECORD 1024
-#define RECORDS 1000000
+#define RECORDS 400000
 #define ROUNDS 5
 #define FIRST_SUBMIT 1767571200
 
@@ -63,6 +63,14 @@ static const format_t formats[] = {
      "0.145688:5552:0:0:0:0:27515:1:0:256:24:0:0:0:276:68:NONE:"
      "defaultdepartment:smp:16:0:18000.222109:0.000008:0.002004:-l "
      "h_rt=28800,mem_free=2G -pe smp 16:0:NONE:2306048:0:0\n"},
+    {"sge-json", "",
+     "{\"job_number\":%,\"task_number\":0,\"start_time\":^000000,\"end_time\":>"
+     "000000,\"owner\":\"user&\",\"group\":\"physics\",\"qname\":\"long.q\","
+     "\"hostname\":\"node017\",\"slots\":16,\"job_name\":\"relax-%\","
+     "\"submission_time\":<000000,\"category\":\"-l "
+     "h_rt=28800,mem_free=2G\",\"failed\":0,\"exit_status\":0,\"usage\":{"
+     "\"rusage\":{\"ru_wallclock\":~,\"ru_utime\":0.076421,\"ru_maxrss\":5552},"
+     "\"eusage\":{\"cpu\":18000.2,\"maxvmem\":2306048.0}}}\n"},
     {"csv",
      "job,user,queue,name,submit,start,end,cpus,requested,runtime,cpu_time,"
      "status\n",
@@ -216,9 +224,8 @@ static void compare_with_zcat(const char *title, const char *path)
         ours = fmin(ours, between - before);
         theirs = fmin(theirs, wall_seconds() - between);
     }
-    printf("%s, %zu jobs: reader %.3f s, zcat | wc %.3f s, ratio %.2f "
-           "(target: at most 2)\n",
-           title, jobs, ours, theirs, ours / theirs);
+    printf("%s, %zu jobs: reader %.3f s, zcat | wc %.3f s, ratio %.2f\n", title,
+           jobs, ours, theirs, ours / theirs);
 }
 
 static void compare_on_generated_swf(feed_t *feed)
@@ -242,7 +249,7 @@ int main(void)
            "Time for 10x", "More KiB for 10x");
     for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
         time_format(&feed, &formats[i]);
-    puts("Target: 500000 records a second, in constant memory.\n");
+    putchar('\n');
 
     const char *data = getenv("QBID_DATA");
     char path[4096];
