@@ -119,6 +119,7 @@ static bool add_row(qbid_sheet_t *sheet, size_t line, qb_span_t *cells,
 {
     size_t width = 0, bytes = 0;
     for (size_t i = 0; i < count; i++) {
+        cells[i].length = strnlen(cells[i].text, cells[i].length);
         cells[i] = qb_trim_blanks(cells[i]);
         bytes += cells[i].length + 1;
         width = cells[i].length ? i + 1 : width;

@@ -153,7 +153,7 @@ static void join_resized(qbid_workload_t *workload,
             continue;
         uint64_t key = qb_hash_add(qb_hash_text(job->id), job->user);
         qb_workload_job_t **first = qb_table_find(open, key);
-        if (first && (*first)->resized &&
+        if (first && (*first)->resized && job->start >= (*first)->start &&
             fabs(job->start - (*first)->end) <= RESIZE_SECONDS) {
             extend(*first, job);
             job->tasks = DROPPED;

@@ -3,6 +3,8 @@
 #include "core/array.h"
 #include "trace/reader.h"
 
+#include <float.h>
+
 qb_workload_job_t *qb_workload_append(qbid_workload_t *workload)
 {
     if (!qb_reserve(workload->jobs, workload->capacity, workload->count + 1))
@@ -87,6 +89,12 @@ static double amount_of(const qbid_outcome_t *outcome, uint32_t bit,
     return outcome->present & bit && value > 0 ? value : NAN;
 }
 
+/* A count above 0 stays so. */
+static float narrow(double count)
+{
+    return count > 0 && count < FLT_MIN ? FLT_MIN : (float)count;
+}
+
 static void keep_numbers(const qbid_job_t *job, const qbid_outcome_t *outcome,
                          qb_workload_job_t *record)
 {
@@ -103,11 +111,11 @@ static void keep_numbers(const qbid_job_t *job, const qbid_outcome_t *outcome,
     record->cpu_time =
         present(outcome, QBID_OUTCOME_CPU_TIME, outcome->cpu_time);
     record->given_cpus =
-        (float)amount_of(outcome, QBID_OUTCOME_CPUS, outcome->cpus);
+        narrow(amount_of(outcome, QBID_OUTCOME_CPUS, outcome->cpus));
     record->given_nodes =
-        (float)amount_of(outcome, QBID_OUTCOME_NODES, outcome->nodes);
+        narrow(amount_of(outcome, QBID_OUTCOME_NODES, outcome->nodes));
     record->given_gpus =
-        (float)amount_of(outcome, QBID_OUTCOME_GPUS, outcome->gpus);
+        narrow(amount_of(outcome, QBID_OUTCOME_GPUS, outcome->gpus));
     record->given_memory =
         amount_of(outcome, QBID_OUTCOME_GIVEN_MEMORY, outcome->given_memory);
     record->used_memory =
@@ -115,10 +123,11 @@ static void keep_numbers(const qbid_job_t *job, const qbid_outcome_t *outcome,
 
     record->requested = limit_of(job, QBID_JOB_WALL_TIME);
     record->requested_cpu_time = limit_of(job, QBID_JOB_CPU_TIME);
-    record->requested_cpus = (float)qb_job_number(job, QBID_JOB_CPUS, NAN);
+    record->requested_cpus = narrow(qb_job_number(job, QBID_JOB_CPUS, NAN));
     record->nodes =
-        (float)qb_job_number(job, QBID_JOB_NODES, record->given_nodes);
-    record->gpus = (float)qb_job_number(job, QBID_JOB_GPUS, record->given_gpus);
+        narrow(qb_job_number(job, QBID_JOB_NODES, record->given_nodes));
+    record->gpus =
+        narrow(qb_job_number(job, QBID_JOB_GPUS, record->given_gpus));
     record->memory = qb_job_number(job, QBID_JOB_MEMORY, record->given_memory);
     record->tasks = (uint32_t)qb_job_number(job, QBID_JOB_TASKS, 1);
     record->exclusive =
@@ -130,7 +139,7 @@ static bool keep_extras(qbid_workload_t *workload,
                         const qbid_workload_hooks_t *hooks, qbid_trace_t *trace,
                         qb_workload_job_t *record)
 {
-    record->requested_cpus = (float)trace->held.requested_cpus;
+    record->requested_cpus = narrow(trace->held.requested_cpus);
     record->resized = trace->held.resized;
     const char *nodes = qb_node_list_spell(&trace->held.nodes);
     return nodes && (!*nodes ||
