@@ -14,13 +14,14 @@
 #define WANTED_MISS_RATE 0.035
 #define CAUTION_STEP 0.02
 
-#define WORK_RISK 0.018
+#define MOST_WORK_RISK 0.2
+#define WORK_RISK_SLOPE 60
+#define LEAST_WORK_RISK 0.004
 #define USUAL_JOBS 4
-#define WORK_RATE 0.001
-#define MOST_WORK_RATIO 100
+#define WORK_FADING (1 - 1e-5)
 
 #define SAFE_BURST 3
-#define MOST_MEMORY_FACTOR 2
+#define MOST_MEMORY_FACTOR 1.7
 #define SIBLING_FACTOR 2
 
 /*
@@ -33,11 +34,28 @@ float qb_neural_risk(const qb_neural_t *neural,
 {
     bool wary = query->request == 0 ||
                 query->in_flight + query->tasks > MANY_OPEN_TASKS;
-    /* A young network has seen too little to know its own tails. */
-    float maturity = (float)qb_clamp(
-        (double)neural->learner.steps / MATURE_STEPS, LEAST_MATURITY, 1);
+    /* A young network underrates the long tails of run times. */
+    double least = query->target == QB_PROFILE_RUN_TIME ? LEAST_MATURITY : 1;
+    float maturity =
+        (float)qb_clamp((double)neural->learner.steps / MATURE_STEPS, least, 1);
     return maturity * (wary ? WARY_MISS_RATE : (float)MISS_RATE) /
            (1 + history->caution);
+}
+
+/*
+ * The seconds that the runs past the bound may add to a job's mean. A job that
+ * is small beside the site's usual one may risk more, and all jobs risk less
+ * the more of the site's work has passed its bound.
+ */
+static double allowed_work(const qb_neural_work_t *work, double mean,
+                           double cpus)
+{
+    if (work->all < 1 || work->jobs < 1)
+        return mean;
+    double risk =
+        MOST_WORK_RISK * qb_exp(-WORK_RISK_SLOPE * work->missed / work->all);
+    return qb_max(risk, LEAST_WORK_RISK) *
+           (mean + USUAL_JOBS * work->all / work->jobs / cpus);
 }
 
 /* The least time such that the longer runs add `allowed` seconds to the mean.
@@ -92,11 +110,8 @@ double qb_neural_widen(const qb_neural_t *neural,
     double factor = burst_factor(history, job, query);
     if (query->target == QB_PROFILE_MEMORY)
         return quantile * qb_min(factor, MOST_MEMORY_FACTOR);
-    /* A job that is small beside the site's usual one may risk more. */
-    double allowed =
-        WORK_RISK *
-        (forecast->mean + USUAL_JOBS * neural->usual_work / query->cpus) /
-        (1 + history->caution);
+    double allowed = allowed_work(&neural->work, forecast->mean, query->cpus) /
+                     (1 + history->caution);
     return qb_max(qb_max(quantile * factor, time_past_work(forecast, allowed)),
                   SIBLING_FACTOR * sibling_age(history, job, query->now));
 }
@@ -112,9 +127,10 @@ void qb_neural_adjust_bound(qb_neural_t *neural, qb_neural_history_t *history,
     history->caution = (float)qb_clamp((1 + history->caution) * factor - 1,
                                        QB_LEAST_CAUTION, QB_MOST_CAUTION);
 
-    double usual = neural->usual_work;
-    double work = qb_min(result->actual * result->cpus,
-                         MOST_WORK_RATIO * (usual + QB_SECONDS_PER_HOUR));
-    neural->usual_work =
-        (float)qb_min(usual + WORK_RATE * (work - usual), QB_MAX_MAGNITUDE);
+    qb_neural_work_t *sums = &neural->work;
+    double work = result->actual * result->cpus;
+    sums->jobs = WORK_FADING * sums->jobs + 1;
+    sums->all = qb_min(WORK_FADING * sums->all + work, QB_MAX_MAGNITUDE);
+    sums->missed =
+        qb_min(WORK_FADING * sums->missed + missed * work, sums->all);
 }

@@ -7,7 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-#define SMALL_BURST 10
 #define EXAMPLES_OF_AN_ARRAY 16
 #define REPLAYED_EXAMPLES 8
 #define EVICTION_DRAWS 2
@@ -66,11 +65,14 @@ void qb_learner_init(qb_neural_learner_t *learner, uint64_t seed)
     learner->network.averaged = *weights;
 }
 
-float qb_neural_example_chance(const qb_neural_attrs_t *job, uint32_t tasks)
+float qb_neural_example_chance(const qb_neural_attrs_t *job,
+                               const qb_profile_query_t *query)
 {
+    /* The jobs of a burst are even more alike in memory than in time. */
+    double small_burst = query->target == QB_PROFILE_MEMORY ? 2 : 10;
     return (
-        float)(sqrt(SMALL_BURST / qb_max(job->of[QB_ATTR_BURST], SMALL_BURST)) *
-               qb_min((double)EXAMPLES_OF_AN_ARRAY / tasks, 1));
+        float)(sqrt(small_burst / qb_max(job->of[QB_ATTR_BURST], small_burst)) *
+               qb_min((double)EXAMPLES_OF_AN_ARRAY / query->tasks, 1));
 }
 
 bool qb_learner_wants(qb_neural_learner_t *learner, float chance)

@@ -30,7 +30,8 @@ void qb_learner_init(qb_neural_learner_t *learner, uint64_t seed);
  * The chance that a task of this job becomes an example. Jobs submitted
  * together say much the same, so the more there are, the fewer of them count.
  */
-float qb_neural_example_chance(const qb_neural_attrs_t *job, uint32_t tasks);
+float qb_neural_example_chance(const qb_neural_attrs_t *job,
+                               const qb_profile_query_t *query);
 
 bool qb_learner_wants(qb_neural_learner_t *learner, float chance);
 

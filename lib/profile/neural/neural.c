@@ -37,7 +37,7 @@ static qbid_status_t create(const qb_profile_model_setup_t *setup,
         return qb_fail_memory(err);
     neural->kernel = find_kernel(setup->kernel);
     neural->tolerance = QB_FIRST_TOLERANCE;
-    neural->usual_work = 0;
+    neural->work = (qb_neural_work_t){0};
     qb_neural_grid_init(&neural->grid);
     qb_learner_init(&neural->learner, setup->seed);
     *shared = neural;
@@ -118,7 +118,7 @@ static bool submit(const qb_profile_blocks_t *blocks,
     ticket->owner =
         (uint16_t)(qb_hash_text(qb_job_text(query->job, QBID_JOB_USER)) %
                    QB_OWNERS);
-    float chance = qb_neural_example_chance(&ticket->attrs, query->tasks);
+    float chance = qb_neural_example_chance(&ticket->attrs, query);
     ticket->example_chance = query->tasks > 1 ? chance : 1;
     return query->tasks > 1 || qb_learner_wants(&neural->learner, chance);
 }

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define TOLERATED_ERRORS 50
+#define TOLERATED_ERRORS 40
 #define TOLERANCE_RATE 0.001
 #define LOG_IDLE (-13)
 #define IDLE_WEIGHT 1e-3

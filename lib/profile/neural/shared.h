@@ -4,10 +4,15 @@
 
 #include "profile/neural/learner.h"
 
+/* Fading sums over the site's finished jobs, and their processor seconds. */
+typedef struct qb_neural_work {
+    double jobs, all, missed;
+} qb_neural_work_t;
+
 typedef struct qb_neural {
     const qb_neural_kernel_t *kernel;
-    float tolerance;  /* Seconds of error that cost as much as all accuracy. */
-    float usual_work; /* A fading mean of the jobs' processor seconds. */
+    float tolerance; /* Seconds of error that cost as much as all accuracy. */
+    qb_neural_work_t work;
     qb_neural_grid_t grid;
     qb_neural_learner_t learner;
 } qb_neural_t;

@@ -157,7 +157,9 @@ void qb_neural_write_shared(const void *shared, bool with_examples,
     const qb_neural_t *neural = shared;
     const qb_neural_learner_t *learner = &neural->learner;
     qb_put_f32(writer, neural->tolerance);
-    qb_put_f32(writer, neural->usual_work);
+    qb_put_f64(writer, neural->work.jobs);
+    qb_put_f64(writer, neural->work.all);
+    qb_put_f64(writer, neural->work.missed);
     const qb_neural_network_t *network = &learner->network;
     write_weights(writer, &network->trained, -LARGEST_WEIGHT, LARGEST_WEIGHT);
     write_weights(writer, &network->averaged, -LARGEST_WEIGHT, LARGEST_WEIGHT);
@@ -185,8 +187,11 @@ void qb_neural_read_shared(void *shared, qb_reader_t *reader)
     qb_neural_learner_t *learner = &neural->learner;
     read_floats(reader, &neural->tolerance, 1, QB_LEAST_TOLERANCE,
                 QB_MOST_TOLERANCE);
-    if (reader->version >= 2)
-        read_floats(reader, &neural->usual_work, 1, 0, (float)QB_MAX_MAGNITUDE);
+    if (reader->version >= 2) {
+        neural->work.jobs = qb_get_amount(reader);
+        neural->work.all = qb_get_amount(reader);
+        neural->work.missed = qb_get_within(reader, 0, neural->work.all);
+    }
     qb_neural_network_t *network = &learner->network;
     read_weights(reader, &network->trained, -LARGEST_WEIGHT, LARGEST_WEIGHT);
     read_weights(reader, &network->averaged, -LARGEST_WEIGHT, LARGEST_WEIGHT);
