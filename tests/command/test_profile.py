@@ -100,6 +100,38 @@ class Scores(CommandTest):
             self.assertEqual(before[:251], after[:251], model)
             self.assertNotEqual(before[251:], after[251:], model)
 
+    def test_a_forecast_at_the_start_sees_what_ended_in_the_wait(self):
+        log = self.write("log.swf", swf([(1, 0, 0, 100, 900, 7), (2, 10, 500, 50, 900, 7), (3, 20, 0, 300, 900, 7)]))
+        for moment, expected in ("submit", "900"), ("start", "200"):
+            rows = csv_rows(self.qbid("profile", log, "--model", "last2", "--at", moment, "--predictions", "-").stdout)
+            self.assertEqual([row["predicted"] for row in rows], ["900", expected, "900"])
+        self.assertRefused("--at", "profile", log, "--at", "end", status=2)
+
+    def test_memory_is_forecast_in_bytes(self):
+        header = "JobID|User|Submit|Start|End|AllocCPUS|ReqMem|TRESUsageInTot|State\n"
+        used = ["mem=1G|COMPLETED", "mem=3G|COMPLETED", "|COMPLETED", "mem=1G|OUT_OF_MEMORY"]
+        times = [1700000000 + 100 * job for job in range(4)]
+        log = self.write("log", header + "".join(f"{t}|ada|{t}|{t}|{t + 50}|1|8G|{u}\n" for t, u in zip(times, used)))
+        options = "--target", "memory", "--model", "last2", "--state", "state"
+        result = self.json("profile", log, *options, "--predictions", "p.csv", "--report", "page.html")
+        last = csv_rows((self.folder / "p.csv").read_text())[-1]
+        self.assertEqual([int(last[key]) >> 30 for key in ("requested", "actual", "predicted")], [8, 8, 2])
+        self.assertEqual((result["jobs"], result["not_scored"]["not_measured"]), (3, 1))
+        answer = self.json("predict", "--state", "state", "--user", "ada", "--memory", "16G")
+        self.assertEqual(answer["predicted_memory"], (3 + 8) << 29)
+        self.assertEqual([row["out_of_memory"] for row in answer["memory_evidence"]], [True, False])
+        self.assertRefused("memory", "profile", self.write("log.swf", swf(busy_jobs(5))), "--target", "memory")
+
+    def test_every_user_is_in_the_result_and_on_the_page(self):
+        log = self.write("log.swf", swf([(job, job, 0, 500, 500, 1000 + job) for job in range(1, 215)]))
+        result = self.json("profile", log, "--report", "page.html")
+        page = (self.folder / "page.html").read_text()
+        self.assertEqual(len(result["users"]), 214)
+        self.assertTrue(all(f">{row['user']}<" in page for row in result["users"]))
+        worse = sum(row["accuracy"] < 1 for row in result["users"])
+        self.assertIn(f"For {worse} of 214 users", page)
+        self.assertIn("coverage is 1 by definition", page)
+
     def test_a_grid_holds_each_single_run(self):
         log = self.write("log.swf.gz", gzip.compress(swf(busy_jobs(100)).encode()))
         evolved = "profile", log, "--model", "evolved"

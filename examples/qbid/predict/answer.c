@@ -1,3 +1,4 @@
+#include "common/answer.h"
 #include "common/errors.h"
 #include "predict/predict.h"
 
@@ -12,6 +13,9 @@ static const column_t facts[] = {
     {"predicted", "Estimated wall time", STYLE_DURATION},
     {"bound", "Safe bound", STYLE_DURATION},
     {"cpu_time", "Estimated CPU time", STYLE_DURATION},
+    {"requested_memory", "Requested memory", STYLE_BYTES},
+    {"predicted_memory", "Estimated memory", STYLE_BYTES},
+    {"memory_bound", "Safe bound on memory", STYLE_BYTES},
     {"elapsed", "Has run for", STYLE_DURATION},
     {"remaining", "Time left (median)", STYLE_DURATION},
     {0}};
@@ -29,6 +33,14 @@ static const column_t evidence_columns[] = {
     {"cpus", "CPUs", STYLE_NUMBER},
     {"end", "Ended", STYLE_TIME},
     {"status", "Status", STYLE_TEXT},
+    {0}};
+
+static const column_t memory_columns[] = {
+    {"job", "Earlier job", STYLE_TEXT},
+    {"weight", "Weight", STYLE_PERCENT, 1},
+    {"used_memory", "Used", STYLE_BYTES},
+    {"requested_memory", "Requested", STYLE_BYTES},
+    {"out_of_memory", "Ran out", STYLE_TEXT},
     {0}};
 
 static double unknown_if_zero(double value)
@@ -95,6 +107,56 @@ static void add_evidence(json_t *answer, const qbid_profiler_t *profiler,
     json_object_set_new(answer, "evidence", rows);
 }
 
+static json_t *list_memory_evidence(const qbid_profiler_t *profiler,
+                                    const question_t *question, double at)
+{
+    qbid_memory_evidence_t evidence[QBID_MAX_EVIDENCE];
+    size_t count = 0;
+    qbid_error_t err;
+    check_input(qbid_profiler_memory_evidence(
+                    profiler, question->job, at, evidence, sizeof *evidence,
+                    question->most_evidence, &count, &err),
+                &err);
+    json_t *rows = json_array();
+    for (size_t i = 0; i < count; i++) {
+        json_t *row =
+            json_pack("{sb}", "out_of_memory", evidence[i].out_of_memory);
+        set_text(row, "job", evidence[i].id[0] ? evidence[i].id : NULL);
+        set_figure(row, "weight", evidence[i].weight);
+        set_figure(row, "used_memory", evidence[i].used);
+        set_figure(row, "requested_memory",
+                   unknown_if_zero(evidence[i].requested));
+        json_array_append_new(rows, row);
+    }
+    return rows;
+}
+
+/* Only where the profiler has learned of memory at all. */
+static void add_memory(json_t *answer, const qbid_profiler_t *profiler,
+                       const question_t *question, double at,
+                       qbid_forecast_t *forecast)
+{
+    qbid_profiler_info_t info = {.size = sizeof info};
+    qbid_error_t err;
+    check_input(qbid_profiler_memory_info(profiler, &info, &err), &err);
+    if (!info.learned)
+        return;
+    check_input(qbid_profiler_predict_memory(profiler, question->job, at,
+                                             forecast, &err),
+                &err);
+    set_figure(answer, "requested_memory",
+               unknown_if_zero(qbid_forecast_limit(forecast)));
+    set_figure(answer, "predicted_memory",
+               round(qbid_forecast_estimate(forecast)));
+    set_figure(answer, "memory_bound", qbid_forecast_bound(forecast));
+    json_object_set_new(answer, "memory_evidence",
+                        list_memory_evidence(profiler, question, at));
+    answer_add(answer,
+               "It should use about %s of memory, and is unlikely to pass %s.",
+               bytes_words(qbid_forecast_estimate(forecast)),
+               bytes_words(qbid_forecast_bound(forecast)));
+}
+
 json_t *predict_answer(qbid_profiler_t *profiler, const question_t *question)
 {
     double at = catch_up(profiler, question->at);
@@ -123,6 +185,11 @@ json_t *predict_answer(qbid_profiler_t *profiler, const question_t *question)
     json_object_set_new(answer, "quantiles",
                         list_quantiles(forecast, question->levels));
     add_evidence(answer, profiler, question, at);
+    answer_add(answer,
+               "The job should run for about %s, and is unlikely to pass %s.",
+               duration_words(qbid_forecast_wall_time(forecast)),
+               duration_words(qbid_forecast_bound(forecast)));
+    add_memory(answer, profiler, question, at, forecast);
     qbid_forecast_free(forecast);
     return answer;
 }
@@ -150,9 +217,15 @@ static void print_evidence(const json_t *answer)
 
 void predict_print(const json_t *answer)
 {
+    print_answer(answer);
     print_facts(facts, answer);
     putchar('\n');
     print_table(quantile_columns, json_object_get(answer, "quantiles"));
     putchar('\n');
     print_evidence(answer);
+    const json_t *rows = json_object_get(answer, "memory_evidence");
+    if (json_array_size(rows)) {
+        printf("\nThe forecast of memory leans on these.\n");
+        print_table(memory_columns, rows);
+    }
 }

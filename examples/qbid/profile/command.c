@@ -8,14 +8,14 @@
 #include "profile/profile.h"
 #include "report/report.h"
 
-#include <math.h>
 #include <string.h>
+
+#define PREDICTIONS_HEADER "job,user,submit,requested,actual,predicted,bound"
 
 static void write_predictions(const char *path, const comparison_t *comparison)
 {
     const qbid_workload_t *workload = comparison->log->workload;
-    csv_writer_t csv =
-        csv_open(path, "job,user,submit,requested,actual,predicted,bound");
+    csv_writer_t csv = csv_open(path, PREDICTIONS_HEADER);
     for (size_t i = 0; i < comparison->scored->len; i++) {
         uint32_t job = g_array_index(comparison->scored, uint32_t, i);
         csv_text(&csv, qbid_workload_text(workload, job, QBID_COLUMN_ID));
@@ -41,35 +41,22 @@ static void replay_model(size_t index, void *data)
 static comparison_t compare(const profile_options_t *options, log_t *log)
 {
     static const char *const baselines[] = {"last2", "request"};
-    comparison_t all = {options,
-                        log,
-                        1,
-                        {open_profiler(options)},
-                        .info.size = sizeof all.info};
-    qbid_error_t err;
+    comparison_t all = {options, log, 1, {open_profiler(options)}};
     for (size_t i = 0; i < G_N_ELEMENTS(baselines); i++)
         if (strcmp(baselines[i], qbid_profiler_model(all.profilers[0])) != 0)
-            check_input(qbid_profiler_new(baselines[i], NULL,
-                                          &all.profilers[all.count++], &err),
-                        &err);
+            all.profilers[all.count++] = new_baseline(options, baselines[i]);
     size_t jobs = qbid_workload_count(log->workload);
     tasks_run(&(tasks_t){all.count, replay_model, .data = &all,
                          .label = "Replaying", .work = all.count * jobs});
 
-    check_input(qbid_scoring_info(all.runs[0], &all.info, &err), &err);
-    const double *actual =
-        qbid_scoring_column(all.runs[0], QBID_SCORING_ACTUAL);
-    all.scored = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    for (uint32_t job = 0; job < jobs; job++)
-        if (!isnan(actual[job]))
-            g_array_append_val(all.scored, job);
+    profile_collect(&all);
     return all;
 }
 
 static outputs_t outputs_of(const profile_options_t *options)
 {
     return (outputs_t){options->state, options->predictions, options->report,
-                       options->json};
+                       options->json, PREDICTIONS_HEADER};
 }
 
 /* The state is saved last, so that a failed run can simply be repeated. */
@@ -79,7 +66,7 @@ static void profile_log(const profile_options_t *options, log_t *log)
         options->state ? lock_state(options->state) : NULL;
     comparison_t comparison = compare(options, log);
     json_t *result = profile_summarise(&comparison);
-    remark_on_skips(&comparison.info);
+    remark_on_skips(&comparison);
     if (options->predictions)
         write_predictions(options->predictions, &comparison);
     if (options->report)
@@ -101,6 +88,7 @@ static void profile_log(const profile_options_t *options, log_t *log)
         qbid_profiler_free(comparison.profilers[i]);
     }
     g_array_unref(comparison.scored);
+    g_ptr_array_unref(comparison.users);
 }
 
 static void carry_out(const profile_options_t *options, char **paths)
@@ -126,8 +114,12 @@ int profile_command(int argc, char **argv)
     const GOptionEntry entries[] = {
         {"model", 0, 0, G_OPTION_ARG_STRING, &options.model,
          "neural (the default), evolved, last2 or request", "NAME"},
+        {"target", 0, 0, G_OPTION_ARG_STRING, &options.target_name,
+         "What to forecast: runtime (the default) or memory", "NAME"},
+        {"at", 0, 0, G_OPTION_ARG_STRING, &options.at,
+         "When to forecast each job: submit (the default) or start", "MOMENT"},
         {"requested-only", 0, 0, G_OPTION_ARG_NONE, &options.requested_only,
-         "Leave out the jobs that have no requested time", NULL},
+         "Leave out the jobs that have no request for the target", NULL},
         {"state", 0, 0, G_OPTION_ARG_FILENAME, &options.state,
          "Go on from this file if it exists, and save what is learned", "FILE"},
         {"predictions", 0, 0, G_OPTION_ARG_FILENAME, &options.predictions,
@@ -150,6 +142,7 @@ int profile_command(int argc, char **argv)
                    "submitted,\nand score the forecasts against two baselines.",
         .details = "Examples:\n"
                    "  qbid profile jobs.swf.gz --report jobs.html\n"
+                   "  qbid profile jobs.sacct --target memory\n"
                    "  qbid profile yesterday.sacct --state site.state\n"
                    "  qbid profile jobs.swf.gz --model evolved \\\n"
                    "      --grid memory=10,20,50 --grid generations=4,10,50\n",
@@ -157,6 +150,7 @@ int profile_command(int argc, char **argv)
         .group = log_option_group(&options.source),
         .most = G_MAXINT};
     parse_arguments(&syntax, argc, argv);
+    profile_choose_target(&options);
     carry_out(&options, argv + 1);
     log_source_clear(&options.source);
     free_arguments(entries);

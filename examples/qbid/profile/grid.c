@@ -68,9 +68,10 @@ static void print_rows(const grid_t *grid, const json_t *rows)
         column_t column = {name, name, STYLE_TEXT};
         g_array_append_val(columns, column);
     }
-    for (const column_t *column = score_columns; column->key; column++)
-        if (column->style != STYLE_TEXT)
-            g_array_append_val(columns, *column);
+    column_t *scores = score_columns(grid->options->target, true);
+    for (const column_t *column = scores; column->key; column++)
+        g_array_append_val(columns, *column);
+    g_free(scores);
     print_table(&g_array_index(columns, column_t, 0), rows);
     g_array_unref(columns);
 }
@@ -89,7 +90,7 @@ static void run_grid(grid_t *grid, const char *model)
     if (grid->options->json) {
         print_json(result);
     } else {
-        profile_print_heading(grid->log, model);
+        profile_print_heading(grid->options, grid->log, model);
         print_rows(grid, rows);
     }
     json_decref(result);

@@ -1,4 +1,5 @@
 /* The page that --report writes. */
+#include "common/units.h"
 #include "profile/profile.h"
 #include "report/report.h"
 
@@ -8,22 +9,6 @@
 #define LEAST_JOBS_PER_PERIOD 50
 #define PLOTTED_USERS 6
 #define PLOTTED_JOBS 80
-
-static const column_t headline[] = {
-    {"jobs", "Jobs scored", STYLE_NUMBER},
-    {"accuracy", "Accuracy", STYLE_NUMBER, 3},
-    {"mae", "Mean absolute error", STYLE_DURATION},
-    {"coverage", "Ended within the bound", STYLE_PERCENT, 1},
-    {0}};
-
-static const column_t user_columns[] = {
-    {"user", "User", STYLE_TEXT},
-    {"jobs", "Jobs", STYLE_NUMBER},
-    {"accuracy", "Accuracy", STYLE_NUMBER, 3},
-    {"request_accuracy", "Accuracy of requests", STYLE_NUMBER, 3},
-    {"mae", "Mean absolute error", STYLE_DURATION},
-    {"coverage", "Within the bound", STYLE_PERCENT, 1},
-    {0}};
 
 static axis_t submit_axis(const log_t *log)
 {
@@ -101,8 +86,7 @@ static void plot_calibration(report_t *report, const qbid_scoring_info_t *info,
     plot_t *plot = plot_new(
         "Calibration of the quantiles", PLOT_NARROW,
         (axis_t){"Level of the quantile", AXIS_PERCENT, .low = 0, .high = 1},
-        (axis_t){"Jobs that ended within it", AXIS_PERCENT, .low = 0,
-                 .high = 1});
+        (axis_t){"Jobs within it", AXIS_PERCENT, .low = 0, .high = 1});
     series_t *series = plot_series(plot, model, MARK_LINE);
     for (int i = 0; i < QBID_SCORING_LEVELS; i++)
         series_add(series, (i + 1.0) / (QBID_SCORING_LEVELS + 1),
@@ -113,30 +97,7 @@ static void plot_calibration(report_t *report, const qbid_scoring_info_t *info,
                 "that gives one number has a flat line.");
 }
 
-static gint compare_lengths(gconstpointer left, gconstpointer right)
-{
-    guint a = (*(GArray *const *)left)->len, b = (*(GArray *const *)right)->len;
-    return (a < b) - (a > b);
-}
-
-/* The indices of each user's scored jobs, the busiest user first. */
-static GPtrArray *group_by_user(const comparison_t *comparison)
-{
-    GPtrArray *users =
-        g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    for (size_t i = 0; i < comparison->scored->len; i++) {
-        uint32_t job = g_array_index(comparison->scored, uint32_t, i);
-        guint user = (guint)qbid_workload_number(comparison->log->workload, job,
-                                                 QBID_COLUMN_USER_NUMBER);
-        while (users->len <= user)
-            g_ptr_array_add(users, g_array_new(FALSE, FALSE, sizeof job));
-        g_array_append_val(users->pdata[user], job);
-    }
-    g_ptr_array_sort(users, compare_lengths);
-    return users;
-}
-
-static void plot_user(report_t *report, const qbid_scoring_t *run,
+static void plot_user(report_t *report, const comparison_t *comparison,
                       const char *name, const GArray *jobs)
 {
     static const struct {
@@ -146,13 +107,16 @@ static void plot_user(report_t *report, const qbid_scoring_t *run,
     } lines[] = {{"estimated", QBID_SCORING_PREDICTED, MARK_LINE},
                  {"real", QBID_SCORING_ACTUAL, MARK_POINTS},
                  {"requested", QBID_SCORING_REQUESTED, MARK_GUIDE}};
+    bool is_memory = comparison->options->target->style == STYLE_BYTES;
     char *title = g_strdup_printf("User %s", name);
-    plot_t *plot =
-        plot_new(title, PLOT_NARROW, (axis_t){"The user's jobs, in order"},
-                 (axis_t){"Wall time", AXIS_DURATION, .logarithmic = true});
+    plot_t *plot = plot_new(
+        title, PLOT_NARROW, (axis_t){"The user's jobs, in order"},
+        (axis_t){is_memory ? "MiB" : "Time",
+                 is_memory ? AXIS_NUMBER : AXIS_DURATION, .logarithmic = true});
     g_free(title);
     for (size_t line = 0; line < G_N_ELEMENTS(lines); line++) {
-        const double *values = qbid_scoring_column(run, lines[line].column);
+        const double *values =
+            qbid_scoring_column(comparison->runs[0], lines[line].column);
         series_t *series = NULL;
         for (guint i = jobs->len - MIN(jobs->len, PLOTTED_JOBS); i < jobs->len;
              i++) {
@@ -160,38 +124,64 @@ static void plot_user(report_t *report, const qbid_scoring_t *run,
             if (!series && !isnan(value))
                 series = plot_series(plot, lines[line].name, lines[line].mark);
             if (series)
-                series_add(series, i + 1, value);
+                series_add(series, i + 1, is_memory ? value / MIB : value);
         }
     }
     report_plot(report, plot, NULL);
 }
 
-static void show_users(report_t *report, const comparison_t *comparison)
+static void show_users(report_t *report, const comparison_t *comparison,
+                       const json_t *rows)
 {
-    report_heading(report, "Requested, estimated and real time");
+    const column_t columns[] = {
+        {"user", "User", STYLE_TEXT},
+        {"jobs", "Jobs", STYLE_NUMBER},
+        {"accuracy", "Accuracy", STYLE_NUMBER, 3},
+        {"request_accuracy", "Accuracy of requests", STYLE_NUMBER, 3},
+        {"mae", "Mean absolute error", comparison->options->target->style},
+        {"coverage", "Within the bound", STYLE_PERCENT, 1},
+        {0}};
+    report_heading(report, "Requests, estimates and real values");
     report_paragraph(report,
                      "The busiest users, each with their last %d jobs at most. "
-                     "Each estimate was made at the job's submit.",
-                     PLOTTED_JOBS);
-    GPtrArray *users = group_by_user(comparison);
-    json_t *rows = json_array();
-    for (size_t i = 0; i < users->len; i++) {
-        const GArray *jobs = users->pdata[i];
-        if (!jobs->len)
-            break;
-        const uint32_t *first = &g_array_index(jobs, uint32_t, 0);
-        const char *name = qbid_workload_text(comparison->log->workload, *first,
-                                              QBID_COLUMN_USER);
-        json_t *row = describe_score(comparison->runs[0], first, jobs->len);
-        set_text(row, "user", *name ? name : "(unnamed)");
+                     "Each estimate was made at the job's %s.",
+                     PLOTTED_JOBS, comparison->options->moment);
+    double worse = 0, jobs = 0;
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(rows, i);
         if (i < PLOTTED_USERS)
-            plot_user(report, comparison->runs[0], get_text(row, "user"), jobs);
-        json_array_append_new(rows, row);
+            plot_user(report, comparison, get_text(row, "user"),
+                      comparison->users->pdata[i]);
+        if (get_figure(row, "accuracy") < get_figure(row, "request_accuracy")) {
+            worse++;
+            jobs += get_figure(row, "jobs");
+        }
     }
     report_heading(report, "Users, the busiest first");
-    report_table(report, user_columns, rows);
-    json_decref(rows);
-    g_ptr_array_unref(users);
+    if (worse > 0)
+        report_paragraph(report,
+                         "For %s of %s, who ran %s of the jobs, the forecasts "
+                         "are less accurate than their own requests.",
+                         number_words(worse, 0),
+                         count_words((double)json_array_size(rows), "user"),
+                         percent_words(jobs / (double)comparison->info.scored));
+    report_table(report, columns, rows);
+}
+
+static void show_scores(report_t *report, const profile_target_t *target,
+                        const json_t *result)
+{
+    const column_t headline[] = {
+        {"jobs", "Jobs scored", STYLE_NUMBER},
+        {"accuracy", "Accuracy", STYLE_NUMBER, 3},
+        {"mae", "Mean absolute error", target->style},
+        {"coverage", "Within the bound", STYLE_PERCENT, 1},
+        {0}};
+    report_facts(report, headline, result);
+    column_t *columns = score_columns(target, false);
+    report_table(report, columns, json_object_get(result, "scores"));
+    report_terms(report, model_terms);
+    g_free(columns);
 }
 
 void profile_write_page(const char *path, const comparison_t *comparison,
@@ -200,24 +190,16 @@ void profile_write_page(const char *path, const comparison_t *comparison,
     const char *model = get_text(result, "model");
     char *subject =
         g_strdup_printf("%s, with the %s model", comparison->log->title, model);
-    report_t *report = report_new("Run-time forecasts", subject);
+    report_t *report = report_new(comparison->options->target->title, subject);
     g_free(subject);
+    report_answer(report, result);
     if (comparison->info.scored) {
-        report_facts(report, headline, result);
-        report_table(report, score_columns, json_object_get(result, "scores"));
-        char *legend = g_strdelimit(g_strdup(score_legend), "\n", ' ');
-        report_paragraph(report,
-                         "%sThe model last2 takes the mean of the user's last "
-                         "two jobs, and request believes the user.",
-                         legend);
-        g_free(legend);
+        show_scores(report, comparison->options->target, result);
         report_heading(report, "How far the forecasts can be trusted");
         plot_accuracy(report, comparison);
         plot_coverage(report, comparison);
         plot_calibration(report, &comparison->info, model);
-        show_users(report, comparison);
-    } else {
-        report_paragraph(report, "The log has no new job to score.");
+        show_users(report, comparison, json_object_get(result, "users"));
     }
     report_finish(report, path);
 }

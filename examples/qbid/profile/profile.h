@@ -7,17 +7,34 @@
 
 #include <qbid/scoring.h>
 
+/* What --target chooses. */
+typedef struct profile_target {
+    const char *name;   /* As the library's option has it. */
+    const char *title;  /* "Run-time forecasts" */
+    const char *amount; /* "run time" */
+    const char *usage;  /* What the covered share is measured in. */
+    qbid_column_t requested, used;
+    style_t style;
+} profile_target_t;
+
 /* The command line. */
 typedef struct profile_options {
     log_source_t source;
-    char *model, *seed, *state, *predictions, *report;
+    char *model, *seed, *state, *predictions, *report, *target_name, *at;
     char **settings, **grid;
     gboolean requested_only, list_options, json;
+    const profile_target_t *target;
+    const char *moment; /* "submit" or "start" */
 } profile_options_t;
 
-/* setup.c. `more` is further NAME=VALUE settings, or NULL. */
+/* setup.c. Fills in the target and the moment. */
+void profile_choose_target(profile_options_t *options);
+
+/* `more` is further NAME=VALUE settings, or NULL. */
 qbid_profiler_t *new_profiler(const profile_options_t *options,
                               char *const *more);
+qbid_profiler_t *new_baseline(const profile_options_t *options,
+                              const char *model);
 
 /*
  * Loads --state if there is such a file, and else makes a new profiler. Leaves
@@ -43,23 +60,29 @@ typedef struct comparison {
     qbid_profiler_t *profilers[3];
     qbid_scoring_t *runs[3];
     qbid_scoring_info_t info; /* Of the model's. */
-    GArray *scored; /* The indices of the jobs that the model scored. */
+    GArray *scored;   /* The indices of the jobs that the model scored. */
+    GPtrArray *users; /* The same for each user, the busiest first. */
 } comparison_t;
+
+/* Fills in the last three members. */
+void profile_collect(comparison_t *comparison);
 
 /* `jobs` may be NULL for all. */
 json_t *describe_score(const qbid_scoring_t *run, const uint32_t *jobs,
                        size_t count);
 
-extern const column_t score_columns[];
-extern const char score_legend[];
+/* The columns of a table of scores, from "jobs" on if `bare`. Use g_free. */
+column_t *score_columns(const profile_target_t *target, bool bare);
+extern const term_t model_terms[];
 
 json_t *profile_summarise(const comparison_t *comparison);
-void profile_print_heading(const log_t *log, const char *model);
+void profile_print_heading(const profile_options_t *options, const log_t *log,
+                           const char *model);
 void profile_print_summary(const comparison_t *comparison,
                            const json_t *result);
 
 /* Says on standard error why jobs were not scored. */
-void remark_on_skips(const qbid_scoring_info_t *info);
+void remark_on_skips(const comparison_t *comparison);
 
 /* page.c */
 void profile_write_page(const char *path, const comparison_t *comparison,

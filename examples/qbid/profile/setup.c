@@ -9,11 +9,31 @@
 
 #define JOBS_PER_STEP 4096
 
+static const profile_target_t targets[] = {
+    {"runtime", "Run-time forecasts", "run time", "core-hours",
+     QBID_COLUMN_REQUESTED, QBID_COLUMN_RUN_TIME, STYLE_DURATION},
+    {"memory", "Memory forecasts", "used memory", "byte-hours",
+     QBID_COLUMN_MEMORY, QBID_COLUMN_USED_MEMORY, STYLE_BYTES}};
+
+void profile_choose_target(profile_options_t *options)
+{
+    static const char *const moments[] = {"submit", "start", NULL};
+    const char *names[G_N_ELEMENTS(targets) + 1] = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(targets); i++)
+        names[i] = targets[i].name;
+    options->target =
+        &targets[choice_value("--target", options->target_name, 0, names)];
+    options->moment = moments[choice_value("--at", options->at, 0, moments)];
+}
+
 /* The NAME=VALUE texts of --seed, --set and `more`, then NULL. */
 static GPtrArray *list_settings(const profile_options_t *options,
                                 char *const *more)
 {
     GPtrArray *settings = g_ptr_array_new_with_free_func(g_free);
+    /* Memory would double the work, and nothing would keep or show it. */
+    if (!options->state && options->target->used != QBID_COLUMN_USED_MEMORY)
+        g_ptr_array_add(settings, g_strdup("learn-memory=false"));
     if (options->seed)
         g_ptr_array_add(settings, g_strconcat("seed=", options->seed, NULL));
     for (char *const *text = options->settings; text && *text; text++)
@@ -36,6 +56,14 @@ qbid_profiler_t *new_profiler(const profile_options_t *options,
     qbid_options_free(chosen);
     g_ptr_array_unref(settings);
     return profiler;
+}
+
+qbid_profiler_t *new_baseline(const profile_options_t *options,
+                              const char *model)
+{
+    const profile_options_t plain = {.model = (char *)model,
+                                     .target = options->target};
+    return new_profiler(&plain, NULL);
 }
 
 static bool is_named(const GPtrArray *settings, const char *name)
@@ -89,12 +117,18 @@ qbid_profiler_t *open_profiler(const profile_options_t *options)
 qbid_scoring_t *replay_log(const profile_options_t *options, log_t *log,
                            qbid_profiler_t *profiler)
 {
-    char *settings[] = {options->requested_only ? "requested-only=true"
-                                                : "requested-only=false",
-                        options->report ? "calibrate=true" : NULL, NULL};
-    qbid_options_t *chosen = options_from_settings(settings);
+    qbid_options_t *chosen = options_from_settings(NULL);
+    const char *const settings[][2] = {
+        {"target", options->target->name},
+        {"at", options->moment},
+        {"requested-only", options->requested_only ? "true" : "false"},
+        {"calibrate", options->report ? "true" : "false"}};
     qbid_scoring_t *run = NULL;
     qbid_error_t err;
+    for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
+        check_input(
+            qbid_options_set(chosen, settings[i][0], settings[i][1], &err),
+            &err);
     qbid_profiler_set_time_zone(profiler, time_zone_offset, log->time_zone);
     qbid_status_t status =
         qbid_scoring_new(log->workload, profiler, chosen, &run, &err);
@@ -112,19 +146,27 @@ static void check_has_work(const profile_options_t *options, const log_t *log)
     const qbid_workload_t *workload = log->workload;
     bool has_taken = false, has_scored = false;
     for (size_t i = 0; i < qbid_workload_count(workload) && !has_scored; i++) {
-        bool taken =
-            !options->requested_only ||
-            isfinite(qbid_workload_number(workload, i, QBID_COLUMN_REQUESTED));
+        bool taken = !options->requested_only ||
+                     isfinite(qbid_workload_number(workload, i,
+                                                   options->target->requested));
         has_taken |= taken;
         has_scored |= taken && qbid_workload_number(workload, i,
                                                     QBID_COLUMN_RUN_TIME) > 0;
     }
     if (!has_taken)
-        die_input("%s: no job has a requested time, so --requested-only leaves "
-                  "none",
-                  log->title);
+        die_input(
+            "%s: no job has a requested %s, so --requested-only leaves none",
+            log->title,
+            options->target->style == STYLE_BYTES ? "memory" : "time");
     if (!has_scored && !options->state)
         die_input("%s: no job has a run time above 0", log->title);
+}
+
+static void require(const log_t *log, qbid_column_t column)
+{
+    qbid_error_t err;
+    if (qbid_workload_require(log->workload, column, &err) != QBID_OK)
+        die_input("%s: %s", log->title, err.message);
 }
 
 log_t *profile_load_log(const profile_options_t *options, char **paths)
@@ -134,5 +176,12 @@ log_t *profile_load_log(const profile_options_t *options, char **paths)
     qbid_error_t err;
     check_usage(log_load(&options->source, paths, seed, &log, &err), &err);
     check_has_work(options, log);
+    if (options->target->used == QBID_COLUMN_USED_MEMORY)
+        require(log, QBID_COLUMN_USED_MEMORY);
+    if (strcmp(options->moment, "start") == 0)
+        require(log, QBID_COLUMN_START);
+    if (qbid_workload_require(log->workload, QBID_COLUMN_USER, &err) != QBID_OK)
+        remark("all jobs count as one user's, which makes forecasts worse: %s",
+               err.message);
     return log;
 }
