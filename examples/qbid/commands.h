@@ -5,6 +5,7 @@
 
 int profile_command(int argc, char **argv);
 int predict_command(int argc, char **argv);
+int advise_command(int argc, char **argv);
 int replay_command(int argc, char **argv);
 int market_command(int argc, char **argv);
 int lab_command(int argc, char **argv);

@@ -6,9 +6,11 @@
 #include <string.h>
 
 static const subcommand_t commands[] = {
-    {"profile", "Forecast the run times in a log, and learn", profile_command},
+    {"profile", "Forecast the jobs in a log, and learn", profile_command},
 
     {"predict", "Forecast one job from saved state", predict_command},
+
+    {"advise", "Say what time and memory to ask for", advise_command},
 
     {"replay", "Schedule a log again, and show who gains", replay_command},
 

@@ -5,6 +5,7 @@
 #ifndef QBID_H
 #define QBID_H
 
+#include <qbid/advice.h>
 #include <qbid/allowance.h>
 #include <qbid/base.h>
 #include <qbid/cluster.h>

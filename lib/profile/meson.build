@@ -17,7 +17,7 @@ library_sources += files(
   'stats.c',
   'tickets.c',
 )
-foreach part : ['neural', 'tracking', 'wait']
+foreach part : ['advice', 'neural', 'tracking', 'wait']
   if import('fs').exists(part / 'meson.build')
     subdir(part)
   endif

@@ -64,10 +64,11 @@ typedef struct qb_profile_result {
     const char *id;       /* The host's, cut to 31 bytes; or "". */
     double end;
     double run_time; /* In seconds, for either target; above 0. */
-    double actual;   /* Above 0, and cut to the request if there is one. */
-    double cpu_time; /* In all; negative if unknown. */
-    double cpus;     /* As given, or else as in the query. */
-    double request;  /* As in the query. */
+    double used;
+    double actual; /* The same, cut to the request if there is one; above 0. */
+    double cpu_time;        /* In all; negative if unknown. */
+    double cpus;            /* As given, or else as in the query. */
+    double request;         /* As in the query. */
     double estimate, bound; /* As forecast at the submit; 0 if it was not. */
     double lowest_bound;    /* Of all its forecasts. */
 } qb_profile_result_t;

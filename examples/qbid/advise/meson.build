@@ -1,0 +1,1 @@
+command_sources += files('command.c', 'present.c', 'result.c')

@@ -1,0 +1,1 @@
+library_sources += files('advisor.c', 'description.c', 'rule.c', 'state.c')

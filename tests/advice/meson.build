@@ -1,0 +1,1 @@
+suites += {'advice': ['advice', 'allocation']}
