@@ -66,7 +66,8 @@ static const struct {
     const char *settings;
     double charged;
     uint32_t tasks;
-} sites[] = {{"", 1, 1}, {"", 20, 1}, {"", 1, 10}, {"overbooking=100", 0.1, 1}};
+} sites[] = {
+    {"", 1, 1}, {"", 20, 1}, {"", 1, 10}, {"", 0.1, 1}, {"reserve=0", 0.01, 1}};
 
 START_TEST(it_spends_its_income_and_is_never_broke)
 {
@@ -110,11 +111,12 @@ END_TEST
 
 START_TEST(free_service_does_not_drive_its_bids_up)
 {
-    /* Twice the full savings in a week: 20 for each job of two hours. */
+    /* Full savings give twice the income: 20 a job, for the reserve's six
+     * hours. */
     site_t site = open_site("", 0);
-    run(&site, 2000, 1, 1);
+    run(&site, 3000, 1, 1);
     run(&site, 1000, 1, 1);
-    ck_assert_double_eq_tol(site.weighted_bids / 1000, 10, 0.5);
+    ck_assert_double_eq_tol(site.weighted_bids / 1000, 20.0 / 6, 0.2);
     qbid_strategy_free(site.user);
 }
 END_TEST
@@ -162,8 +164,8 @@ START_TEST(a_highest_bid_holds_and_no_money_is_no_error)
     site_t site = open_site("", 1);
     qbid_context_t context = context_of(&site);
     qbid_job_t *job = make_job(2, 1);
-    /* A first job gets a fifth of the balance of 240, over its two hours. */
-    assert_near(bid_for(site.user, job, &context).price, 24);
+    /* A first job gets an eighth of the balance of 240, for six hours. */
+    assert_near(bid_for(site.user, job, &context).price, 5);
     assert_ok(qbid_job_set_number(job, QBID_JOB_MAX_BID, 3, &error));
     assert_near(bid_for(site.user, job, &context).price, 3);
     context.balance = 0;

@@ -14,7 +14,6 @@
 
 typedef struct adaptive {
     qb_bid_exploration_t exploration;
-    double overbooking;
     uint32_t max_classes;
     qb_table_t classes; /* Of class_t, under an order's group. */
     qb_bid_reputations_t reputations;
@@ -34,10 +33,10 @@ static const qb_option_t schema[] = {
      "the outcomes that it needs for each step below the valuation, in a "
      "market without congestion",
      NULL},
-    {"overbooking", QB_OPTION_NUMBER, offsetof(adaptive_t, overbooking), 1, 1,
-     1e6,
-     "under an allowance, the most that its bids may come to, as a multiple of "
-     "the money, where jobs pay less than they bid",
+    {"reserve", QB_OPTION_NUMBER, offsetof(adaptive_t, pacing.reserve), 21600,
+     0, 1e9,
+     "under an allowance, a job that was nearly free counts as having paid its "
+     "bid for this many seconds; 0 spends all the money",
      NULL},
     {"max-classes", QB_OPTION_COUNT, offsetof(adaptive_t, max_classes), 64, 1,
      65536,
@@ -113,8 +112,7 @@ static double price(qbid_strategy_t *self, qb_bid_order_t *order,
     adaptive_t *adaptive = self->state;
     (void)context;
     if (qb_bid_order_has_allowance(order))
-        return qb_bid_pacing_price(&adaptive->pacing, order,
-                                   adaptive->overbooking);
+        return qb_bid_pacing_price(&adaptive->pacing, order);
     qb_bid_model_t *model = model_of(adaptive, order);
     if (!model)
         return order->decision.valuation;

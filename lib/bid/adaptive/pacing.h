@@ -9,21 +9,18 @@
 
 #include "bid/order.h"
 
-/* All zeros is a user who has not bid yet. */
+/* Apart from the option, all zeros is a user who has not bid yet. */
 typedef struct qb_bid_pacing {
+    double reserve;          /* The option, in seconds. */
     double time;             /* Of the latest bid that had one. */
     double tasks, seconds;   /* Recent demand and the time that it covers. */
     double valuation, hours; /* Means for a task. */
     double weight;           /* The tasks that those means rest on. */
-    double paid, promised;   /* Recent payments, and bids times durations. */
+    double paid, prices;     /* Sums over recent outcomes. */
 } qb_bid_pacing_t;
 
-/*
- * Prices an order that has an allowance, and sets its money's value. Its bids
- * come to at most `overbooking` times the money, however little they pay.
- */
-double qb_bid_pacing_price(qb_bid_pacing_t *pacing, qb_bid_order_t *order,
-                           double overbooking);
+/* Prices an order that has an allowance, and sets its money's value. */
+double qb_bid_pacing_price(qb_bid_pacing_t *pacing, qb_bid_order_t *order);
 
 /* `paid` is the mean for a task. */
 void qb_bid_pacing_learn(qb_bid_pacing_t *pacing, const qb_bid_order_t *order,
