@@ -19,9 +19,16 @@ static void check(qbid_status_t status)
     }
 }
 
+/* The job that asks for the fewest processor seconds goes first. */
+static double smallest_first(const qbid_queued_t *job, double now, void *data)
+{
+    (void)now, (void)data;
+    return -job->cpus * job->request;
+}
+
 /* As in `qbid replay`, the mean of three runs, two of them shaken. */
 static double slowdown(const qbid_site_t *site, const char *name,
-                       const qbid_policy_t *rule)
+                       qbid_priority_fn rule)
 {
     qbid_waits_t *waits = NULL;
     qbid_options_t *options = NULL;
@@ -34,7 +41,7 @@ static double slowdown(const qbid_site_t *site, const char *name,
         check(qbid_options_set_number(options, "seed", seed, &err));
         check(qbid_options_set_number(options, "shake", seed > 1, &err));
         check(qbid_site_planner(site, name, NULL, &planner, &err));
-        check(qbid_planner_set_policy(planner, rule, &err));
+        qbid_planner_set_priority_rule(planner, rule, NULL);
         check(qbid_profiler_new(NULL, NULL, &profiler, &err));
         check(qbid_replay_new(site, planner, profiler, options, &replay, &err));
         check(qbid_replay_run(replay, INFINITY, &err));
@@ -51,18 +58,13 @@ static double slowdown(const qbid_site_t *site, const char *name,
 
 int main(int argc, char **argv)
 {
-    static const char text[] = "score = -cpus * wall_time";
     qbid_workload_t *workload = NULL;
     qbid_site_t *site = NULL;
-    qbid_policy_t *rule = NULL;
     check(argc > 1 ? qbid_workload_load(argv[1], NULL, &workload, &err)
                    : qbid_workload_generate(2000, 1, &workload, &err));
-    check(qbid_site_new(workload, NULL, NULL, &site, &err));
-    check(qbid_policy_compile(text, NULL, &rule, &err));
-    printf("Mean bounded slowdown\n");
-    printf("default:              %.1f\n", slowdown(site, "default", NULL));
-    printf("easy, smallest first: %.1f\n", slowdown(site, "easy", rule));
-    qbid_policy_free(rule);
+    check(qbid_site_new(workload, NULL, NULL, NULL, &site, &err));
+    printf("Slowdown under default: %.1f\n", slowdown(site, "default", NULL));
+    printf("Under our rule: %.1f\n", slowdown(site, "easy", smallest_first));
     qbid_site_free(site);
     qbid_workload_free(workload);
     return EXIT_SUCCESS;

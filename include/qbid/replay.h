@@ -4,7 +4,11 @@
  *
  * A replay submits each job at its logged time, starts what the planner
  * proposes, and ends each job after its logged run time or at its request. The
- * planner and the profiler see only what a real scheduler would know.
+ * planner and the profiler see only what a real scheduler would know. A job's
+ * wait counts from when it became eligible, if the log says so.
+ *
+ * For a priority rule of your own, call qbid_planner_set_priority_rule() on the
+ * planner. A job's key there is its number in the replay.
  */
 #ifndef QBID_REPLAY_H
 #define QBID_REPLAY_H
@@ -29,6 +33,8 @@ typedef struct qbid_replay_info {
     uint32_t jobs;           /**< Jobs in all. */
     uint32_t submitted;      /**< Jobs submitted so far. */
     uint32_t refused;        /**< Those of them that the planner refused. */
+    uint32_t started;        /**< Those that have started. */
+    uint32_t refreshed;      /**< Forecasts that were made again. */
     double next;             /**< When the next step is; INFINITY at the end. */
     char first_refusal[504]; /**< "job 7: not admitted", or "". */
 } qbid_replay_info_t;
@@ -39,7 +45,11 @@ typedef enum qbid_replay_column {
     QBID_REPLAY_SUBMIT = 1, /**< When it is submitted. */
     QBID_REPLAY_START = 2,  /**< When it started; NaN if it has not. */
     QBID_REPLAY_END = 3,    /**< When it ends; NaN if it has not started. */
-    QBID_REPLAY_CPUS = 4    /**< Processors that it holds. */
+    QBID_REPLAY_CPUS = 4,   /**< Processors that it holds. */
+    /** When it enters the queue, and so from when its wait counts. */
+    QBID_REPLAY_ELIGIBLE = 5,
+    /** 1 if its user had had less than their share at its submit, else 0. */
+    QBID_REPLAY_UNDER_SHARE = 6
 } qbid_replay_column_t;
 
 /** Ways to divide the jobs into groups. @since 1.1 */
@@ -53,7 +63,15 @@ typedef enum qbid_grouping {
     /** Counts the jobs that waited more than 1 s, 1.41 s, 2 s, and so on. */
     QBID_WAITED_BEYOND = 5,
     /** The satisfaction of the least satisfied tenth of users, and of jobs. */
-    QBID_LEAST_SATISFIED = 6
+    QBID_LEAST_SATISFIED = 6,
+    QBID_BY_PARTITION = 7, /**< As the log names them. */
+    /**
+     * The jobs whose users were under their share, and the others. It goes by
+     * the log's own schedule, so each planner has the same jobs in each group.
+     */
+    QBID_BY_SHARE = 8,
+    /** The jobs that no inference has used, and their 90th percentile. */
+    QBID_HELD_OUT = 9
 } qbid_grouping_t;
 
 /** A group's figures. Each sample has one value from each run. @since 1.1 */
@@ -79,6 +97,51 @@ typedef struct qbid_wait_change {
     const qbid_wait_group_t *after;  /**< Lent by the second. */
 } qbid_wait_change_t;
 
+/** How a host forecasts by itself. Either function may be NULL. @since 1.1 */
+typedef struct qbid_replay_hooks {
+    uint32_t size;     /**< sizeof this record. */
+    uint32_t reserved; /**< 0. */
+    void *data;        /**< Passed to each function. */
+    /**
+     * Is called at each submit, and may replace the forecast: the profiler's,
+     * or else the request. `key` is the job's number, and its planner's key.
+     */
+    void (*submitted)(uint64_t key, const qbid_job_t *job, double now,
+                      qbid_forecast_t *forecast, void *data);
+    /** Is called once for each job that has ended. */
+    void (*ended)(uint64_t key, const qbid_outcome_t *outcome, void *data);
+} qbid_replay_hooks_t;
+
+/** Whether a model of a site can stand for the site. @since 1.1 */
+typedef enum qbid_trust_verdict {
+    QBID_TRUST_UNKNOWN = 0, /**< The log has no waits to judge by. */
+    /** Its mean wait is within a factor of 2, also on the held-out jobs. */
+    QBID_TRUST_CLOSE = 1,
+    QBID_TRUST_FAR = 2 /**< It is not. */
+} qbid_trust_verdict_t;
+
+/** Bits for what may set a model apart from its log. @since 1.1 */
+typedef enum qbid_cause {
+    QBID_CAUSE_FEW_USERS = 1 << 0, /**< Most of the gap is one user's. */
+    QBID_CAUSE_HOLDS = 1 << 1,     /**< The log has no eligible times. */
+    QBID_CAUSE_SIZE = 1 << 2,      /**< The machine's size is inferred. */
+    QBID_CAUSE_NODES = 1 << 3,     /**< The model has no nodes. */
+    QBID_CAUSE_POLICY = 1 << 4,    /**< It may lack limits or reservations. */
+    QBID_CAUSE_LEFT_OUT = 1 << 5,  /**< Many jobs were left out. */
+    QBID_CAUSE_OVERLOAD = 1 << 6,  /**< The site had more room than it has. */
+    QBID_CAUSE_DRIFT = 1 << 7      /**< The site changed during the log. */
+} qbid_cause_t;
+
+/** How close a model of a site is to the site's log. @since 1.1 */
+typedef struct qbid_trust {
+    uint32_t size;   /**< sizeof this record. */
+    int32_t verdict; /**< A qbid_trust_verdict_t value. */
+    uint32_t causes; /**< qbid_cause_t bits; 0 unless it is far. */
+    uint32_t user;   /**< With QBID_CAUSE_FEW_USERS, that user's number. */
+    double ratio;    /**< The model's mean wait over the log's; NaN if none. */
+    double held_out_ratio; /**< The same for QBID_HELD_OUT. */
+} qbid_trust_t;
+
 /**
  * Create a replay. The planner and the profiler must last for as
  * long as it takes steps, and the site until it is released.
@@ -86,9 +149,12 @@ typedef struct qbid_wait_change {
  * @param planner  An empty one, as from qbid_site_planner(). NULL gives the
  *                 log's own schedule, which needs no steps.
  * @param profiler Gives the forecasts, and learns. NULL goes by requests.
- * @param options  "shake" delays each submit by 0 to 59 s, "simulate-users"
- *                 gives users wishes, and "seed" decides both. "clairvoyant"
- *                 makes each forecast the true run time.
+ * @param options  "shake" delays each submit by up to a minute,
+ *                 "simulate-users" gives users wishes, and "seed" decides both.
+ *                 "clairvoyant" makes each forecast the true run time.
+ *                 "refresh=false" keeps each forecast as it was at submit.
+ *                 "as-requested" gives jobs only the processors that they asked
+ *                 for. "keep-nodes=false" does not record where jobs ran.
  * @param out      Receives the replay. Release it with qbid_replay_free().
  * @return QBID_OK, QBID_ERR_INVALID or QBID_ERR_NOMEM.
  * @since 1.1
@@ -101,6 +167,17 @@ QBID_API qbid_status_t qbid_replay_new(const qbid_site_t *site,
 
 /** Release a replay. @since 1.1 */
 QBID_API void qbid_replay_free(qbid_replay_t *replay);
+
+/**
+ * Let the host's own code forecast.
+ *
+ * @param hooks Copied.
+ * @return QBID_OK or QBID_ERR_INVALID.
+ * @since 1.1
+ */
+QBID_API qbid_status_t qbid_replay_set_hooks(qbid_replay_t *replay,
+                                             const qbid_replay_hooks_t *hooks,
+                                             qbid_error_t *err);
 
 /** Give the planner, the profiler and the users a time zone. @since 1.1 */
 QBID_API void qbid_replay_set_time_zone(qbid_replay_t *replay,
@@ -148,6 +225,16 @@ QBID_API qbid_status_t qbid_replay_column(const qbid_replay_t *replay,
                                           double *values, qbid_error_t *err);
 
 /**
+ * The nodes on which a job has started.
+ *
+ * @param count Receives how many: 0 in a pool, or if it has not started.
+ * @return Their numbers in the site's cluster, lent until the next step.
+ * @since 1.1
+ */
+QBID_API const uint32_t *qbid_replay_nodes(const qbid_replay_t *replay,
+                                           size_t job, size_t *count);
+
+/**
  * Create the waits of no run yet. The site must outlive them.
  *
  * @param out Receives the waits. Release them with qbid_waits_free().
@@ -161,7 +248,8 @@ QBID_API qbid_status_t qbid_waits_new(const qbid_site_t *site,
 QBID_API void qbid_waits_free(qbid_waits_t *waits);
 
 /**
- * Score the jobs that a replay of the same site has started, as one more run.
+ * Score the jobs that a replay has started, as one more run. The replay is of
+ * the same site, or of a site with the same original.
  *
  * @param run Receives the figures of all jobs in this run alone. May be NULL.
  * @return QBID_OK, QBID_ERR_INVALID or QBID_ERR_NOMEM.
@@ -193,6 +281,25 @@ QBID_API qbid_status_t qbid_waits_compare(const qbid_waits_t *before,
                                           qbid_wait_change_t *changes,
                                           size_t stride, size_t capacity,
                                           size_t *count, qbid_error_t *err);
+
+/**
+ * Judge a model of a site by the site's log.
+ *
+ * @param logged The waits of a replay without a planner.
+ * @param model  Those of the "site" planner, at the same site.
+ * @return QBID_OK or QBID_ERR_INVALID.
+ * @since 1.1
+ */
+QBID_API qbid_status_t qbid_waits_trust(const qbid_waits_t *logged,
+                                        const qbid_waits_t *model,
+                                        qbid_trust_t *trust, qbid_error_t *err);
+
+/** Judge the mean wait of one group, as qbid_waits_trust() does. @since 1.1 */
+QBID_API qbid_trust_verdict_t qbid_wait_verdict(const qbid_wait_group_t *logged,
+                                                const qbid_wait_group_t *model);
+
+/** A sentence about one cause; NULL if there is no such one. @since 1.1 */
+QBID_API const char *qbid_cause_text(qbid_cause_t cause);
 
 #ifdef __cplusplus
 }

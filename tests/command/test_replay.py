@@ -4,7 +4,7 @@ import subprocess
 
 from support import QBID, CommandTest, csv_rows
 
-PLANNERS = ("default", "easy", "easy++", "satisfaction", "slurm")
+PLANNERS = ("default", "easy", "easy++", "satisfaction", "slurm", "site")
 
 
 def swf(*jobs, header="; MaxProcs: 10\n"):
@@ -49,11 +49,11 @@ class ReplayTest(CommandTest):
         self.assertEqual(
             output.splitlines(),
             [
-                "job,user,submit,start,end,cpus",
-                "1,1,0,0,100,6",
-                "2,2,0,100,300,8",
-                "3,1,10,10,60,4",
-                "4,3,20,300,700,3",
+                "job,user,submit,start,end,cpus,nodes",
+                "1,1,0,0,100,6,",
+                "2,2,0,100,300,8,",
+                "3,1,10,10,60,4,",
+                "4,3,20,300,700,3,",
             ],
         )
 
@@ -63,21 +63,22 @@ class ReplayTest(CommandTest):
         self.assertEqual((easy["mean_wait"], easy["longest_wait"]), (95, 280))
         self.assertAlmostEqual(easy["slowdown"], (1 + 1.5 + 1 + 1.7) / 4)
         self.assertEqual(logged["mean_wait"], 125)
-        comparison = result["comparison"]
+        # By the site's first backfill pass, at 30 s, job 3 no longer fits before job 2.
+        comparison = self.json("replay", "-", "--planner", "site", "--seeds", 1, stdin=SMALL)["comparison"]
         self.assertEqual(
             [(row["name"], row["verdict"]) for row in comparison["by_user"]],
-            [("2", "gains"), ("1", "same"), ("3", "loses")],
+            [("2", "gains"), ("1", "loses"), ("3", "loses")],
         )
         self.assertEqual(
             [(row["name"], row["wait_after"]) for row in comparison["by_cpus"]],
-            [("2-4", 140), ("5-10", 50)],
+            [("2-4", 285), ("5-10", 50)],
         )
         self.assertEqual(comparison["by_percentile"][-1]["wait_before"], 500)
 
-    def test_with_no_option_it_compares_the_log_easy_and_default(self):
-        self.assertEqual(list(by_planner(self.json("replay", "-", stdin=SMALL))), ["log", "easy", "default"])
+    def test_with_no_option_it_compares_the_log_easy_site_and_default(self):
+        self.assertEqual(list(by_planner(self.json("replay", "-", stdin=SMALL))), ["log", "easy", "site", "default"])
         output = self.qbid("replay", "-", stdin=SMALL).stdout
-        for words in ("with default in place of easy", "Processors", "99th", "Users whose"):
+        for words in ("with default in place of site", "Processors", "99th", "The mean wait falls for"):
             self.assertIn(words, output)
 
     def test_no_planner_starts_a_job_early_cuts_it_short_or_overbooks(self):
@@ -109,6 +110,20 @@ class ReplayTest(CommandTest):
         self.assertEqual(early[0], early[1])
         self.assertNotEqual(before, after)
 
+    def test_easy_is_the_baseline_where_it_is_named(self):
+        self.assertEqual(self.json("replay", "-", "--planner", "easy,default", stdin=SMALL)["comparison"]["before"], "easy")
+
+    def test_published_studies_give_a_job_the_processors_that_it_asked_for(self):
+        log = "; MaxProcs: 10\n1 0 0 100 8 -1 -1 6 100 -1 1 1 1 -1 1 -1 -1 -1\n"
+        for cpus, *options in (("6", "--planner", "easy"), ("6", "--cpus", 10), ("8",)):
+            self.assertEqual(self.schedule("-", *options, stdin=log)[0]["cpus"], cpus)
+
+    def test_forecasts_are_refreshed_at_a_bounded_cost(self):
+        arguments = ("replay", "--generate", 1000, "--cpus", 256, "--seeds", 1)
+        fresh, stale = (by_planner(self.json(*arguments, *more))["default"] for more in ((), ("--no-refresh",)))
+        self.assertTrue(0 == stale["refreshed"] < fresh["refreshed"] <= 6 * fresh["jobs"])
+        self.assertNotEqual(fresh["slowdown"], stale["slowdown"])
+
     def test_runs_are_shaken_and_repeatable(self):
         arguments = ("replay", "--generate", 1000, "--model", "last2")
         result = self.json(*arguments)
@@ -131,7 +146,7 @@ class ReplayTest(CommandTest):
         arguments = ("replay", "-", "--planner", "satisfaction")
         self.assertIn("users are simulated", self.qbid(*arguments, stdin=SMALL).stdout)
         rows = by_planner(self.json(*arguments, stdin=SMALL))
-        self.assertEqual(list(rows), ["log", "easy", "default", "satisfaction"])
+        self.assertEqual(list(rows), ["log", "easy", "site", "default", "satisfaction"])
         self.assertTrue(0 < rows["satisfaction"]["satisfaction"] <= 1)
 
     def test_jobs_that_are_left_out_are_counted(self):
@@ -140,7 +155,7 @@ class ReplayTest(CommandTest):
             self.json("replay", "-", stdin=log)["workload"]["left_out"],
             {"other_queue": 0, "never_ran": 1, "no_request": 1, "too_wide": 1},
         )
-        self.assertIn("1 job wider than the machine", self.qbid("replay", "-", stdin=log).stderr)
+        self.assertIn("1 job that the machine can never run", self.qbid("replay", "-", stdin=log).stderr)
         workload = self.json("replay", "-", "--all-jobs", stdin=log)["workload"]
         self.assertEqual((workload["jobs"], workload["assumed_request"]), (2, 50))
         self.assertRefused("no job is left", "replay", "-", "--queue", "other", stdin=log)
@@ -165,7 +180,7 @@ class ReplayTest(CommandTest):
         log = "job,user,submit,start,end,cpus,requested\n" + "".join(
             f"{i},<b>{i}</b>,{1700000000 + i},{1700009000 + i},{1700009100 + i},1,200\n" for i in range(4)
         )
-        self.qbid("replay", "-", "--planner", "easy", "--report", "page.html", stdin=log)
+        self.qbid("replay", "-", "--planner", "site", "--report", "page.html", stdin=log)
         page = (self.folder / "page.html").read_text()
         self.assertIn("The distribution of waits", page)
         self.assertIn("&lt;b&gt;1", page)
@@ -174,7 +189,8 @@ class ReplayTest(CommandTest):
     def test_bad_usage_is_explained(self):
         for words, *arguments in (
             ("easy++", "--planner", "fifo"),
-            ("name easy once", "--planner", "default,easy"),
+            ("not both", "--cpus", "4", "--cluster", "slurm.conf"),
+            ("--right-size", "--right-size", "0.5"),
             ("last2", "--model", "oracle"),
             ("--cpus", "--cpus", "0"),
             ("patience", "--set", "patiense=2"),

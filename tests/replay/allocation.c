@@ -13,7 +13,7 @@ static void replay_and_score(void)
     qbid_profiler_t *profiler = NULL;
     qbid_replay_t *replay = NULL;
     qbid_waits_t *waits = NULL;
-    PERSIST(qbid_site_new(workload, NULL, NULL, &site, &error));
+    PERSIST(qbid_site_new(workload, NULL, NULL, NULL, &site, &error));
     PERSIST(qbid_site_planner(site, "easy", NULL, &planner, &error));
     PERSIST(qbid_profiler_new("last2", NULL, &profiler, &error));
     PERSIST(qbid_replay_new(site, planner, profiler, options, &replay, &error));
@@ -36,6 +36,36 @@ static void replay_and_score(void)
     qbid_site_free(site);
 }
 
+static void infer_and_vary(void)
+{
+    qbid_site_t *site = NULL;
+    qbid_site_t *what_if = NULL;
+    qbid_planner_t *planner = NULL;
+    qbid_replay_t *replay = NULL;
+    PERSIST(qbid_site_new(workload, NULL, NULL, NULL, &site, &error));
+    qbid_site_config_t config = *qbid_site_config(site);
+    config.outages = &(qbid_outage_t){1700000000, 1700000120, "n1"};
+    config.outage_count = 1;
+    PERSIST(qbid_site_vary(site, &config, NULL, &what_if, &error));
+    PERSIST(qbid_site_planner(what_if, "easy", NULL, &planner, &error));
+    PERSIST(qbid_replay_new(what_if, planner, NULL, NULL, &replay, &error));
+    PERSIST(qbid_replay_run(replay, INFINITY, &error));
+    ck_assert_double_eq(site_info(what_if).cpus, 12);
+    ck_assert_double_eq(job_figure(replay, QBID_REPLAY_START, 0), 1700000120);
+    qbid_replay_free(replay);
+    qbid_planner_free(planner);
+    qbid_site_free(what_if);
+    qbid_site_free(site);
+}
+
+START_TEST(an_inference_survives_each_failed_allocation)
+{
+    workload = load_text(log_with_hosts);
+    fail_each_allocation(infer_and_vary);
+    qbid_workload_free(workload);
+}
+END_TEST
+
 START_TEST(a_replay_survives_each_failed_allocation)
 {
     workload = load_text(small_log);
@@ -48,5 +78,6 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, an_inference_survives_each_failed_allocation);
     tcase_add_test(tests, a_replay_survives_each_failed_allocation);
 }

@@ -12,6 +12,9 @@
  */
 extern const char small_log[];
 
+/* n1 and n2 have 4 processors in "main", and g1 has 4 and 2 GPUs in "gpu". */
+extern const char log_with_hosts[];
+
 qbid_workload_t *load_text(const char *text);
 
 /* `settings` is as for make_options(). */

@@ -1,2 +1,2 @@
-suites += {'replay': ['allocation', 'replay']}
+suites += {'replay': ['allocation', 'replay', 'site']}
 suite_helpers += {'replay': files('helpers.c')}

@@ -131,6 +131,39 @@ START_TEST(the_hosts_profiler_learns_in_the_hosts_time_zone)
 }
 END_TEST
 
+static void forecast_by_key(uint64_t key, const qbid_job_t *job, double now,
+                            qbid_forecast_t *forecast, void *data)
+{
+    (void)key, (void)now, (void)data;
+    double request = qbid_job_number(job, QBID_JOB_WALL_TIME, 0);
+    ck_assert_double_eq(qbid_forecast_wall_time(forecast), request);
+    assert_ok(qbid_forecast_set_wall_time(forecast, key == 3 ? 30 : request,
+                                          request, &error));
+}
+
+static void add_run_time(uint64_t key, const qbid_outcome_t *outcome, void *sum)
+{
+    (void)key;
+    *(double *)sum += outcome->end - outcome->start;
+}
+
+START_TEST(the_hosts_own_forecasts_reach_the_planner)
+{
+    qbid_replay_free(replay);
+    qbid_planner_free(planner);
+    assert_ok(qbid_site_planner(site, "easy++", NULL, &planner, &error));
+    assert_ok(qbid_replay_new(site, planner, NULL, NULL, &replay, &error));
+    double sum = 0;
+    const qbid_replay_hooks_t hooks = {sizeof hooks, 0, &sum, forecast_by_key,
+                                       add_run_time};
+    assert_ok(qbid_replay_set_hooks(replay, &hooks, &error));
+    assert_ok(qbid_replay_run(replay, INFINITY, &error));
+    /* The last job now seems to end before the second can start. */
+    ck_assert_double_eq(job_figure(replay, QBID_REPLAY_START, 3), 60);
+    ck_assert_double_eq(sum, 100 + 200 + 50 + 400);
+}
+END_TEST
+
 START_TEST(bad_arguments_are_refused)
 {
     double values[2];
@@ -158,5 +191,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_scores_are_those_of_the_schedule);
     tcase_add_test(tests, users_are_compared_in_order_of_gain);
     tcase_add_test(tests, the_hosts_profiler_learns_in_the_hosts_time_zone);
+    tcase_add_test(tests, the_hosts_own_forecasts_reach_the_planner);
     tcase_add_test(tests, bad_arguments_are_refused);
 }

@@ -1,1 +1,12 @@
-command_sources += files('command.c', 'present.c', 'runs.c', 'summary.c')
+command_sources += files(
+  'answer.c',
+  'command.c',
+  'machine.c',
+  'page.c',
+  'planners.c',
+  'runs.c',
+  'schedule.c',
+  'site.c',
+  'summary.c',
+  'tables.c',
+)

@@ -1,6 +1,5 @@
 /* Each planner's runs, on the thread pool. */
 #include "common/errors.h"
-#include "common/results.h"
 #include "common/tasks.h"
 #include "replay/replay.h"
 
@@ -13,22 +12,23 @@ typedef struct run {
 
 static qbid_options_t *options_of(const run_t *run)
 {
-    const struct {
-        const char *name;
-        double value;
-    } settings[] = {
-        {"seed", (double)run->seed},
-        {"shake", run->seed > run->study->first_seed},
-        {"simulate-users", run->study->simulated_users},
-        {"clairvoyant", g_strcmp0(run->candidate->model, CLAIRVOYANT) == 0},
-    };
+    const study_t *study = run->study;
+    const candidate_t *candidate = run->candidate;
+    bool textbook = g_str_has_prefix(candidate->name, "easy");
+    bool first = run->seed == study->first_seed;
     qbid_options_t *options = NULL;
-    qbid_error_t err;
-    check_input(qbid_options_new(&options, &err), &err);
-    for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
-        check_input(qbid_options_set_number(options, settings[i].name,
-                                            settings[i].value, &err),
-                    &err);
+    set_option(&options, "seed", (double)run->seed);
+    set_option(&options, "shake", !first);
+    set_option(&options, "simulate-users", study->simulated_users);
+    set_option(&options, "clairvoyant",
+               g_strcmp0(candidate->model, CLAIRVOYANT) == 0);
+    set_option(&options, "refresh", !study->request->no_refresh && !textbook);
+    set_option(&options, "as-requested",
+               study->research ||
+                   (textbook && !study->file &&
+                    g_str_equal(study->log->info.format, "swf")));
+    set_option(&options, "keep-nodes",
+               first && candidate == study->after && study->request->schedule);
     return options;
 }
 
@@ -55,12 +55,17 @@ static void run_one(size_t index, void *runs)
     qbid_planner_t *planner = NULL;
     qbid_profiler_t *profiler = NULL;
     qbid_error_t err;
-    if (strcmp(candidate->name, AS_LOGGED) != 0) {
-        check_input(qbid_site_planner(study->site, candidate->name,
-                                      candidate->options, &planner, &err),
+    if (candidate != study->logged)
+        check_input(qbid_site_planner(site_of(study, candidate),
+                                      candidate->name, candidate->options,
+                                      &planner, &err),
                     &err);
-        check_input(qbid_planner_set_power_cap(planner, study->power_cap, &err),
-                    &err);
+    /* The model stands for the site as it is. */
+    if (planner && candidate != study->model) {
+        if (study->request->power_cap)
+            check_input(
+                qbid_planner_set_power_cap(planner, study->power_cap, &err),
+                &err);
         check_input(qbid_planner_set_policy(planner, study->policy, &err),
                     &err);
     }
@@ -68,8 +73,8 @@ static void run_one(size_t index, void *runs)
         check_input(qbid_profiler_new(candidate->model, NULL, &profiler, &err),
                     &err);
     qbid_options_t *options = options_of(run);
-    check_input(qbid_replay_new(study->site, planner, profiler, options,
-                                &run->replay, &err),
+    check_input(qbid_replay_new(site_of(study, candidate), planner, profiler,
+                                options, &run->replay, &err),
                 &err);
     qbid_replay_set_time_zone(run->replay, time_zone_offset,
                               study->log->time_zone);
@@ -85,7 +90,8 @@ static void score_one(size_t index, void *runs)
     candidate_t *candidate = run->candidate;
     qbid_error_t err;
     if (!candidate->unshaken) {
-        check_input(qbid_waits_new(run->study->site, &candidate->waits, &err),
+        check_input(qbid_waits_new(site_of(run->study, candidate),
+                                   &candidate->waits, &err),
                     &err);
         candidate->unshaken = run->replay;
         candidate->runs = json_array();
@@ -93,6 +99,10 @@ static void score_one(size_t index, void *runs)
     qbid_wait_group_t all = {.size = sizeof all};
     check_input(qbid_waits_add(candidate->waits, run->replay, &all, &err),
                 &err);
+    if (candidate == run->study->before && run->study->common_waits)
+        check_input(
+            qbid_waits_add(run->study->common_waits, run->replay, NULL, &err),
+            &err);
     json_t *row = json_object();
     set_figure(row, "seed", (double)run->seed);
     set_figure(row, "slowdown", all.slowdown.mean);
@@ -107,16 +117,33 @@ static void score_one(size_t index, void *runs)
 
 void run_study(study_t *study)
 {
-    size_t count = study->count * study->seeds;
+    qbid_error_t err;
+    if (study->what_if)
+        check_input(
+            qbid_waits_new(study->changed_site, &study->common_waits, &err),
+            &err);
+    size_t planners = study->candidates->len;
+    size_t count = planners * study->seeds;
     run_t *runs = g_new(run_t, count);
     /* The slowest planners come last in the list, so they start first. */
     for (size_t i = 0; i < count; i++)
         runs[i] = (run_t){
-            study, &study->candidates[study->count - 1 - i / study->seeds],
+            study, study->candidates->pdata[planners - 1 - i / study->seeds],
             study->first_seed + i % study->seeds};
     tasks_run(&(tasks_t){count, run_one, score_one, runs, .label = "Replaying",
                          .work = (count - study->seeds) * study->info.jobs});
     g_free(runs);
+}
+
+double scheduled(const candidate_t *candidate, qbid_replay_column_t column,
+                 size_t job)
+{
+    double value = 0;
+    qbid_error_t err;
+    check_input(
+        qbid_replay_column(candidate->unshaken, column, job, 1, &value, &err),
+        &err);
+    return value;
 }
 
 qbid_replay_info_t first_run(const candidate_t *candidate)

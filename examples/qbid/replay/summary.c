@@ -1,6 +1,5 @@
 /* The result of a study, as the object that --json prints. */
 #include "common/errors.h"
-#include "common/results.h"
 #include "replay/replay.h"
 
 #include <math.h>
@@ -33,7 +32,7 @@ static json_t *describe_candidate(const study_t *study,
 {
     const qbid_wait_group_t *all = all_jobs(candidate);
     json_t *object = json_object();
-    set_text(object, "planner", candidate->name);
+    set_text(object, "planner", candidate->label);
     set_text(object, "model", candidate->model);
     set_figure(object, "jobs", all->jobs.mean);
     set_figure(object, "refused", first_run(candidate).refused);
@@ -42,6 +41,10 @@ static json_t *describe_candidate(const study_t *study,
                get_figure(json_array_get(candidate->runs, 0), "slowdown"));
     set_sample_mean(object, "mean_wait", &all->wait);
     set_figure(object, "longest_wait", all->longest);
+    set_sample_mean(
+        object, "under_share_wait",
+        &qbid_waits_group(candidate->waits, QBID_BY_SHARE, 0)->wait);
+    set_figure(object, "refreshed", first_run(candidate).refreshed);
     if (study->simulated_users) {
         set_sample_mean(object, "satisfaction", &all->satisfaction);
         for (size_t i = 0; i < 2; i++)
@@ -75,23 +78,22 @@ static json_t *describe_change(const qbid_wait_change_t *change,
     set_figure(row, "change_percent", 100 * (after / before - 1));
     set_figure(row, "slowdown_before", change->before->slowdown.mean);
     set_figure(row, "slowdown_after", change->after->slowdown.mean);
-    if (grouping == QBID_BY_USER)
+    if (grouping != QBID_BY_PERCENTILE)
         set_text(row, "verdict", verdicts[change->direction + 1]);
     return row;
 }
 
 static void compare_groups(json_t *object, const char *key,
-                           qbid_grouping_t grouping, const candidate_t *before,
-                           const candidate_t *after)
+                           qbid_grouping_t grouping, const qbid_waits_t *before,
+                           const qbid_waits_t *after)
 {
     size_t count = 0;
-    while (qbid_waits_group(after->waits, grouping, count))
+    while (qbid_waits_group(after, grouping, count))
         count++;
     qbid_wait_change_t *changes = g_new(qbid_wait_change_t, count);
     qbid_error_t err;
-    check_input(qbid_waits_compare(before->waits, after->waits, grouping,
-                                   changes, sizeof *changes, count, &count,
-                                   &err),
+    check_input(qbid_waits_compare(before, after, grouping, changes,
+                                   sizeof *changes, count, &count, &err),
                 &err);
     json_t *rows = json_array();
     double directions[G_N_ELEMENTS(verdicts)] = {0};
@@ -108,24 +110,114 @@ static void compare_groups(json_t *object, const char *key,
     g_free(changes);
 }
 
-/* The last planner against easy or, if it is easy, against the log. */
 static json_t *compare(const study_t *study)
 {
-    const candidate_t *before = &study->candidates[study->count > 2 ? 1 : 0];
-    const candidate_t *after = &study->candidates[study->count - 1];
-    if (all_jobs(before)->jobs.mean == 0)
+    const qbid_waits_t *before =
+        study->common_waits ? study->common_waits : study->before->waits;
+    const qbid_waits_t *after = study->after->waits;
+    const qbid_wait_group_t *all = qbid_waits_group(before, QBID_ALL_JOBS, 0);
+    if (all->jobs.mean == 0)
         return json_null();
     json_t *object = json_object();
-    set_text(object, "before", before->name);
-    set_text(object, "after", after->name);
+    set_text(object, "before", study->before->label);
+    set_text(object, "after", study->after->label);
+    set_figure(object, "wait_before", all->wait.mean);
+    set_figure(object, "wait_after", all_jobs(study->after)->wait.mean);
     compare_groups(object, "by_percentile", QBID_BY_PERCENTILE, before, after);
     compare_groups(object, "by_cpus", QBID_BY_CPUS, before, after);
     compare_groups(object, "by_run_time", QBID_BY_RUN_TIME, before, after);
+    compare_groups(object, "by_partition", QBID_BY_PARTITION, before, after);
+    compare_groups(object, "by_share", QBID_BY_SHARE, before, after);
     compare_groups(object, "by_user", QBID_BY_USER, before, after);
     return object;
 }
 
-static json_t *describe_site(const qbid_site_info_t *info)
+/* A group's mean wait in the log and in the model. */
+static json_t *describe_match(const study_t *study, qbid_grouping_t grouping,
+                              size_t index)
+{
+    const qbid_wait_group_t *logged =
+        qbid_waits_group(study->logged->waits, grouping, index);
+    const qbid_wait_group_t *model =
+        qbid_waits_group(study->model->waits, grouping, index);
+    json_t *object = json_object();
+    set_figure(object, "jobs", model->jobs.mean);
+    set_figure(object, "logged_wait", qbid_sample_mean(&logged->wait));
+    set_figure(object, "model_wait", qbid_sample_mean(&model->wait));
+    json_object_set_new(
+        object, "close",
+        json_boolean(qbid_wait_verdict(logged, model) == QBID_TRUST_CLOSE));
+    return object;
+}
+
+/* In both groupings, the second group is the 90th percentile. */
+static json_t *with_90th(const study_t *study, qbid_grouping_t grouping,
+                         json_t *object)
+{
+    set_figure(object, "logged_90th",
+               qbid_sample_mean(
+                   &qbid_waits_group(study->logged->waits, grouping, 1)->wait));
+    set_figure(object, "model_90th",
+               qbid_sample_mean(
+                   &qbid_waits_group(study->model->waits, grouping, 1)->wait));
+    return object;
+}
+
+static json_t *list_causes(const study_t *study, const qbid_trust_t *trust)
+{
+    json_t *causes = json_array();
+    for (qbid_cause_t cause = 1; qbid_cause_text(cause); cause <<= 1) {
+        if (!(trust->causes & cause))
+            continue;
+        char *text =
+            cause == QBID_CAUSE_FEW_USERS
+                ? g_strdup_printf(
+                      "%s It is user '%s'.", qbid_cause_text(cause),
+                      qbid_workload_user(study->log->workload, trust->user))
+                : g_strdup(qbid_cause_text(cause));
+        json_array_append_new(causes, json_text(text));
+        g_free(text);
+    }
+    if (trust->causes && study->file && study->file->unmodelled->len > 0)
+        json_array_append_new(
+            causes,
+            json_text("Some settings of the cluster are not modelled."));
+    return causes;
+}
+
+static json_t *judge(const study_t *study)
+{
+    qbid_trust_t trust = {.size = sizeof trust};
+    qbid_error_t err;
+    check_input(qbid_waits_trust(study->logged->waits, study->model->waits,
+                                 &trust, &err),
+                &err);
+    json_t *object = with_90th(study, QBID_BY_PERCENTILE,
+                               describe_match(study, QBID_ALL_JOBS, 0));
+    const char *const words[] = {"unknown", "close", "far"};
+    set_text(object, "verdict", words[trust.verdict]);
+    set_figure(object, "ratio", trust.ratio);
+    if (study->info.fitted_jobs > 0 && trust.verdict != QBID_TRUST_UNKNOWN)
+        json_object_set_new(object, "held_out",
+                            with_90th(study, QBID_HELD_OUT,
+                                      describe_match(study, QBID_HELD_OUT, 0)));
+    json_t *partitions = json_array();
+    const qbid_wait_group_t *group = NULL;
+    for (size_t i = 0;
+         (group = qbid_waits_group(study->logged->waits, QBID_BY_PARTITION, i));
+         i++) {
+        if (group->jobs.mean == 0)
+            continue;
+        json_t *row = describe_match(study, QBID_BY_PARTITION, i);
+        set_text(row, "name", *group->name ? group->name : "(none)");
+        json_array_append_new(partitions, row);
+    }
+    json_object_set_new(object, "by_partition", partitions);
+    json_object_set_new(object, "causes", list_causes(study, &trust));
+    return object;
+}
+
+static json_t *describe_jobs(const qbid_site_info_t *info)
 {
     json_t *object = json_object();
     set_figure(object, "jobs", (double)info->jobs);
@@ -147,15 +239,24 @@ json_t *summarise_study(const study_t *study)
 {
     json_t *result = json_object();
     json_object_set_new(result, "log", log_describe(study->log));
-    json_object_set_new(result, "workload", describe_site(&study->info));
+    json_object_set_new(result, "workload", describe_jobs(&study->info));
+    set_figure(result, "cpus", study->info.cpus);
+    json_object_set_new(result, "trust", judge(study));
+    json_object_set_new(result, "site",
+                        describe_machine(study->site, study->file));
+    if (study->what_if)
+        json_object_set_new(
+            result, "what_if",
+            describe_machine(study->changed_site, study->changed_file));
     set_figure(result, "seeds", (double)study->seeds);
     json_object_set_new(result, "simulated_users",
                         json_boolean(study->simulated_users));
     json_t *planners = json_array();
-    for (size_t i = 0; i < study->count; i++)
-        if (all_jobs(&study->candidates[i])->jobs.mean > 0)
+    for (guint i = 0; i < study->candidates->len; i++)
+        if (all_jobs(study->candidates->pdata[i])->jobs.mean > 0)
             json_array_append_new(
-                planners, describe_candidate(study, &study->candidates[i]));
+                planners,
+                describe_candidate(study, study->candidates->pdata[i]));
     json_object_set_new(result, "planners", planners);
     json_object_set_new(result, "comparison", compare(study));
     return result;

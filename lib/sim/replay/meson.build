@@ -1,1 +1,18 @@
-library_sources += files('run.c', 'site.c', 'users.c', 'waits.c')
+library_sources += files(
+  'infer/fit.c',
+  'infer/history.c',
+  'infer/limits.c',
+  'infer/nodes.c',
+  'infer/outages.c',
+  'infer/pools.c',
+  'jobs.c',
+  'model.c',
+  'records.c',
+  'run.c',
+  'selection.c',
+  'shares.c',
+  'site.c',
+  'trust.c',
+  'users.c',
+  'waits.c',
+)

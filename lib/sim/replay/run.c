@@ -1,8 +1,7 @@
-#include "sim/replay/run.h"
-
+/* A replay's clock: what happens next, and in which order. */
 #include "core/record.h"
 #include "core/schema.h"
-#include "core/text.h"
+#include "sim/replay/jobs.h"
 
 #include <qbid/random.h>
 
@@ -10,11 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define QB_REPLAY_INFO_SIZE_1_1 \
-    QB_SIZE_THROUGH(qbid_replay_info_t, first_refusal)
-
-/* Shaking delays each submit by fewer whole seconds than this. */
-#define SHAKE 60
+#define QB_REPLAY_HOOKS_SIZE_1_1 QB_SIZE_THROUGH(qbid_replay_hooks_t, ended)
 
 #define SETTING(name) offsetof(qbid_replay_t, name)
 
@@ -23,6 +18,9 @@ static const qb_option_t schema[] = {
     {"shake", QB_OPTION_SWITCH, SETTING(shake)},
     {"clairvoyant", QB_OPTION_SWITCH, SETTING(clairvoyant)},
     {"simulate-users", QB_OPTION_SWITCH, SETTING(simulate_users)},
+    {"refresh", QB_OPTION_SWITCH, SETTING(refresh), true},
+    {"as-requested", QB_OPTION_SWITCH, SETTING(as_requested)},
+    {"keep-nodes", QB_OPTION_SWITCH, SETTING(keep_nodes), true},
     {0},
 };
 
@@ -30,31 +28,41 @@ static const qb_option_t schema[] = {
 static double next_event(qbid_replay_t *replay)
 {
     const qbid_site_t *site = replay->site;
-    qb_heap_t *events = &replay->events;
+    const qb_heap_t *events = &replay->events;
     for (; replay->scheduled < site->count; replay->scheduled++) {
         size_t job = replay->scheduled;
-        if (events->count &&
-            site->jobs[job].record->submit > events->entries[0].key)
+        if (events->count && site->jobs[job].submit > events->entries[0].key)
             break;
-        qb_heap_put(events, (qb_heap_entry_t){replay->runs[job].submit,
-                                              site->count + job});
+        if (!site->jobs[job].unfit)
+            qb_replay_schedule(replay, replay->runs[job].eligible,
+                               QB_REPLAY_JOB_ARRIVES, job);
     }
     return events->count ? events->entries[0].key : INFINITY;
 }
 
 static void set_times(qbid_replay_t *replay)
 {
+    const qbid_site_t *site = replay->site;
     qbid_random_t random;
     qbid_random_seed(&random, replay->seed, 0);
-    for (size_t i = 0; i < replay->site->count; i++) {
-        const qb_workload_job_t *job = replay->site->jobs[i].record;
-        replay->runs[i] = (qb_replay_run_t){job->submit, NAN};
-        if (!replay->planner && !isnan(job->start))
-            replay->runs[i].start = fmax(job->start, job->submit);
-        if (replay->planner && replay->shake)
-            replay->runs[i].submit += (double)qbid_random_below(&random, SHAKE);
+    for (size_t i = 0; i < site->count; i++) {
+        qb_replay_run_t *run = &replay->runs[i];
+        *run = (qb_replay_run_t){site->jobs[i].eligible, NAN};
+        if (!replay->planner)
+            run->start =
+                run->eligible + qb_site_logged_wait(&site->original->jobs[i]);
+        else if (replay->shake)
+            run->eligible +=
+                (double)qbid_random_below(&random, (uint64_t)site->info.shake);
+        replay->info.started += !isnan(run->start);
     }
-    replay->info.jobs = (uint32_t)replay->site->count;
+    for (size_t i = 0; i < site->config.outage_count; i++) {
+        qb_replay_schedule(replay, site->outages[i].start,
+                           QB_REPLAY_OUTAGE_BEGINS, i);
+        qb_replay_schedule(replay, site->outages[i].end, QB_REPLAY_OUTAGE_ENDS,
+                           i);
+    }
+    replay->info.jobs = (uint32_t)site->count;
     replay->info.next = replay->planner ? next_event(replay) : INFINITY;
 }
 
@@ -62,15 +70,19 @@ static qbid_status_t set_up(qbid_replay_t *replay,
                             const qbid_options_t *options, qbid_error_t *err)
 {
     const qbid_site_t *site = replay->site;
+    size_t outages = site->config.outage_count;
+    qb_table_init(&replay->waiting, sizeof(size_t));
     QB_TRY(qb_options_apply(options, &(qb_settings_t){schema, replay}, 1, err));
     QB_TRY(qbid_job_new(&replay->job, err));
-    if (replay->profiler || replay->clairvoyant)
-        QB_TRY(qbid_forecast_new(&replay->forecast, err));
+    QB_TRY(qbid_forecast_new(&replay->forecast, err));
+    replay->refresh &= replay->profiler && !replay->clairvoyant;
     replay->runs = calloc(site->count + 1, sizeof *replay->runs);
-    replay->events.entries = calloc(site->count + 1, sizeof(qb_heap_entry_t));
+    replay->outages = calloc(outages + 1, sizeof *replay->outages);
+    replay->events.entries =
+        calloc(site->count + 2 * outages + 1, sizeof(qb_heap_entry_t));
     if (replay->simulate_users)
         replay->users = qb_replay_users_new(site, &replay->zone, replay->seed);
-    if (!replay->runs || !replay->events.entries ||
+    if (!replay->runs || !replay->outages || !replay->events.entries ||
         (replay->simulate_users && !replay->users))
         return qb_fail_memory(err);
     set_times(replay);
@@ -108,6 +120,9 @@ void qbid_replay_free(qbid_replay_t *replay)
     qbid_forecast_free(replay->forecast);
     qbid_job_free(replay->job);
     free(replay->events.entries);
+    qb_table_release(&replay->waiting);
+    free(replay->outages);
+    free(replay->nodes);
     free(replay->runs);
     free(replay->users);
     free(replay);
@@ -123,108 +138,70 @@ void qbid_replay_set_time_zone(qbid_replay_t *replay, qbid_time_zone_fn zone,
     qbid_profiler_set_time_zone(replay->profiler, zone, data);
 }
 
-/* Only what was known at submit. Each record is one job here. */
-static qbid_status_t describe(qbid_replay_t *replay, size_t key,
-                              qbid_error_t *err)
+qbid_status_t qbid_replay_set_hooks(qbid_replay_t *replay,
+                                    const qbid_replay_hooks_t *hooks,
+                                    qbid_error_t *err)
 {
-    const qb_replay_job_t *job = &replay->site->jobs[key];
-    QB_TRY(qb_workload_fill(replay->site->workload, job->record, replay->job,
-                            err));
-    qbid_job_unset_number(replay->job, QBID_JOB_TASKS);
-    QB_TRY(qbid_job_set_number(replay->job, QBID_JOB_WALL_TIME, job->request,
-                               err));
-    double deadline =
-        replay->users
-            ? qb_replay_deadline(replay->users, key, replay->runs[key].submit)
-            : NAN;
-    if (isnan(deadline))
-        return QBID_OK;
-    return qbid_job_set_number(replay->job, QBID_JOB_DEADLINE, deadline, err);
+    if (!replay)
+        return qb_fail_null(err);
+    qbid_replay_hooks_t ours;
+    QB_TRY(qb_record_read(&ours, sizeof ours, hooks, QB_REPLAY_HOOKS_SIZE_1_1,
+                          "replay hooks", err));
+    replay->hooks = ours;
+    /* A refresh would undo the host's forecast. */
+    replay->refresh &= !ours.submitted;
+    return QBID_OK;
 }
 
-/* With no identifier, records that share one are not taken for repeats. */
-static qbid_status_t forecast(qbid_replay_t *replay, size_t key, double now,
-                              qbid_error_t *err)
-{
-    const qb_replay_job_t *job = &replay->site->jobs[key];
-    if (replay->clairvoyant)
-        return qbid_forecast_set_wall_time(replay->forecast, job->run_time,
-                                           job->request, err);
-    if (!replay->profiler || replay->runs[key].ticket)
-        return QBID_OK;
-    QB_TRY(qbid_job_set_text(replay->job, QBID_JOB_ID, NULL, err));
-    QB_TRY(qbid_profiler_submit(replay->profiler, replay->job, now,
-                                replay->forecast, &replay->runs[key].ticket,
-                                err));
-    return qbid_job_set_text(replay->job, QBID_JOB_ID, job->record->id, err);
-}
-
-static qbid_status_t submit(qbid_replay_t *replay, size_t key, double now,
-                            qbid_error_t *err)
-{
-    QB_TRY(describe(replay, key, err));
-    QB_TRY(forecast(replay, key, now, err));
-    qbid_error_t failure;
-    qbid_status_t status = qbid_planner_submit(
-        replay->planner, key, replay->job, replay->forecast, now, &failure);
-    if (status != QBID_OK && status != QBID_ERR_REFUSED)
-        return qb_fail(err, status, "%s", failure.message);
-    replay->info.submitted++;
-    if (status == QBID_OK)
-        return QBID_OK;
-    if (replay->info.refused++ == 0)
-        qb_format(replay->info.first_refusal, sizeof replay->info.first_refusal,
-                  "job %s: %s", qbid_job_text(replay->job, QBID_JOB_ID),
-                  failure.message);
-    if (!replay->runs[key].ticket)
-        return QBID_OK;
-    return qbid_profiler_cancel(replay->profiler, replay->runs[key].ticket,
-                                err);
-}
-
-/* In a long queue, the profiler may have let a ticket expire. */
-static qbid_status_t unless_expired(qbid_status_t status)
-{
-    return status == QBID_ERR_NOT_FOUND ? QBID_OK : status;
-}
-
-static qbid_status_t start(qbid_replay_t *replay, size_t key, double now,
+/* The jobs that were running go on, since the log has their true ends. */
+static qbid_status_t drain(qbid_replay_t *replay, size_t outage,
                            qbid_error_t *err)
 {
-    qb_replay_run_t *run = &replay->runs[key];
-    QB_TRY(qbid_planner_start(replay->planner, key, now, err));
-    run->start = now;
-    qb_heap_put(&replay->events,
-                (qb_heap_entry_t){now + replay->site->jobs[key].run_time, key});
-    if (!run->ticket)
-        return QBID_OK;
-    return unless_expired(
-        qbid_profiler_start(replay->profiler, run->ticket, 0, now, err));
+    return qbid_planner_set_node_state(replay->planner,
+                                       replay->site->outages[outage].nodes,
+                                       QBID_NODE_DRAINING, err);
 }
 
-static qbid_status_t finish(qbid_replay_t *replay, size_t key, double now,
-                            qbid_error_t *err)
+/* Some of its nodes may be in another outage too, or out for good. */
+static qbid_status_t end_outage(qbid_replay_t *replay, size_t outage,
+                                qbid_error_t *err)
 {
-    const qb_replay_job_t *job = &replay->site->jobs[key];
-    const qb_replay_run_t *run = &replay->runs[key];
-    qbid_outcome_t outcome = QBID_OUTCOME(job->record->ending, run->start, now);
-    outcome.present |= QBID_OUTCOME_SUBMIT;
-    outcome.submit = run->submit;
-    if (job->run_time < job->record->run_time)
-        outcome.ending = QBID_TIMED_OUT;
-    double said =
-        replay->users && replay->takes_reports
-            ? qb_replay_report(replay->users, key, run->submit, run->start)
-            : NAN;
-    if (!isnan(said)) {
-        QB_TRY(describe(replay, key, err));
-        QB_TRY(qbid_planner_report(replay->planner, replay->job, &outcome, said,
-                                   err));
+    const qbid_site_t *site = replay->site;
+    QB_TRY(qbid_planner_set_node_state(
+        replay->planner, site->outages[outage].nodes, QBID_NODE_UP, err));
+    const char *name = NULL;
+    for (size_t node = 0; (name = qbid_cluster_node_name(site->cluster, node));
+         node++)
+        if (qbid_cluster_node_state(site->cluster, node) != QBID_NODE_UP)
+            QB_TRY(qbid_planner_set_node_state(replay->planner, name,
+                                               QBID_NODE_DOWN, err));
+    size_t place = 0;
+    for (size_t i = 0; i < replay->outage_count; i++) {
+        if (replay->outages[i] == outage)
+            place = i;
+        else
+            QB_TRY(drain(replay, replay->outages[i], err));
     }
-    if (run->ticket)
-        QB_TRY(unless_expired(qbid_profiler_finish(
-            replay->profiler, run->ticket, &outcome, err)));
-    return qbid_planner_finish(replay->planner, key, now, err);
+    replay->outages[place] = replay->outages[--replay->outage_count];
+    return QBID_OK;
+}
+
+static qbid_status_t take_event(qbid_replay_t *replay, uint64_t event,
+                                double now, qbid_error_t *err)
+{
+    size_t index = (uint32_t)event;
+    switch (event >> 32) {
+    case QB_REPLAY_JOB_ENDS:
+        return qb_replay_finish(replay, index, now, err);
+    case QB_REPLAY_OUTAGE_BEGINS:
+        QB_TRY(drain(replay, index, err));
+        replay->outages[replay->outage_count++] = index;
+        return QBID_OK;
+    case QB_REPLAY_OUTAGE_ENDS:
+        return end_outage(replay, index, err);
+    default:
+        return qb_replay_submit(replay, index, now, err);
+    }
 }
 
 qbid_status_t qbid_replay_step(qbid_replay_t *replay, qbid_error_t *err)
@@ -235,16 +212,14 @@ qbid_status_t qbid_replay_step(qbid_replay_t *replay, qbid_error_t *err)
     if (isinf(now))
         return QBID_DONE;
     while (next_event(replay) <= now) {
-        size_t tie = (size_t)replay->events.entries[0].tie;
-        size_t count = replay->site->count;
-        QB_TRY(tie < count ? finish(replay, tie, now, err)
-                           : submit(replay, tie - count, now, err));
+        QB_TRY(take_event(replay, replay->events.entries[0].tie, now, err));
         qb_heap_remove(&replay->events, 1);
     }
+    QB_TRY(qb_replay_refresh_waiting(replay, now, err));
     qbid_plan_t plan = {.size = sizeof plan};
     QB_TRY(qbid_planner_plan(replay->planner, now, &plan, err));
     for (uint32_t i = 0; i < plan.count; i++)
-        QB_TRY(start(replay, (size_t)plan.keys[i], now, err));
+        QB_TRY(qb_replay_start(replay, (size_t)plan.keys[i], now, err));
     replay->info.next = fmin(next_event(replay), plan.wake);
     return QBID_OK;
 }
@@ -256,39 +231,5 @@ qbid_status_t qbid_replay_run(qbid_replay_t *replay, double until,
         return qb_fail_null(err);
     while (isfinite(replay->info.next) && replay->info.next <= until)
         QB_TRY(qbid_replay_step(replay, err));
-    return QBID_OK;
-}
-
-qbid_status_t qbid_replay_info(const qbid_replay_t *replay,
-                               qbid_replay_info_t *info, qbid_error_t *err)
-{
-    if (!replay)
-        return qb_fail_null(err);
-    QB_TRY(qb_record_check(info, QB_REPLAY_INFO_SIZE_1_1, "replay info", err));
-    qb_record_write(info, &replay->info, sizeof replay->info);
-    return QBID_OK;
-}
-
-qbid_status_t qbid_replay_column(const qbid_replay_t *replay,
-                                 qbid_replay_column_t column, size_t first,
-                                 size_t count, double *values,
-                                 qbid_error_t *err)
-{
-    if (!replay || (count && !values))
-        return qb_fail_null(err);
-    if ((unsigned)column > QBID_REPLAY_CPUS)
-        return qb_fail(err, QBID_ERR_INVALID, "a replay has no column %d",
-                       (int)column);
-    if (first > replay->site->count || count > replay->site->count - first)
-        return qb_fail(err, QBID_ERR_INVALID, "the replay has only %zu jobs",
-                       replay->site->count);
-    for (size_t i = 0; i < count; i++) {
-        const qb_replay_job_t *job = &replay->site->jobs[first + i];
-        const qb_replay_run_t *run = &replay->runs[first + i];
-        const double row[] = {
-            (double)(job->record - replay->site->workload->jobs), run->submit,
-            run->start, run->start + job->run_time, job->cpus};
-        values[i] = row[column];
-    }
     return QBID_OK;
 }

@@ -1,162 +1,298 @@
-#include "sim/replay/site.h"
-
-#include "core/options.h"
+/* Making a site, from a configuration or from its log, and its what-ifs. */
 #include "core/record.h"
 #include "core/schema.h"
 #include "core/text.h"
+#include "sim/replay/infer/infer.h"
+#include "sim/replay/selection.h"
+#include "sim/replay/shares.h"
 
-#include <math.h>
+#include <qbid/text.h>
+
 #include <stdlib.h>
-#include <string.h>
 
-#define QB_SITE_INFO_SIZE_1_1 QB_SIZE_THROUGH(qbid_site_info_t, assumed_request)
+#define QB_SITE_INFO_SIZE_1_1 QB_SIZE_THROUGH(qbid_site_info_t, age_weight)
+#define QB_SITE_CONFIG_SIZE_1_1 QB_SIZE_THROUGH(qbid_site_config_t, outages)
 
-static const qb_option_t schema[] = {
-    {"cpus", QB_OPTION_NUMBER, offsetof(qbid_site_t, info.cpus), 0, 0, 1e9},
-    {"all-jobs", QB_OPTION_SWITCH, offsetof(qbid_site_t, all_jobs)},
+/* Slurm counts requests in whole minutes. */
+#define REQUEST_STEP 60.0
+
+typedef struct site_settings {
+    double cpus, load, right_size;
+    bool infer, all_jobs;
+} site_settings_t;
+
+#define SETTING(name) offsetof(site_settings_t, name)
+
+static const qb_option_t site_schema[] = {
+    {"cpus", QB_OPTION_NUMBER, SETTING(cpus), 0, 0, 1e9},
+    {"infer", QB_OPTION_SWITCH, SETTING(infer), true},
+    {"all-jobs", QB_OPTION_SWITCH, SETTING(all_jobs)},
     {0},
 };
 
-static int compare_pairs(const void *left, const void *right)
-{
-    const qb_replay_pair_t *a = left;
-    const qb_replay_pair_t *b = right;
-    if (a->key != b->key)
-        return a->key < b->key ? -1 : 1;
-    return (a->value > b->value) - (a->value < b->value);
-}
+static const qb_option_t what_if_schema[] = {
+    {"load", QB_OPTION_NUMBER, SETTING(load), 1, 0.01, 100},
+    {"right-size", QB_OPTION_NUMBER, SETTING(right_size), 0, 0, 1000},
+    {0},
+};
 
-void qb_replay_sort(qb_replay_pair_t *pairs, size_t count)
+static void name_source(qbid_site_t *site, const char *source)
 {
-    qsort(pairs, count, sizeof *pairs, compare_pairs);
-}
-
-static void take_jobs_that_ran(qbid_site_t *site, const char *queue)
-{
-    const qbid_workload_t *workload = site->workload;
-    site->count = 0;
-    for (size_t i = 0; i < workload->count; i++) {
-        const qb_workload_job_t *record = &workload->jobs[i];
-        if (queue &&
-            strcmp(queue, qb_workload_text(workload, record->queue)) != 0)
-            site->info.other_queue++;
-        else if (!(record->run_time > 0))
-            site->info.never_ran++;
-        else
-            site->jobs[site->count++] = (qb_replay_job_t){
-                record, qb_workload_cpus(record), record->requested,
-                fmin(record->run_time, record->requested)};
-    }
-}
-
-static qbid_status_t find_peak_use(qbid_site_t *site, qbid_error_t *err)
-{
-    qb_replay_pair_t *changes = calloc(2 * site->count + 1, sizeof *changes);
-    if (!changes)
-        return qb_fail_memory(err);
-    for (size_t i = 0; i < site->count; i++) {
-        const qb_replay_job_t *job = &site->jobs[i];
-        double start = qb_workload_start(job->record);
-        changes[2 * i] = (qb_replay_pair_t){start, job->cpus};
-        changes[2 * i + 1] =
-            (qb_replay_pair_t){start + job->record->run_time, -job->cpus};
-    }
-    qb_replay_sort(changes, 2 * site->count);
-    double used = 0;
-    for (size_t i = 0; i < 2 * site->count; i++) {
-        used += changes[i].value;
-        site->info.cpus = fmax(site->info.cpus, ceil(used));
-    }
-    free(changes);
-    return QBID_OK;
-}
-
-/* The longest run stands in for the site's limit on jobs that state none. */
-static void settle_requests(qbid_site_t *site)
-{
-    double longest = 0;
-    size_t with_request = 0;
-    for (size_t i = 0; i < site->count; i++) {
-        longest = fmax(longest, site->jobs[i].run_time);
-        with_request += isfinite(site->jobs[i].request) != 0;
-    }
-    bool most_have_one = 2 * with_request >= site->count;
-    if (with_request == site->count || (most_have_one && !site->all_jobs))
-        return;
-    site->info.assumed_request = longest;
-    for (size_t i = 0; i < site->count; i++)
-        if (!isfinite(site->jobs[i].request))
-            site->jobs[i].request = longest;
-}
-
-static void drop_unusable(qbid_site_t *site)
-{
-    double work = 0;
-    double last_end = -INFINITY;
-    for (size_t i = 0; i < site->count; i++) {
-        const qb_replay_job_t job = site->jobs[i];
-        if (!isfinite(job.request)) {
-            site->info.no_request++;
-        } else if (job.cpus > site->info.cpus) {
-            site->info.too_wide++;
-        } else {
-            site->jobs[site->info.jobs++] = job;
-            work += job.cpus * job.run_time;
-            last_end = fmax(last_end, job.record->submit + job.run_time);
-        }
-    }
-    site->count = (size_t)site->info.jobs;
-    if (site->count)
-        site->info.load = work / (site->info.cpus *
-                                  (last_end - site->jobs[0].record->submit));
-}
-
-static qbid_status_t set_up(qbid_site_t *site, const char *queue,
-                            const qbid_options_t *options, qbid_error_t *err)
-{
-    QB_TRY(qb_options_apply(options, &(qb_settings_t){schema, site}, 1, err));
-    site->jobs = calloc(site->workload->count, sizeof *site->jobs);
-    if (!site->jobs)
-        return qb_fail_memory(err);
-    take_jobs_that_ran(site, queue);
-    const char *source = "option";
-    if (site->info.cpus == 0 && !queue) {
-        site->info.cpus = site->workload->info.cpus;
-        source = "header";
-    }
-    if (site->info.cpus == 0) {
-        QB_TRY(find_peak_use(site, err));
-        source = "peak use";
-    }
     qb_format(site->info.cpus_source, sizeof site->info.cpus_source, "%s",
               source);
-    settle_requests(site);
-    drop_unusable(site);
+}
+
+static qbid_status_t check_outage(const qbid_site_t *site,
+                                  const qbid_outage_t *outage,
+                                  qbid_error_t *err)
+{
+    QB_TRY(qb_check_time(outage->start, "the start of an outage", err));
+    QB_TRY(qb_check_time(outage->end, "the end of an outage", err));
+    if (outage->end < outage->start)
+        return qb_fail(err, QBID_ERR_INVALID,
+                       "an outage ends before it starts");
+    if (!outage->nodes)
+        return QBID_OK;
+    char **names = NULL;
+    size_t count = 0;
+    qbid_status_t status =
+        qbid_hosts_expand(outage->nodes, &names, &count, err);
+    for (size_t i = 0; i < count && status == QBID_OK; i++)
+        status = qbid_cluster_find_node(site->cluster, names[i], &(uint32_t){0},
+                                        err);
+    qbid_free(names);
+    return status;
+}
+
+static qbid_status_t copy_outages(qbid_site_t *site,
+                                  const qbid_site_config_t *config,
+                                  qbid_error_t *err)
+{
+    for (size_t i = 0; i < config->outage_count; i++)
+        QB_TRY(check_outage(site, &config->outages[i], err));
+    qb_replay_pair_t *order =
+        calloc((size_t)config->outage_count + 1, sizeof *order);
+    if (!order)
+        return qb_fail_memory(err);
+    for (size_t i = 0; i < config->outage_count; i++)
+        order[i] = (qb_replay_pair_t){config->outages[i].start, (double)i};
+    qb_replay_sort(order, config->outage_count);
+    qbid_status_t status = QBID_OK;
+    for (size_t i = 0; i < config->outage_count && status == QBID_OK; i++)
+        status = qb_site_add_outage(
+            site, config->outages[(size_t)order[i].value], err);
+    free(order);
+    return status;
+}
+
+static qbid_status_t configure(qbid_site_t *site,
+                               const qbid_site_config_t *theirs,
+                               qbid_error_t *err)
+{
+    qbid_site_config_t config;
+    QB_TRY(qb_record_read(&config, sizeof config, theirs,
+                          QB_SITE_CONFIG_SIZE_1_1, "site config", err));
+    if (!config.cluster || (config.outage_count && !config.outages))
+        return qb_fail_null(err);
+    QB_TRY(qbid_cluster_clone(config.cluster, &site->cluster, err));
+    QB_TRY(qb_site_add_options(site->scheduler, config.scheduler, err));
+    name_source(site, "cluster");
+    return copy_outages(site, &config, err);
+}
+
+/* Every job that ran is evidence, also one that cannot be replayed. */
+static qbid_status_t read_history(qbid_site_t *site,
+                                  const qb_history_t *history,
+                                  double stated_cpus, bool infer,
+                                  qb_sizes_t *sizes, qbid_error_t *err)
+{
+    bool found = false;
+    if (infer)
+        QB_TRY(qb_infer_nodes(site, history, &found, err));
+    name_source(site, found             ? "node lists"
+                      : stated_cpus > 0 ? "header"
+                                        : "peak use");
+    if (!found && stated_cpus > 0)
+        *sizes = (qb_sizes_t){{stated_cpus}, 1};
+    else if (!found)
+        QB_TRY(qb_infer_sizes(history, sizes, err));
+    if (!found && infer)
+        QB_TRY(qb_infer_pools(site, history, sizes, err));
+    else if (!found)
+        QB_TRY(qbid_cluster_set_total(site->cluster, "cpu",
+                                      sizes->cpus[sizes->count - 1], err));
+    if (!infer)
+        return QBID_OK;
+    QB_TRY(qb_infer_limits(site, history, err));
+    return qb_infer_outages(site, history, err);
+}
+
+static qbid_status_t infer_config(qbid_site_t *site,
+                                  const site_settings_t *settings,
+                                  bool whole_log, qb_sizes_t *sizes,
+                                  qbid_error_t *err)
+{
+    QB_TRY(qbid_cluster_new(&site->cluster, err));
+    if (settings->cpus > 0 || site->count == 0) {
+        name_source(site, settings->cpus > 0 ? "option" : "peak use");
+        return qbid_cluster_set_total(site->cluster, "cpu", settings->cpus,
+                                      err);
+    }
+    qb_history_t history;
+    QB_TRY(qb_history_make(site, &history, err));
+    qbid_status_t status =
+        read_history(site, &history, whole_log ? site->workload->info.cpus : 0,
+                     settings->infer, sizes, err);
+    free(history.changes);
+    return status;
+}
+
+static qbid_status_t set_up(qbid_site_t *site, const qbid_site_config_t *config,
+                            const char *queue, const qbid_options_t *options,
+                            qbid_error_t *err)
+{
+    site_settings_t settings;
+    QB_TRY(qb_options_apply(options, &(qb_settings_t){site_schema, &settings},
+                            1, err));
+    if (config && settings.cpus > 0)
+        return qb_fail(err, QBID_ERR_INVALID,
+                       "give a cluster or a number of processors, not both");
+    QB_TRY(qb_site_take_jobs(site, queue, err));
+    qb_sizes_t sizes = {0};
+    site->configured = config != NULL;
+    QB_TRY(config ? configure(site, config, err)
+                  : infer_config(site, &settings, !queue, &sizes, err));
+    qb_site_review(site);
+    qb_site_settle_requests(site, settings.all_jobs);
+    QB_TRY(qb_site_refuse_unfit(site, err));
+    if (!config && settings.cpus == 0)
+        QB_TRY(qb_infer_by_waits(site, &sizes, settings.infer, err));
+    return qb_site_mark_shares(site, err);
+}
+
+static qbid_status_t begin(const qbid_workload_t *workload, qbid_site_t **site,
+                           qbid_error_t *err)
+{
+    *site = calloc(1, sizeof **site);
+    if (!*site)
+        return qb_fail_memory(err);
+    (*site)->workload = workload;
+    (*site)->original = *site;
+    (*site)->users = workload->users.count;
+    return qbid_options_new(&(*site)->scheduler, err);
+}
+
+static qbid_status_t deliver(qbid_site_t *site, qbid_status_t status,
+                             qbid_site_t **out)
+{
+    if (status != QBID_OK) {
+        qbid_site_free(site);
+        return status;
+    }
+    site->config.size = sizeof site->config;
+    site->config.cluster = site->cluster;
+    site->config.scheduler = site->scheduler;
+    *out = site;
     return QBID_OK;
 }
 
-qbid_status_t qbid_site_new(const qbid_workload_t *workload, const char *queue,
+qbid_status_t qbid_site_new(const qbid_workload_t *workload,
+                            const qbid_site_config_t *config, const char *queue,
                             const qbid_options_t *options, qbid_site_t **out,
                             qbid_error_t *err)
 {
     if (!workload || !out)
         return qb_fail_null(err);
-    qbid_site_t *site = malloc(sizeof *site);
-    if (!site)
-        return qb_fail_memory(err);
-    *site = (qbid_site_t){workload, .users = workload->users.count};
-    qbid_status_t status = set_up(site, queue, options, err);
+    qbid_site_t *site = NULL;
+    qbid_status_t status = begin(workload, &site, err);
     if (status == QBID_OK)
-        *out = site;
-    else
-        qbid_site_free(site);
-    return status;
+        status = set_up(site, config, queue, options, err);
+    return deliver(site, status, out);
+}
+
+/* No job is cut short, and none asks for more than it did. */
+static void right_size(qb_replay_job_t *job, double margin)
+{
+    double minutes = ceil(margin * job->run_time / REQUEST_STEP);
+    job->request = fmin(job->request, minutes * REQUEST_STEP);
+    if (job->record->used_memory > 0)
+        job->memory = fmin(job->memory, margin * job->record->used_memory);
+}
+
+static void speed_up(qbid_site_t *site, double load)
+{
+    double first = site->jobs[0].submit;
+    for (size_t i = 0; i < site->count; i++) {
+        qb_replay_job_t *job = &site->jobs[i];
+        double held = job->eligible - job->submit;
+        job->submit = first + floor((job->submit - first) / load);
+        job->eligible = job->submit + held;
+    }
+    for (size_t i = 0; i < site->config.outage_count; i++) {
+        qbid_outage_t *outage = &site->outages[i];
+        outage->start = first + floor((outage->start - first) / load);
+        outage->end = first + floor((outage->end - first) / load);
+    }
+}
+
+static qbid_status_t vary(qbid_site_t *site, const qbid_site_t *from,
+                          const qbid_site_config_t *config,
+                          const qbid_options_t *options, qbid_error_t *err)
+{
+    site_settings_t settings;
+    QB_TRY(qb_options_apply(
+        options, &(qb_settings_t){what_if_schema, &settings}, 1, err));
+    if (settings.right_size > 0 && settings.right_size < 1)
+        return qb_fail(err, QBID_ERR_INVALID,
+                       "option 'right-size': below 1, it would cut jobs short");
+    site->original = from->original;
+    site->configured = config || from->configured;
+    site->info = from->info;
+    site->info.jobs = site->info.held_jobs = site->info.too_wide = 0;
+    QB_TRY(configure(site, config ? config : &from->config, err));
+    if (!config)
+        name_source(site, from->info.cpus_source);
+    site->jobs = calloc(from->count + 1, sizeof *site->jobs);
+    if (!site->jobs)
+        return qb_fail_memory(err);
+    site->count = from->count;
+    for (size_t i = 0; i < site->count; i++) {
+        site->jobs[i] = from->jobs[i];
+        site->jobs[i].unfit = false;
+        if (settings.right_size > 0)
+            right_size(&site->jobs[i], settings.right_size);
+    }
+    if (settings.load != 1)
+        speed_up(site, settings.load);
+    qb_site_review(site);
+    return qb_site_refuse_unfit(site, err);
+}
+
+qbid_status_t qbid_site_vary(const qbid_site_t *site,
+                             const qbid_site_config_t *config,
+                             const qbid_options_t *options, qbid_site_t **out,
+                             qbid_error_t *err)
+{
+    if (!site || !out)
+        return qb_fail_null(err);
+    qbid_site_t *what_if = NULL;
+    qbid_status_t status = begin(site->workload, &what_if, err);
+    if (status == QBID_OK)
+        status = vary(what_if, site, config, options, err);
+    return deliver(what_if, status, out);
 }
 
 void qbid_site_free(qbid_site_t *site)
 {
-    if (site)
-        free(site->jobs);
+    if (!site)
+        return;
+    qb_names_release(&site->partitions);
+    qb_names_release(&site->ignored);
+    qb_arena_release(&site->outage_nodes);
+    qbid_cluster_free(site->cluster);
+    qbid_options_free(site->scheduler);
+    free(site->outages);
+    free(site->jobs);
     free(site);
 }
 
@@ -170,22 +306,23 @@ qbid_status_t qbid_site_info(const qbid_site_t *site, qbid_site_info_t *info,
     return QBID_OK;
 }
 
-qbid_status_t qbid_site_planner(const qbid_site_t *site, const char *name,
-                                const qbid_options_t *options,
-                                qbid_planner_t **out, qbid_error_t *err)
+const qbid_site_config_t *qbid_site_config(const qbid_site_t *site)
 {
-    if (!site)
-        return qb_fail_null(err);
-    qbid_options_t *all = NULL;
-    QB_TRY(qbid_options_new(&all, err));
-    qbid_status_t status = qbid_options_set(all, "max-jobs", "100000000", err);
-    for (size_t i = 0; options && i < options->count && status == QBID_OK; i++)
-        status = qbid_options_set(all, options->settings[i].name,
-                                  options->settings[i].value, err);
-    if (status == QBID_OK)
-        status = qbid_planner_new(name, all, out, err);
-    qbid_options_free(all);
-    if (status != QBID_OK)
-        return status;
-    return qbid_planner_set_capacity(*out, site->info.cpus, err);
+    return site ? &site->config : NULL;
+}
+
+const char *qbid_site_refusal(const qbid_site_t *site, size_t index,
+                              uint64_t *jobs)
+{
+    if (!site || index >= QB_SITE_REFUSALS || !site->refusals[index].jobs)
+        return NULL;
+    if (jobs)
+        *jobs = site->refusals[index].jobs;
+    return site->refusals[index].first;
+}
+
+const char *qbid_site_ignored(const qbid_site_t *site, size_t index)
+{
+    return site && index < site->ignored.count ? site->ignored.items[index]
+                                               : NULL;
 }

@@ -6,7 +6,7 @@
 #define QB_REPLAY_USERS_H
 
 #include "core/zone.h"
-#include "sim/replay/site.h"
+#include "sim/replay/model.h"
 
 typedef struct qb_replay_users qb_replay_users_t;
 

@@ -1,7 +1,9 @@
 /* The waits of a planner's runs, by group, and how two planners differ. */
+#include "sim/replay/waits.h"
+
 #include "core/record.h"
 #include "core/text.h"
-#include "sim/replay/run.h"
+#include "sim/replay/state.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -20,7 +22,7 @@
 
 #define WIDTHS 16
 #define WAIT_MARKS 46 /* From 1 s to 68 days. */
-#define GROUPINGS (QBID_LEAST_SATISFIED + 1)
+#define GROUPINGS (QBID_HELD_OUT + 1)
 
 typedef struct fixed_group {
     const char *name;
@@ -78,6 +80,12 @@ static fixed_group_t name_group(qbid_waits_t *waits, qbid_grouping_t grouping,
             "", ldexp(index % 2 ? sqrt(2) : 1, (int)(index / 2))};
     case QBID_LEAST_SATISFIED:
         return (fixed_group_t){index ? "jobs" : "users"};
+    case QBID_BY_PARTITION:
+        return (fixed_group_t){waits->site->original->partitions.items[index]};
+    case QBID_BY_SHARE:
+        return (fixed_group_t){index ? "over" : "under"};
+    case QBID_HELD_OUT:
+        return index ? percentiles[1] : (fixed_group_t){"all"};
     default:
         return (fixed_group_t){"all"};
     }
@@ -88,13 +96,18 @@ qbid_status_t qbid_waits_new(const qbid_site_t *site, qbid_waits_t **out,
 {
     if (!site || !out)
         return qb_fail_null(err);
-    const size_t counts[GROUPINGS] = {1,
-                                      site->users,
-                                      WIDTHS,
-                                      QB_COUNT(lengths),
-                                      QB_COUNT(percentiles),
-                                      WAIT_MARKS,
-                                      2};
+    const size_t counts[GROUPINGS] = {
+        [QBID_ALL_JOBS] = 1,
+        [QBID_BY_USER] = site->users,
+        [QBID_BY_CPUS] = WIDTHS,
+        [QBID_BY_RUN_TIME] = QB_COUNT(lengths),
+        [QBID_BY_PERCENTILE] = QB_COUNT(percentiles),
+        [QBID_WAITED_BEYOND] = WAIT_MARKS,
+        [QBID_LEAST_SATISFIED] = 2,
+        [QBID_BY_PARTITION] = site->original->partitions.count,
+        [QBID_BY_SHARE] = 2,
+        [QBID_HELD_OUT] = 2,
+    };
     size_t total = 0;
     for (size_t grouping = 0; grouping < GROUPINGS; grouping++)
         total += counts[grouping];
@@ -113,6 +126,11 @@ qbid_status_t qbid_waits_new(const qbid_site_t *site, qbid_waits_t **out,
     }
     *out = waits;
     return QBID_OK;
+}
+
+const qbid_site_t *qb_waits_site(const qbid_waits_t *waits)
+{
+    return waits->site;
 }
 
 void qbid_waits_free(qbid_waits_t *waits)
@@ -134,11 +152,11 @@ static totals_t score_job(const qbid_replay_t *replay, size_t job)
 {
     const qb_replay_run_t *run = &replay->runs[job];
     double run_time = replay->site->jobs[job].run_time;
-    double wait = run->start - run->submit;
+    double wait = run->start - run->eligible;
     return (totals_t){
         1, wait, fmax(1, (wait + run_time) / fmax(run_time, SLOWDOWN_FLOOR)),
-        replay->users ? qb_replay_satisfaction(replay->users, job, run->submit,
-                                               run->start)
+        replay->users ? qb_replay_satisfaction(replay->users, job,
+                                               run->eligible, run->start)
                       : NAN,
         wait};
 }
@@ -178,14 +196,18 @@ static totals_t least_satisfied(double *values, size_t count)
 }
 
 /* Each percentile is one of the values: the nearest rank. */
+static size_t rank_of(double percentile, size_t count)
+{
+    return (size_t)ceil(percentile * (double)count / 100) - 1;
+}
+
 static void rank_jobs(const qbid_waits_t *waits, totals_t *totals,
                       double *job_waits, double *slowdowns, size_t count)
 {
     qsort(job_waits, count, sizeof *job_waits, rising);
     qsort(slowdowns, count, sizeof *slowdowns, rising);
     for (size_t i = 0; i < QB_COUNT(percentiles) && count; i++) {
-        size_t at =
-            (size_t)ceil(percentiles[i].limit * (double)count / 100) - 1;
+        size_t at = rank_of(percentiles[i].limit, count);
         totals[waits->first[QBID_BY_PERCENTILE] + i] =
             (totals_t){1, job_waits[at], slowdowns[at], NAN, job_waits[at]};
     }
@@ -208,20 +230,34 @@ static void total_run(const qbid_waits_t *waits, const qbid_replay_t *replay,
     double *slowdowns = values + site->count;
     double *satisfactions = slowdowns + site->count;
     totals_t *users = totals + waits->first[QBID_BY_USER];
+    totals_t *held_out = totals + waits->first[QBID_HELD_OUT];
     size_t count = 0;
     for (size_t i = 0; i < site->count; i++) {
-        if (isnan(replay->runs[i].start))
+        if (isnan(replay->runs[i].start) || site->jobs[i].unfit)
             continue;
         const qb_replay_job_t *job = &site->jobs[i];
         totals_t score = score_job(replay, i);
         add(&totals[0], &score);
         add(&users[job->record->user], &score);
-        add(&totals[group_within(waits, QBID_BY_CPUS, job->cpus)], &score);
+        add(&totals[group_within(waits, QBID_BY_CPUS,
+                                 qb_replay_cpus(replay, i))],
+            &score);
         add(&totals[group_within(waits, QBID_BY_RUN_TIME, job->run_time)],
             &score);
+        add(&totals[waits->first[QBID_BY_PARTITION] + job->partition], &score);
+        add(&totals[waits->first[QBID_BY_SHARE] + !job->under_share], &score);
+        if (i >= site->info.fitted_jobs)
+            add(held_out, &score);
         values[count] = score.wait;
         slowdowns[count] = score.slowdown;
         satisfactions[count++] = score.satisfaction;
+    }
+    size_t later = (size_t)held_out->jobs;
+    if (later > 0) {
+        qsort(&values[count - later], later, sizeof *values, rising);
+        double wait =
+            values[count - later + rank_of(percentiles[1].limit, later)];
+        held_out[1] = (totals_t){1, wait, NAN, NAN, wait};
     }
     rank_jobs(waits, totals, values, slowdowns, count);
     if (!replay->users)
@@ -251,7 +287,7 @@ qbid_status_t qbid_waits_add(qbid_waits_t *waits, const qbid_replay_t *replay,
 {
     if (!waits || !replay)
         return qb_fail_null(err);
-    if (waits->site != replay->site)
+    if (waits->site->original != replay->site->original)
         return qb_fail(err, QBID_ERR_INVALID, "the replay is of another site");
     if (run)
         QB_TRY(qb_record_check(run, QB_WAIT_GROUP_SIZE_1_1, "wait group", err));
@@ -291,8 +327,8 @@ qbid_status_t qbid_waits_compare(const qbid_waits_t *before,
 {
     if (!before || !after || !count || (capacity && !changes))
         return qb_fail_null(err);
-    if (before->site->workload != after->site->workload)
-        return qb_fail(err, QBID_ERR_INVALID, "the waits are of two workloads");
+    if (before->site->original != after->site->original)
+        return qb_fail(err, QBID_ERR_INVALID, "the waits are of two sites");
     if ((unsigned)grouping >= GROUPINGS || stride < QB_WAIT_CHANGE_SIZE_1_1)
         return qb_fail(err, QBID_ERR_INVALID,
                        "unknown grouping, or a short stride");

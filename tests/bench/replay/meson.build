@@ -1,1 +1,6 @@
-bench_scripts += {'replay': files('replay.py')}
+bench_scripts += {
+  'replay': files('replay.py'),
+  'replay-sites': files('sites.py'),
+  'replay-scale': files('scale.py'),
+  'replay-live': files('live.py'),
+}
