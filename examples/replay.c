@@ -30,9 +30,9 @@ static double smallest_first(const qbid_queued_t *job, double now, void *data)
 static double slowdown(const qbid_site_t *site, const char *name,
                        qbid_priority_fn rule)
 {
-    qbid_waits_t *waits = NULL;
+    qbid_wait_stats_t *waits = NULL;
     qbid_options_t *options = NULL;
-    check(qbid_waits_new(site, &waits, &err));
+    check(qbid_wait_stats_new(site, &waits, &err));
     check(qbid_options_new(&options, &err));
     for (int seed = 1; seed <= 3; seed++) {
         qbid_planner_t *planner = NULL;
@@ -45,14 +45,14 @@ static double slowdown(const qbid_site_t *site, const char *name,
         check(qbid_profiler_new(NULL, NULL, &profiler, &err));
         check(qbid_replay_new(site, planner, profiler, options, &replay, &err));
         check(qbid_replay_run(replay, INFINITY, &err));
-        check(qbid_waits_add(waits, replay, NULL, &err));
+        check(qbid_wait_stats_add(waits, replay, NULL, &err));
         qbid_replay_free(replay);
         qbid_profiler_free(profiler);
         qbid_planner_free(planner);
     }
-    double mean = qbid_waits_group(waits, QBID_ALL_JOBS, 0)->slowdown.mean;
+    double mean = qbid_wait_stats_group(waits, QBID_ALL_JOBS, 0)->slowdown.mean;
     qbid_options_free(options);
-    qbid_waits_free(waits);
+    qbid_wait_stats_free(waits);
     return mean;
 }
 

@@ -25,7 +25,7 @@ extern "C" {
 typedef struct qbid_replay qbid_replay_t;
 
 /** The waits of one planner, over one or more runs. @since 1.1 */
-typedef struct qbid_waits qbid_waits_t;
+typedef struct qbid_wait_stats qbid_wait_stats_t;
 
 /** How far a replay has come. @since 1.1 */
 typedef struct qbid_replay_info {
@@ -237,15 +237,16 @@ QBID_API const uint32_t *qbid_replay_nodes(const qbid_replay_t *replay,
 /**
  * Create the waits of no run yet. The site must outlive them.
  *
- * @param out Receives the waits. Release them with qbid_waits_free().
+ * @param out Receives the waits. Release them with qbid_wait_stats_free().
  * @return QBID_OK, QBID_ERR_INVALID or QBID_ERR_NOMEM.
  * @since 1.1
  */
-QBID_API qbid_status_t qbid_waits_new(const qbid_site_t *site,
-                                      qbid_waits_t **out, qbid_error_t *err);
+QBID_API qbid_status_t qbid_wait_stats_new(const qbid_site_t *site,
+                                           qbid_wait_stats_t **out,
+                                           qbid_error_t *err);
 
 /** Release waits. @since 1.1 */
-QBID_API void qbid_waits_free(qbid_waits_t *waits);
+QBID_API void qbid_wait_stats_free(qbid_wait_stats_t *waits);
 
 /**
  * Score the jobs that a replay has started, as one more run. The replay is of
@@ -255,16 +256,16 @@ QBID_API void qbid_waits_free(qbid_waits_t *waits);
  * @return QBID_OK, QBID_ERR_INVALID or QBID_ERR_NOMEM.
  * @since 1.1
  */
-QBID_API qbid_status_t qbid_waits_add(qbid_waits_t *waits,
-                                      const qbid_replay_t *replay,
-                                      qbid_wait_group_t *run,
-                                      qbid_error_t *err);
+QBID_API qbid_status_t qbid_wait_stats_add(qbid_wait_stats_t *waits,
+                                           const qbid_replay_t *replay,
+                                           qbid_wait_group_t *run,
+                                           qbid_error_t *err);
 
 /** A group, lent for as long as the waits are; NULL past the last. @since 1.1
  */
-QBID_API const qbid_wait_group_t *qbid_waits_group(const qbid_waits_t *waits,
-                                                   qbid_grouping_t grouping,
-                                                   size_t index);
+QBID_API const qbid_wait_group_t *
+qbid_wait_stats_group(const qbid_wait_stats_t *waits, qbid_grouping_t grouping,
+                      size_t index);
 
 /**
  * Compare the groups in which both planners started jobs. Users come in order
@@ -275,12 +276,10 @@ QBID_API const qbid_wait_group_t *qbid_waits_group(const qbid_waits_t *waits,
  * @return QBID_OK, QBID_ERR_INVALID or QBID_ERR_NOMEM.
  * @since 1.1
  */
-QBID_API qbid_status_t qbid_waits_compare(const qbid_waits_t *before,
-                                          const qbid_waits_t *after,
-                                          qbid_grouping_t grouping,
-                                          qbid_wait_change_t *changes,
-                                          size_t stride, size_t capacity,
-                                          size_t *count, qbid_error_t *err);
+QBID_API qbid_status_t qbid_wait_stats_compare(
+    const qbid_wait_stats_t *before, const qbid_wait_stats_t *after,
+    qbid_grouping_t grouping, qbid_wait_change_t *changes, size_t stride,
+    size_t capacity, size_t *count, qbid_error_t *err);
 
 /**
  * Judge a model of a site by the site's log.
@@ -290,11 +289,13 @@ QBID_API qbid_status_t qbid_waits_compare(const qbid_waits_t *before,
  * @return QBID_OK or QBID_ERR_INVALID.
  * @since 1.1
  */
-QBID_API qbid_status_t qbid_waits_trust(const qbid_waits_t *logged,
-                                        const qbid_waits_t *model,
-                                        qbid_trust_t *trust, qbid_error_t *err);
+QBID_API qbid_status_t qbid_wait_stats_trust(const qbid_wait_stats_t *logged,
+                                             const qbid_wait_stats_t *model,
+                                             qbid_trust_t *trust,
+                                             qbid_error_t *err);
 
-/** Judge the mean wait of one group, as qbid_waits_trust() does. @since 1.1 */
+/** Judge the mean wait of one group, as qbid_wait_stats_trust() does.
+ * @since 1.1 */
 QBID_API qbid_trust_verdict_t qbid_wait_verdict(const qbid_wait_group_t *logged,
                                                 const qbid_wait_group_t *model);
 

@@ -12,24 +12,26 @@ static void replay_and_score(void)
     qbid_planner_t *planner = NULL;
     qbid_profiler_t *profiler = NULL;
     qbid_replay_t *replay = NULL;
-    qbid_waits_t *waits = NULL;
+    qbid_wait_stats_t *waits = NULL;
     PERSIST(qbid_site_new(workload, NULL, NULL, NULL, &site, &error));
     PERSIST(qbid_site_planner(site, "easy", NULL, &planner, &error));
     PERSIST(qbid_profiler_new("last2", NULL, &profiler, &error));
     PERSIST(qbid_replay_new(site, planner, profiler, options, &replay, &error));
     PERSIST(qbid_replay_run(replay, INFINITY, &error));
-    PERSIST(qbid_waits_new(site, &waits, &error));
-    PERSIST(qbid_waits_add(waits, replay, NULL, &error));
+    PERSIST(qbid_wait_stats_new(site, &waits, &error));
+    PERSIST(qbid_wait_stats_add(waits, replay, NULL, &error));
     size_t count = 0;
-    PERSIST(qbid_waits_compare(waits, waits, QBID_BY_USER, NULL,
-                               sizeof(qbid_wait_change_t), 0, &count, &error));
+    PERSIST(qbid_wait_stats_compare(waits, waits, QBID_BY_USER, NULL,
+                                    sizeof(qbid_wait_change_t), 0, &count,
+                                    &error));
     ck_assert_uint_eq(count, 3);
-    ck_assert_uint_eq(qbid_waits_group(waits, QBID_ALL_JOBS, 0)->jobs.count, 1);
+    ck_assert_uint_eq(
+        qbid_wait_stats_group(waits, QBID_ALL_JOBS, 0)->jobs.count, 1);
     qbid_profiler_info_t info = {.size = sizeof info};
     assert_ok(qbid_profiler_info(profiler, &info, &error));
     ck_assert_uint_eq(info.submitted, 4);
     ck_assert_uint_eq(info.learned, 4);
-    qbid_waits_free(waits);
+    qbid_wait_stats_free(waits);
     qbid_replay_free(replay);
     qbid_profiler_free(profiler);
     qbid_planner_free(planner);

@@ -23,11 +23,11 @@ static void tear_down(void)
     qbid_workload_free(workload);
 }
 
-static qbid_waits_t *score(const qbid_replay_t *run)
+static qbid_wait_stats_t *score(const qbid_replay_t *run)
 {
-    qbid_waits_t *waits = NULL;
-    assert_ok(qbid_waits_new(site, &waits, &error));
-    assert_ok(qbid_waits_add(waits, run, NULL, &error));
+    qbid_wait_stats_t *waits = NULL;
+    assert_ok(qbid_wait_stats_new(site, &waits, &error));
+    assert_ok(qbid_wait_stats_add(waits, run, NULL, &error));
     return waits;
 }
 
@@ -66,21 +66,23 @@ END_TEST
 START_TEST(the_scores_are_those_of_the_schedule)
 {
     assert_ok(qbid_replay_run(replay, INFINITY, &error));
-    qbid_waits_t *waits = score(replay);
-    const qbid_wait_group_t *all = qbid_waits_group(waits, QBID_ALL_JOBS, 0);
+    qbid_wait_stats_t *waits = score(replay);
+    const qbid_wait_group_t *all =
+        qbid_wait_stats_group(waits, QBID_ALL_JOBS, 0);
     ck_assert_double_eq(all->wait.mean, 95);
     ck_assert_double_eq(all->longest, 280);
     ck_assert_double_eq_tol(all->slowdown.mean, (1 + 1.5 + 1 + 1.7) / 4, 1e-12);
     ck_assert_double_eq(
-        qbid_waits_group(waits, QBID_BY_PERCENTILE, 1)->wait.mean, 280);
-    ck_assert_str_eq(qbid_waits_group(waits, QBID_BY_CPUS, 2)->name, "5-10");
-    ck_assert_double_eq(qbid_waits_group(waits, QBID_BY_CPUS, 2)->wait.mean,
-                        50);
+        qbid_wait_stats_group(waits, QBID_BY_PERCENTILE, 1)->wait.mean, 280);
+    ck_assert_str_eq(qbid_wait_stats_group(waits, QBID_BY_CPUS, 2)->name,
+                     "5-10");
+    ck_assert_double_eq(
+        qbid_wait_stats_group(waits, QBID_BY_CPUS, 2)->wait.mean, 50);
     /* Mark 14 is 128 s. */
     ck_assert_double_eq(
-        qbid_waits_group(waits, QBID_WAITED_BEYOND, 14)->jobs.mean, 1);
-    ck_assert_ptr_null(qbid_waits_group(waits, QBID_BY_USER, 3));
-    qbid_waits_free(waits);
+        qbid_wait_stats_group(waits, QBID_WAITED_BEYOND, 14)->jobs.mean, 1);
+    ck_assert_ptr_null(qbid_wait_stats_group(waits, QBID_BY_USER, 3));
+    qbid_wait_stats_free(waits);
 }
 END_TEST
 
@@ -89,20 +91,20 @@ START_TEST(users_are_compared_in_order_of_gain)
     qbid_replay_t *logged = NULL;
     assert_ok(qbid_replay_new(site, NULL, NULL, NULL, &logged, &error));
     assert_ok(qbid_replay_run(replay, INFINITY, &error));
-    qbid_waits_t *before = score(logged);
-    qbid_waits_t *after = score(replay);
+    qbid_wait_stats_t *before = score(logged);
+    qbid_wait_stats_t *after = score(replay);
     qbid_wait_change_t changes[3];
     size_t count = 0;
-    assert_ok(qbid_waits_compare(before, after, QBID_BY_USER, changes,
-                                 sizeof *changes, 3, &count, &error));
+    assert_ok(qbid_wait_stats_compare(before, after, QBID_BY_USER, changes,
+                                      sizeof *changes, 3, &count, &error));
     ck_assert_uint_eq(count, 3);
     const char *names[] = {"2", "1", "3"};
     for (int i = 0; i < 3; i++) {
         ck_assert_str_eq(changes[i].after->name, names[i]);
         ck_assert_int_eq(changes[i].direction, i - 1);
     }
-    qbid_waits_free(before);
-    qbid_waits_free(after);
+    qbid_wait_stats_free(before);
+    qbid_wait_stats_free(after);
     qbid_replay_free(logged);
 }
 END_TEST
@@ -174,11 +176,11 @@ START_TEST(bad_arguments_are_refused)
                  QBID_ERR_INVALID, "no column 99");
     qbid_site_t *other = make_site(workload, "cpus=7");
     ck_assert_uint_eq(site_info(other).too_wide, 1);
-    qbid_waits_t *waits = NULL;
-    assert_ok(qbid_waits_new(other, &waits, &error));
-    assert_fails(qbid_waits_add(waits, replay, NULL, &error), QBID_ERR_INVALID,
-                 "another site");
-    qbid_waits_free(waits);
+    qbid_wait_stats_t *waits = NULL;
+    assert_ok(qbid_wait_stats_new(other, &waits, &error));
+    assert_fails(qbid_wait_stats_add(waits, replay, NULL, &error),
+                 QBID_ERR_INVALID, "another site");
+    qbid_wait_stats_free(waits);
     qbid_site_free(other);
 }
 END_TEST

@@ -2,17 +2,17 @@
 
 #include <math.h>
 
-static qbid_waits_t *run(const qbid_site_t *site, const char *name,
-                         qbid_replay_t **replay)
+static qbid_wait_stats_t *run(const qbid_site_t *site, const char *name,
+                              qbid_replay_t **replay)
 {
     qbid_planner_t *planner = NULL;
-    qbid_waits_t *waits = NULL;
+    qbid_wait_stats_t *waits = NULL;
     if (name)
         assert_ok(qbid_site_planner(site, name, NULL, &planner, &error));
     assert_ok(qbid_replay_new(site, planner, NULL, NULL, replay, &error));
     assert_ok(qbid_replay_run(*replay, INFINITY, &error));
-    assert_ok(qbid_waits_new(site, &waits, &error));
-    assert_ok(qbid_waits_add(waits, *replay, NULL, &error));
+    assert_ok(qbid_wait_stats_new(site, &waits, &error));
+    assert_ok(qbid_wait_stats_add(waits, *replay, NULL, &error));
     qbid_planner_free(planner);
     return waits;
 }
@@ -28,25 +28,25 @@ START_TEST(a_model_of_inferred_nodes_matches_its_log)
     ck_assert_ptr_null(qbid_site_refusal(site, 0, NULL));
 
     qbid_replay_t *replays[2];
-    qbid_waits_t *logged = run(site, NULL, &replays[0]);
-    qbid_waits_t *model = run(site, "site", &replays[1]);
+    qbid_wait_stats_t *logged = run(site, NULL, &replays[0]);
+    qbid_wait_stats_t *model = run(site, "site", &replays[1]);
     size_t count = 0;
     const uint32_t *nodes = qbid_replay_nodes(replays[1], 4, &count);
     ck_assert_uint_eq(count, 1);
     ck_assert_str_eq(qbid_cluster_node_name(cluster, nodes[0]), "g1");
     qbid_trust_t trust = {.size = sizeof trust};
-    assert_ok(qbid_waits_trust(logged, model, &trust, &error));
+    assert_ok(qbid_wait_stats_trust(logged, model, &trust, &error));
     ck_assert_int_eq(trust.verdict, QBID_TRUST_CLOSE);
     ck_assert_double_eq(trust.ratio, 1);
     ck_assert_int_eq(
-        qbid_wait_verdict(qbid_waits_group(logged, QBID_BY_PARTITION, 1),
-                          qbid_waits_group(model, QBID_BY_PARTITION, 1)),
+        qbid_wait_verdict(qbid_wait_stats_group(logged, QBID_BY_PARTITION, 1),
+                          qbid_wait_stats_group(model, QBID_BY_PARTITION, 1)),
         QBID_TRUST_CLOSE);
     /* After 300 s, ann has had two thirds of the use and bob one. */
     ck_assert_double_eq(job_figure(replays[1], QBID_REPLAY_UNDER_SHARE, 3), 0);
     ck_assert_double_eq(job_figure(replays[1], QBID_REPLAY_UNDER_SHARE, 4), 1);
-    qbid_waits_free(logged);
-    qbid_waits_free(model);
+    qbid_wait_stats_free(logged);
+    qbid_wait_stats_free(model);
     qbid_replay_free(replays[0]);
     qbid_replay_free(replays[1]);
     qbid_site_free(site);

@@ -150,7 +150,7 @@ static void serve(const replay_request_t *request, char **paths)
     else
         replay(&study, paths);
     g_ptr_array_unref(study.candidates);
-    qbid_waits_free(study.common_waits);
+    qbid_wait_stats_free(study.common_waits);
     qbid_site_free(study.changed_site);
     qbid_site_free(study.site);
     cluster_file_free(study.changed_file);

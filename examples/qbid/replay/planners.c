@@ -24,7 +24,7 @@ static void free_candidate(void *data)
     candidate_t *candidate = data;
     g_free(candidate->label);
     qbid_options_free(candidate->options);
-    qbid_waits_free(candidate->waits);
+    qbid_wait_stats_free(candidate->waits);
     qbid_replay_free(candidate->unshaken);
     json_decref(candidate->runs);
     g_free(candidate);

@@ -35,7 +35,7 @@ typedef struct candidate {
     bool named;        /* By --planner. */
     char *label;
     qbid_options_t *options;
-    qbid_waits_t *waits;
+    qbid_wait_stats_t *waits;
     json_t *runs;            /* The figures of each seed. */
     qbid_replay_t *unshaken; /* The first run, without its planner. */
 } candidate_t;
@@ -56,7 +56,8 @@ typedef struct study {
     GPtrArray *candidates;       /* The log comes first. */
     candidate_t *logged, *model; /* The log's own schedule, and "site". */
     candidate_t *before, *after; /* The two that are compared. */
-    qbid_waits_t *common_waits;  /* Of `before`, on the jobs of a what-if. */
+    qbid_wait_stats_t
+        *common_waits; /* Of `before`, on the jobs of a what-if. */
 } study_t;
 
 /* planners.c. Leaves with bad usage. */

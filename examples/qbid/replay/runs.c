@@ -90,19 +90,19 @@ static void score_one(size_t index, void *runs)
     candidate_t *candidate = run->candidate;
     qbid_error_t err;
     if (!candidate->unshaken) {
-        check_input(qbid_waits_new(site_of(run->study, candidate),
-                                   &candidate->waits, &err),
+        check_input(qbid_wait_stats_new(site_of(run->study, candidate),
+                                        &candidate->waits, &err),
                     &err);
         candidate->unshaken = run->replay;
         candidate->runs = json_array();
     }
     qbid_wait_group_t all = {.size = sizeof all};
-    check_input(qbid_waits_add(candidate->waits, run->replay, &all, &err),
+    check_input(qbid_wait_stats_add(candidate->waits, run->replay, &all, &err),
                 &err);
     if (candidate == run->study->before && run->study->common_waits)
-        check_input(
-            qbid_waits_add(run->study->common_waits, run->replay, NULL, &err),
-            &err);
+        check_input(qbid_wait_stats_add(run->study->common_waits, run->replay,
+                                        NULL, &err),
+                    &err);
     json_t *row = json_object();
     set_figure(row, "seed", (double)run->seed);
     set_figure(row, "slowdown", all.slowdown.mean);
@@ -119,9 +119,9 @@ void run_study(study_t *study)
 {
     qbid_error_t err;
     if (study->what_if)
-        check_input(
-            qbid_waits_new(study->changed_site, &study->common_waits, &err),
-            &err);
+        check_input(qbid_wait_stats_new(study->changed_site,
+                                        &study->common_waits, &err),
+                    &err);
     size_t planners = study->candidates->len;
     size_t count = planners * study->seeds;
     run_t *runs = g_new(run_t, count);

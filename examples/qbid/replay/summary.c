@@ -6,15 +6,15 @@
 
 static const qbid_wait_group_t *all_jobs(const candidate_t *candidate)
 {
-    return qbid_waits_group(candidate->waits, QBID_ALL_JOBS, 0);
+    return qbid_wait_stats_group(candidate->waits, QBID_ALL_JOBS, 0);
 }
 
 static json_t *describe_distribution(const candidate_t *candidate)
 {
     json_t *marks = json_array();
     const qbid_wait_group_t *group = NULL;
-    for (size_t i = 0;
-         (group = qbid_waits_group(candidate->waits, QBID_WAITED_BEYOND, i));
+    for (size_t i = 0; (group = qbid_wait_stats_group(candidate->waits,
+                                                      QBID_WAITED_BEYOND, i));
          i++) {
         json_t *mark = json_object();
         set_figure(mark, "wait", group->limit);
@@ -43,14 +43,15 @@ static json_t *describe_candidate(const study_t *study,
     set_figure(object, "longest_wait", all->longest);
     set_sample_mean(
         object, "under_share_wait",
-        &qbid_waits_group(candidate->waits, QBID_BY_SHARE, 0)->wait);
+        &qbid_wait_stats_group(candidate->waits, QBID_BY_SHARE, 0)->wait);
     set_figure(object, "refreshed", first_run(candidate).refreshed);
     if (study->simulated_users) {
         set_sample_mean(object, "satisfaction", &all->satisfaction);
         for (size_t i = 0; i < 2; i++)
             set_sample_mean(
                 object, i ? "lowest_tenth_of_jobs" : "lowest_tenth_of_users",
-                &qbid_waits_group(candidate->waits, QBID_LEAST_SATISFIED, i)
+                &qbid_wait_stats_group(candidate->waits, QBID_LEAST_SATISFIED,
+                                       i)
                      ->satisfaction);
     }
     json_object_set(object, "runs", candidate->runs);
@@ -84,16 +85,17 @@ static json_t *describe_change(const qbid_wait_change_t *change,
 }
 
 static void compare_groups(json_t *object, const char *key,
-                           qbid_grouping_t grouping, const qbid_waits_t *before,
-                           const qbid_waits_t *after)
+                           qbid_grouping_t grouping,
+                           const qbid_wait_stats_t *before,
+                           const qbid_wait_stats_t *after)
 {
     size_t count = 0;
-    while (qbid_waits_group(after, grouping, count))
+    while (qbid_wait_stats_group(after, grouping, count))
         count++;
     qbid_wait_change_t *changes = g_new(qbid_wait_change_t, count);
     qbid_error_t err;
-    check_input(qbid_waits_compare(before, after, grouping, changes,
-                                   sizeof *changes, count, &count, &err),
+    check_input(qbid_wait_stats_compare(before, after, grouping, changes,
+                                        sizeof *changes, count, &count, &err),
                 &err);
     json_t *rows = json_array();
     double directions[G_N_ELEMENTS(verdicts)] = {0};
@@ -112,10 +114,11 @@ static void compare_groups(json_t *object, const char *key,
 
 static json_t *compare(const study_t *study)
 {
-    const qbid_waits_t *before =
+    const qbid_wait_stats_t *before =
         study->common_waits ? study->common_waits : study->before->waits;
-    const qbid_waits_t *after = study->after->waits;
-    const qbid_wait_group_t *all = qbid_waits_group(before, QBID_ALL_JOBS, 0);
+    const qbid_wait_stats_t *after = study->after->waits;
+    const qbid_wait_group_t *all =
+        qbid_wait_stats_group(before, QBID_ALL_JOBS, 0);
     if (all->jobs.mean == 0)
         return json_null();
     json_t *object = json_object();
@@ -137,9 +140,9 @@ static json_t *describe_match(const study_t *study, qbid_grouping_t grouping,
                               size_t index)
 {
     const qbid_wait_group_t *logged =
-        qbid_waits_group(study->logged->waits, grouping, index);
+        qbid_wait_stats_group(study->logged->waits, grouping, index);
     const qbid_wait_group_t *model =
-        qbid_waits_group(study->model->waits, grouping, index);
+        qbid_wait_stats_group(study->model->waits, grouping, index);
     json_t *object = json_object();
     set_figure(object, "jobs", model->jobs.mean);
     set_figure(object, "logged_wait", qbid_sample_mean(&logged->wait));
@@ -154,12 +157,14 @@ static json_t *describe_match(const study_t *study, qbid_grouping_t grouping,
 static json_t *with_90th(const study_t *study, qbid_grouping_t grouping,
                          json_t *object)
 {
-    set_figure(object, "logged_90th",
-               qbid_sample_mean(
-                   &qbid_waits_group(study->logged->waits, grouping, 1)->wait));
-    set_figure(object, "model_90th",
-               qbid_sample_mean(
-                   &qbid_waits_group(study->model->waits, grouping, 1)->wait));
+    set_figure(
+        object, "logged_90th",
+        qbid_sample_mean(
+            &qbid_wait_stats_group(study->logged->waits, grouping, 1)->wait));
+    set_figure(
+        object, "model_90th",
+        qbid_sample_mean(
+            &qbid_wait_stats_group(study->model->waits, grouping, 1)->wait));
     return object;
 }
 
@@ -189,8 +194,8 @@ static json_t *judge(const study_t *study)
 {
     qbid_trust_t trust = {.size = sizeof trust};
     qbid_error_t err;
-    check_input(qbid_waits_trust(study->logged->waits, study->model->waits,
-                                 &trust, &err),
+    check_input(qbid_wait_stats_trust(study->logged->waits, study->model->waits,
+                                      &trust, &err),
                 &err);
     json_t *object = with_90th(study, QBID_BY_PERCENTILE,
                                describe_match(study, QBID_ALL_JOBS, 0));
@@ -203,8 +208,8 @@ static json_t *judge(const study_t *study)
                                       describe_match(study, QBID_HELD_OUT, 0)));
     json_t *partitions = json_array();
     const qbid_wait_group_t *group = NULL;
-    for (size_t i = 0;
-         (group = qbid_waits_group(study->logged->waits, QBID_BY_PARTITION, i));
+    for (size_t i = 0; (group = qbid_wait_stats_group(study->logged->waits,
+                                                      QBID_BY_PARTITION, i));
          i++) {
         if (group->jobs.mean == 0)
             continue;

@@ -51,9 +51,10 @@ const char *qbid_cause_text(qbid_cause_t cause)
     }
 }
 
-static double mean_wait(const qbid_waits_t *waits, qbid_grouping_t grouping)
+static double mean_wait(const qbid_wait_stats_t *waits,
+                        qbid_grouping_t grouping)
 {
-    return qbid_sample_mean(&qbid_waits_group(waits, grouping, 0)->wait);
+    return qbid_sample_mean(&qbid_wait_stats_group(waits, grouping, 0)->wait);
 }
 
 qbid_trust_verdict_t qbid_wait_verdict(const qbid_wait_group_t *logged,
@@ -68,25 +69,27 @@ qbid_trust_verdict_t qbid_wait_verdict(const qbid_wait_group_t *logged,
                : QBID_TRUST_FAR;
 }
 
-static bool is_close(const qbid_waits_t *logged, const qbid_waits_t *model,
-                     qbid_grouping_t grouping)
+static bool is_close(const qbid_wait_stats_t *logged,
+                     const qbid_wait_stats_t *model, qbid_grouping_t grouping)
 {
-    return qbid_wait_verdict(qbid_waits_group(logged, grouping, 0),
-                             qbid_waits_group(model, grouping, 0)) !=
+    return qbid_wait_verdict(qbid_wait_stats_group(logged, grouping, 0),
+                             qbid_wait_stats_group(model, grouping, 0)) !=
            QBID_TRUST_FAR;
 }
 
-static double extra_wait(const qbid_waits_t *logged, const qbid_waits_t *model,
+static double extra_wait(const qbid_wait_stats_t *logged,
+                         const qbid_wait_stats_t *model,
                          qbid_grouping_t grouping, size_t index)
 {
-    const qbid_wait_group_t *group = qbid_waits_group(logged, grouping, index);
+    const qbid_wait_group_t *group =
+        qbid_wait_stats_group(logged, grouping, index);
     return group->jobs.mean *
            (group->wait.mean -
-            qbid_waits_group(model, grouping, index)->wait.mean);
+            qbid_wait_stats_group(model, grouping, index)->wait.mean);
 }
 
-static void find_user(const qbid_waits_t *logged, const qbid_waits_t *model,
-                      qbid_trust_t *trust)
+static void find_user(const qbid_wait_stats_t *logged,
+                      const qbid_wait_stats_t *model, qbid_trust_t *trust)
 {
     size_t users = qb_waits_site(model)->users;
     double all = extra_wait(logged, model, QBID_ALL_JOBS, 0);
@@ -120,9 +123,9 @@ static uint32_t find_causes(const qbid_site_t *site, bool too_short)
     return causes | QBID_CAUSE_POLICY;
 }
 
-qbid_status_t qbid_waits_trust(const qbid_waits_t *logged,
-                               const qbid_waits_t *model, qbid_trust_t *trust,
-                               qbid_error_t *err)
+qbid_status_t qbid_wait_stats_trust(const qbid_wait_stats_t *logged,
+                                    const qbid_wait_stats_t *model,
+                                    qbid_trust_t *trust, qbid_error_t *err)
 {
     if (!logged || !model)
         return qb_fail_null(err);

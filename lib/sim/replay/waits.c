@@ -39,7 +39,7 @@ static const fixed_group_t percentiles[] = {
     {"99th", 99}, {"99.9th", 99.9}, {"worst", 100},
 };
 
-struct qbid_waits {
+struct qbid_wait_stats {
     const qbid_site_t *site;
     size_t first[GROUPINGS + 1]; /* Where each grouping's groups begin. */
     char width_names[WIDTHS][QB_NUMBER_SIZE];
@@ -51,7 +51,7 @@ typedef struct totals {
     double jobs, wait, slowdown, satisfaction, longest;
 } totals_t;
 
-static fixed_group_t name_width(qbid_waits_t *waits, size_t width)
+static fixed_group_t name_width(qbid_wait_stats_t *waits, size_t width)
 {
     double limit = ldexp(1, 2 * (int)width);
     double least = floor(limit / 4) + 1;
@@ -62,8 +62,8 @@ static fixed_group_t name_width(qbid_waits_t *waits, size_t width)
                            width < WIDTHS - 1 ? limit : INFINITY};
 }
 
-static fixed_group_t name_group(qbid_waits_t *waits, qbid_grouping_t grouping,
-                                size_t index)
+static fixed_group_t name_group(qbid_wait_stats_t *waits,
+                                qbid_grouping_t grouping, size_t index)
 {
     switch (grouping) {
     case QBID_BY_USER:
@@ -91,8 +91,8 @@ static fixed_group_t name_group(qbid_waits_t *waits, qbid_grouping_t grouping,
     }
 }
 
-qbid_status_t qbid_waits_new(const qbid_site_t *site, qbid_waits_t **out,
-                             qbid_error_t *err)
+qbid_status_t qbid_wait_stats_new(const qbid_site_t *site,
+                                  qbid_wait_stats_t **out, qbid_error_t *err)
 {
     if (!site || !out)
         return qb_fail_null(err);
@@ -111,7 +111,7 @@ qbid_status_t qbid_waits_new(const qbid_site_t *site, qbid_waits_t **out,
     size_t total = 0;
     for (size_t grouping = 0; grouping < GROUPINGS; grouping++)
         total += counts[grouping];
-    qbid_waits_t *waits =
+    qbid_wait_stats_t *waits =
         calloc(1, sizeof *waits + total * sizeof *waits->groups);
     if (!waits)
         return qb_fail_memory(err);
@@ -128,19 +128,19 @@ qbid_status_t qbid_waits_new(const qbid_site_t *site, qbid_waits_t **out,
     return QBID_OK;
 }
 
-const qbid_site_t *qb_waits_site(const qbid_waits_t *waits)
+const qbid_site_t *qb_waits_site(const qbid_wait_stats_t *waits)
 {
     return waits->site;
 }
 
-void qbid_waits_free(qbid_waits_t *waits)
+void qbid_wait_stats_free(qbid_wait_stats_t *waits)
 {
     free(waits);
 }
 
-const qbid_wait_group_t *qbid_waits_group(const qbid_waits_t *waits,
-                                          qbid_grouping_t grouping,
-                                          size_t index)
+const qbid_wait_group_t *qbid_wait_stats_group(const qbid_wait_stats_t *waits,
+                                               qbid_grouping_t grouping,
+                                               size_t index)
 {
     if (!waits || (unsigned)grouping >= GROUPINGS ||
         index >= waits->first[grouping + 1] - waits->first[grouping])
@@ -170,8 +170,8 @@ static void add(totals_t *totals, const totals_t *job)
     totals->longest = fmax(totals->longest, job->longest);
 }
 
-static size_t group_within(const qbid_waits_t *waits, qbid_grouping_t grouping,
-                           double value)
+static size_t group_within(const qbid_wait_stats_t *waits,
+                           qbid_grouping_t grouping, double value)
 {
     size_t group = waits->first[grouping];
     while (value > waits->groups[group].limit)
@@ -201,7 +201,7 @@ static size_t rank_of(double percentile, size_t count)
     return (size_t)ceil(percentile * (double)count / 100) - 1;
 }
 
-static void rank_jobs(const qbid_waits_t *waits, totals_t *totals,
+static void rank_jobs(const qbid_wait_stats_t *waits, totals_t *totals,
                       double *job_waits, double *slowdowns, size_t count)
 {
     qsort(job_waits, count, sizeof *job_waits, rising);
@@ -223,8 +223,9 @@ static void rank_jobs(const qbid_waits_t *waits, totals_t *totals,
 }
 
 /* `values` has room for three figures of each job. */
-static void total_run(const qbid_waits_t *waits, const qbid_replay_t *replay,
-                      totals_t *totals, double *values)
+static void total_run(const qbid_wait_stats_t *waits,
+                      const qbid_replay_t *replay, totals_t *totals,
+                      double *values)
 {
     const qbid_site_t *site = waits->site;
     double *slowdowns = values + site->count;
@@ -282,8 +283,9 @@ static void add_run(qbid_wait_group_t *group, const totals_t *run)
     group->longest = fmax(group->longest, run->longest);
 }
 
-qbid_status_t qbid_waits_add(qbid_waits_t *waits, const qbid_replay_t *replay,
-                             qbid_wait_group_t *run, qbid_error_t *err)
+qbid_status_t qbid_wait_stats_add(qbid_wait_stats_t *waits,
+                                  const qbid_replay_t *replay,
+                                  qbid_wait_group_t *run, qbid_error_t *err)
 {
     if (!waits || !replay)
         return qb_fail_null(err);
@@ -318,12 +320,12 @@ static qbid_wait_change_t compare(const qbid_wait_group_t *before,
                                 before, after};
 }
 
-qbid_status_t qbid_waits_compare(const qbid_waits_t *before,
-                                 const qbid_waits_t *after,
-                                 qbid_grouping_t grouping,
-                                 qbid_wait_change_t *changes, size_t stride,
-                                 size_t capacity, size_t *count,
-                                 qbid_error_t *err)
+qbid_status_t qbid_wait_stats_compare(const qbid_wait_stats_t *before,
+                                      const qbid_wait_stats_t *after,
+                                      qbid_grouping_t grouping,
+                                      qbid_wait_change_t *changes,
+                                      size_t stride, size_t capacity,
+                                      size_t *count, qbid_error_t *err)
 {
     if (!before || !after || !count || (capacity && !changes))
         return qb_fail_null(err);

@@ -4,6 +4,6 @@
 
 #include <qbid/replay.h>
 
-const qbid_site_t *qb_waits_site(const qbid_waits_t *waits);
+const qbid_site_t *qb_waits_site(const qbid_wait_stats_t *waits);
 
 #endif

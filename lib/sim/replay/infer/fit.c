@@ -25,11 +25,11 @@ typedef struct mismatch {
 
 static qbid_status_t replay_waits(const qbid_site_t *site, const char *name,
                                   const qbid_options_t *options,
-                                  qbid_waits_t **waits, qbid_error_t *err)
+                                  qbid_wait_stats_t **waits, qbid_error_t *err)
 {
     qbid_planner_t *planner = NULL;
     qbid_replay_t *replay = NULL;
-    qbid_status_t status = qbid_waits_new(site, waits, err);
+    qbid_status_t status = qbid_wait_stats_new(site, waits, err);
     if (status == QBID_OK && name)
         status = qbid_site_planner(site, name, options, &planner, err);
     if (status == QBID_OK)
@@ -37,7 +37,7 @@ static qbid_status_t replay_waits(const qbid_site_t *site, const char *name,
     if (status == QBID_OK)
         status = qbid_replay_run(replay, INFINITY, err);
     if (status == QBID_OK)
-        status = qbid_waits_add(*waits, replay, NULL, err);
+        status = qbid_wait_stats_add(*waits, replay, NULL, err);
     qbid_replay_free(replay);
     qbid_planner_free(planner);
     return status;
@@ -51,21 +51,22 @@ static double log_ratio(const qbid_wait_group_t *a, const qbid_wait_group_t *b,
 
 /* Users are set against the overall ratio, since priority only divides waits.
  */
-static mismatch_t compare(const qbid_waits_t *logged, const qbid_waits_t *model,
-                          double slack)
+static mismatch_t compare(const qbid_wait_stats_t *logged,
+                          const qbid_wait_stats_t *model, double slack)
 {
     double overall =
-        log_ratio(qbid_waits_group(model, QBID_ALL_JOBS, 0),
-                  qbid_waits_group(logged, QBID_ALL_JOBS, 0), slack);
+        log_ratio(qbid_wait_stats_group(model, QBID_ALL_JOBS, 0),
+                  qbid_wait_stats_group(logged, QBID_ALL_JOBS, 0), slack);
     double sum = 0;
     double weights = 0;
     const qbid_wait_group_t *user = NULL;
-    for (size_t i = 0; (user = qbid_waits_group(logged, QBID_BY_USER, i));
+    for (size_t i = 0; (user = qbid_wait_stats_group(logged, QBID_BY_USER, i));
          i++) {
         double weight = sqrt(user->jobs.mean);
-        sum += weight * fabs(log_ratio(qbid_waits_group(model, QBID_BY_USER, i),
-                                       user, slack) -
-                             overall);
+        sum += weight *
+               fabs(log_ratio(qbid_wait_stats_group(model, QBID_BY_USER, i),
+                              user, slack) -
+                    overall);
         weights += weight;
     }
     return (mismatch_t){fabs(overall), sum / weights};
@@ -73,14 +74,14 @@ static mismatch_t compare(const qbid_waits_t *logged, const qbid_waits_t *model,
 
 static qbid_status_t measure(const qbid_site_t *part,
                              const qbid_options_t *options,
-                             const qbid_waits_t *logged, mismatch_t *mismatch,
-                             qbid_error_t *err)
+                             const qbid_wait_stats_t *logged,
+                             mismatch_t *mismatch, qbid_error_t *err)
 {
-    qbid_waits_t *model = NULL;
+    qbid_wait_stats_t *model = NULL;
     qbid_status_t status = replay_waits(part, "site", options, &model, err);
     if (status == QBID_OK)
         *mismatch = compare(logged, model, part->info.shake);
-    qbid_waits_free(model);
+    qbid_wait_stats_free(model);
     return status;
 }
 
@@ -93,7 +94,7 @@ static qbid_status_t resize(qbid_site_t *site, double cpus, qbid_error_t *err)
 }
 
 static qbid_status_t fit_size(qbid_site_t *part, const qb_sizes_t *sizes,
-                              const qbid_waits_t *logged, mismatch_t *best,
+                              const qbid_wait_stats_t *logged, mismatch_t *best,
                               qbid_error_t *err)
 {
     if (sizes->count < 2)
@@ -119,7 +120,8 @@ static qbid_status_t weigh_fair_share(qbid_options_t *options,
                                    FAIR_SHARE_WEIGHT, err);
 }
 
-static qbid_status_t fit_priority(qbid_site_t *part, const qbid_waits_t *logged,
+static qbid_status_t fit_priority(qbid_site_t *part,
+                                  const qbid_wait_stats_t *logged,
                                   mismatch_t by_age, qbid_error_t *err)
 {
     if (isinf(by_age.overall))
@@ -137,10 +139,11 @@ static qbid_status_t fit_priority(qbid_site_t *part, const qbid_waits_t *logged,
 }
 
 static qbid_status_t fit(qbid_site_t *part, const qb_sizes_t *sizes,
-                         bool priority, const qbid_waits_t *logged,
+                         bool priority, const qbid_wait_stats_t *logged,
                          qbid_error_t *err)
 {
-    const qbid_wait_group_t *all = qbid_waits_group(logged, QBID_ALL_JOBS, 0);
+    const qbid_wait_group_t *all =
+        qbid_wait_stats_group(logged, QBID_ALL_JOBS, 0);
     if (all->jobs.mean < FEWEST_JOBS)
         return sizes->count > 1 ? resize(part, sizes->cpus[0], err) : QBID_OK;
     mismatch_t best = {INFINITY};
@@ -161,11 +164,11 @@ qbid_status_t qb_infer_by_waits(qbid_site_t *site, const qb_sizes_t *sizes,
     while (earlier < count && site->jobs[earlier].submit < site->middle)
         earlier++;
     site->count = earlier < MOST_JOBS ? earlier : MOST_JOBS;
-    qbid_waits_t *logged = NULL;
+    qbid_wait_stats_t *logged = NULL;
     qbid_status_t status = replay_waits(site, NULL, NULL, &logged, err);
     if (status == QBID_OK)
         status = fit(site, sizes, priority, logged, err);
-    qbid_waits_free(logged);
+    qbid_wait_stats_free(logged);
     site->count = count;
     site->info.fitted_jobs = earlier < count ? earlier : 0;
     qb_site_review(site);
