@@ -32,7 +32,7 @@ done
 cp manual-1.c host.c
 cc host.c -o static $(pkg-config --cflags qbid) -Wl,--as-needed \
     -Wl,-Bstatic -lqbid -Wl,-Bdynamic $(pkg-config --static --libs qbid)
-if ldd static | grep libqbid; then exit 1; fi
+if ldd static | grep -E 'libqbid|libxml2'; then exit 1; fi
 ./static | cmp - manual-1.c.out
 
 cp "$source/tests/integration/hosts/CMakeLists.txt" .
