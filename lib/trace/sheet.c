@@ -141,11 +141,11 @@ static bool add_row(qbid_sheet_t *sheet, size_t line, qb_span_t *cells,
     return true;
 }
 
-/* Also Excel's hint, which names the separator. */
+/* Also Excel's hint, which names the separator, and Markdown's fence. */
 static bool is_comment(qb_span_t line)
 {
     return qb_span_starts(line, "# ") || qb_span_starts(line, "##") ||
-           qb_span_starts(line, "sep=");
+           qb_span_starts(line, "sep=") || qb_span_starts(line, "```");
 }
 
 /* Stops after `most` rows, or with QBID_ERR_FORMAT at a quote left open. */

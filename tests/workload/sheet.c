@@ -18,7 +18,7 @@ static const struct {
     const char *text;
     size_t last_line;
 } savings[] = {
-    {"item,price\ntea,-1.5\ncake,1200\n", 3},
+    {"```\nitem,price\ntea,-1.5\ncake,1200\n```\n", 4},
     {"\xEF\xBB\xBFitem,price,\r\n tea ,-$1.5,\r\n,,\r\ncake,\"1,200\"", 4},
     {"sep=;\nShop, May\nitem;price\ntea;\xE2\x88\x92"
      "1,5 \xE2\x82\xAC\ncake;1.200\n",
