@@ -16,16 +16,19 @@
 #define KERNEL(name) name##_avx512
 #define LANES 16
 #define X86(operation) _mm512_##operation##_ps
+#define WIDEN(shorts) (ints_t) _mm512_cvtepi16_epi32((__m256i)(shorts))
 #define LANE_LIST(first, step) \
     EIGHT(first, step), EIGHT((first) + 8 * (step), step)
 #elif defined QB_NEURAL_AVX2
 #define KERNEL(name) name##_avx2
 #define LANES 8
 #define X86(operation) _mm256_##operation##_ps
+#define WIDEN(shorts) (ints_t) _mm256_cvtepi16_epi32((__m128i)(shorts))
 #define LANE_LIST EIGHT
 #else
 #define KERNEL(name) name##_portable
 #define LANES 4
+#define WIDEN(shorts) CONVERT(shorts, ints_t)
 #define LANE_LIST FOUR
 #endif
 
@@ -67,6 +70,21 @@ typedef int16_t shorts_t __attribute__((vector_size(2 * LANES)));
 #define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (ints_t){__VA_ARGS__})
 #endif
 
+/* GCC 8 has no such built-in, but makes vector code of the list of lanes. */
+#if defined __clang__ || __GNUC__ >= 9
+#define CONVERT __builtin_convertvector
+#else
+#define FOUR_OF(v, i) (v)[i], (v)[(i) + 1], (v)[(i) + 2], (v)[(i) + 3]
+#if LANES == 4
+#define CONVERT(v, type) ((type){FOUR_OF(v, 0)})
+#elif LANES == 8
+#define CONVERT(v, type) ((type){FOUR_OF(v, 0), FOUR_OF(v, 4)})
+#else
+#define CONVERT(v, type) \
+    ((type){FOUR_OF(v, 0), FOUR_OF(v, 4), FOUR_OF(v, 8), FOUR_OF(v, 12)})
+#endif
+#endif
+
 INLINE floats_t load(const float *from)
 {
     floats_t values;
@@ -88,12 +106,12 @@ INLINE ints_t load_shorts(const int16_t *from)
 {
     shorts_t values;
     memcpy(&values, from, sizeof values);
-    return __builtin_convertvector(values, ints_t);
+    return WIDEN(values);
 }
 
 INLINE void store_shorts(int16_t *to, ints_t values)
 {
-    shorts_t narrow = __builtin_convertvector(values, shorts_t);
+    shorts_t narrow = CONVERT(values, shorts_t);
     memcpy(to, &narrow, sizeof narrow);
 }
 
@@ -104,13 +122,13 @@ INLINE floats_t splat(float value)
 
 INLINE floats_t to_floats(ints_t values)
 {
-    return __builtin_convertvector(values, floats_t);
+    return CONVERT(values, floats_t);
 }
 
 /* Rounds towards zero. */
 INLINE ints_t to_ints(floats_t values)
 {
-    return __builtin_convertvector(values, ints_t);
+    return CONVERT(values, ints_t);
 }
 
 /* first, first + 1, and so on. */
