@@ -17,12 +17,15 @@
 extern "C" {
 #endif
 
+/** The most jobs of a kind that should follow advice at once. @since 1.1 */
+#define QBID_ADVICE_JOBS 24
+
 /** A profiler, and a record of each kind of job. @since 1.1 */
 typedef struct qbid_advisor qbid_advisor_t;
 
 /** What a user is advised to do about one request. @since 1.1 */
 typedef enum qbid_verdict {
-    QBID_ADVICE_WITHHELD = 0, /**< Too few such jobs have ended well. */
+    QBID_ADVICE_WITHHELD = 0, /**< Too little is known for the jobs at stake. */
     QBID_ADVICE_KEEP = 1,     /**< No smaller request is safe. */
     QBID_ADVICE_LOWER = 2,    /**< Ask for less, or set a limit at all. */
     QBID_ADVICE_RAISE = 3     /**< Recent jobs needed more than they had. */
@@ -31,7 +34,8 @@ typedef enum qbid_verdict {
 /**
  * What some finished jobs did with time or with memory, and what the advice at
  * their submits would have done. Amounts are processor seconds or byte seconds,
- * over the jobs that had a request. The layout is frozen.
+ * over the jobs that had a request and did not run out of memory. The layout is
+ * frozen.
  *
  * @since 1.1
  */

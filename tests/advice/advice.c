@@ -165,6 +165,18 @@ START_TEST(advice_is_never_below_the_bound_and_is_seldom_too_little)
     qbid_profiler_free(profiler);
 }
 
+START_TEST(only_so_many_jobs_follow_advice_at_once)
+{
+    run(100, QBID_COMPLETED, HOUR, GIB);
+    uint64_t before = info().advised;
+    qbid_outcome_t outcome = outcome_of(QBID_COMPLETED, 20 * HOUR, 50 * GIB);
+    for (int i = 0; i < 500; i++)
+        assert_ok(qbid_advisor_replay(advisor, job, &outcome, &error));
+    ck_assert_int_eq(advise().memory.verdict, QBID_ADVICE_WITHHELD);
+    ck_assert_uint_eq(info().advised - before, QBID_ADVICE_JOBS);
+    ck_assert_uint_eq(info().cut_short, QBID_ADVICE_JOBS);
+}
+
 START_TEST(kinds_are_listed_and_the_longest_idle_goes_first)
 {
     qbid_advisor_free(advisor);
@@ -251,6 +263,7 @@ void add_tests(TCase *tests)
                         0, 2);
     tcase_add_test(tests,
                    advice_is_never_below_the_bound_and_is_seldom_too_little);
+    tcase_add_test(tests, only_so_many_jobs_follow_advice_at_once);
     tcase_add_test(tests, kinds_are_listed_and_the_longest_idle_goes_first);
     tcase_add_test(tests, finished_jobs_may_come_in_any_order_but_only_once);
     tcase_add_test(tests, a_saved_advisor_goes_on_as_it_would_have);

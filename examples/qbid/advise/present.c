@@ -10,9 +10,11 @@
 #define PLOTTED_USERS 12
 
 static const term_t verdicts[] = {
-    {"lower", "Ask for less. A very different input may still need more."},
+    {"lower", "Ask for less, for up to " G_STRINGIFY(
+                  QBID_ADVICE_JOBS) " jobs at a time. A very different input "
+                                    "may need more."},
     {"raise", "Recent jobs of this kind needed more than they had."},
-    {"keep", "No request that is a quarter smaller is safe."},
+    {"keep", "No request that is much smaller is safe."},
     {"withheld", "Too few jobs of this kind have ended well."},
     {0}};
 

@@ -59,6 +59,9 @@ static void close_job(void *data, qbid_ticket_t ticket)
     qb_advice_job_t *job = qb_table_find(&advisor->jobs, ticket);
     if (!job)
         return;
+    qb_advice_kind_t *kind = qb_table_find(&advisor->kinds, job->kind);
+    if (kind && kind->at_stake)
+        kind->at_stake -= qb_advice_is_at_stake(job);
     advisor->advised += job->was_advised;
     advisor->cut_short += job->was_cut_short;
     qb_table_remove(&advisor->jobs, job);
@@ -119,6 +122,24 @@ void qbid_advisor_set_time_zone(qbid_advisor_t *advisor, qbid_time_zone_fn zone,
         qbid_profiler_set_time_zone(advisor->profiler, zone, data);
 }
 
+/* If a kind changes, all of its jobs that follow the advice are lost at once.
+ */
+static qbid_request_advice_t decide(const qbid_advisor_t *advisor,
+                                    const qb_advice_kind_t *kind, size_t target,
+                                    double tasks,
+                                    const qbid_forecast_t *forecast)
+{
+    qbid_request_advice_t advice =
+        qb_advice_decide(&kind->records[target], &advisor->usage[target],
+                         target, advisor->settings.least_jobs, forecast);
+    if (advice.verdict == QBID_ADVICE_LOWER &&
+        kind->at_stake + tasks > QBID_ADVICE_JOBS) {
+        advice.verdict = QBID_ADVICE_WITHHELD;
+        advice.advised = 0;
+    }
+    return advice;
+}
+
 /* Room for one more kind has been reserved. */
 static qb_advice_kind_t *use_kind(qbid_advisor_t *advisor, uint64_t key)
 {
@@ -155,12 +176,12 @@ static qbid_status_t take_record(qbid_advisor_t *advisor, const qbid_job_t *job,
     held->kind = key;
     for (size_t target = 0; is_advised && target < QB_PROFILE_TARGETS;
          target++) {
-        qbid_request_advice_t advice = qb_advice_decide(
-            &kind->records[target], &advisor->usage[target], target,
-            advisor->settings.least_jobs, &replayed.forecasts[target]);
+        qbid_request_advice_t advice =
+            decide(advisor, kind, target, 1, &replayed.forecasts[target]);
         if (advice.verdict == QBID_ADVICE_LOWER)
             held->advised[target] = advice.advised;
     }
+    kind->at_stake += qb_advice_is_at_stake(held);
     return QBID_OK;
 }
 
@@ -171,7 +192,10 @@ qbid_status_t qbid_advisor_replay(qbid_advisor_t *advisor,
 {
     if (!advisor || !job)
         return qb_fail_null(err);
-    return take_record(advisor, job, outcome, true, err);
+    qbid_outcome_t ours;
+    QB_TRY(qb_outcome_read(&ours, outcome, err));
+    return take_record(advisor, job, outcome, ours.ending != QBID_UNFINISHED,
+                       err);
 }
 
 qbid_status_t qbid_advisor_advance(qbid_advisor_t *advisor, double now,
@@ -213,7 +237,7 @@ qbid_status_t qbid_advisor_advise(const qbid_advisor_t *advisor,
     qb_advice_description_t description;
     const qb_advice_kind_t *kind =
         qb_table_find(&advisor->kinds, qb_advice_describe(job, &description));
-    const qb_advice_record_t *records = kind ? kind->records : unknown.records;
+
     qbid_job_t view = qb_advice_view(job, &description);
     qbid_forecast_t forecasts[QB_PROFILE_TARGETS];
     QB_TRY(qbid_profiler_predict(advisor->profiler, &view, now,
@@ -223,8 +247,8 @@ qbid_status_t qbid_advisor_advise(const qbid_advisor_t *advisor,
     qbid_request_advice_t parts[QB_PROFILE_TARGETS];
     for (size_t target = 0; target < QB_PROFILE_TARGETS; target++)
         parts[target] =
-            qb_advice_decide(&records[target], &advisor->usage[target], target,
-                             advisor->settings.least_jobs, &forecasts[target]);
+            decide(advisor, kind ? kind : &unknown, target,
+                   qb_job_number(job, QBID_JOB_TASKS, 1), &forecasts[target]);
     const qbid_advice_t ours = {.time = parts[QB_PROFILE_RUN_TIME],
                                 .memory = parts[QB_PROFILE_MEMORY]};
     qb_record_write(advice, &ours, sizeof ours);

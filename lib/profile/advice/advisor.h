@@ -13,6 +13,7 @@ typedef struct qb_advice_settings {
 typedef struct qb_advice_kind {
     qb_advice_description_t description;
     qb_advice_record_t records[QB_PROFILE_TARGETS];
+    uint32_t at_stake; /* Its held jobs that were advised to ask for less. */
 } qb_advice_kind_t;
 
 /* A job whose outcome the profiler holds back. */
@@ -21,6 +22,12 @@ typedef struct qb_advice_job {
     double advised[QB_PROFILE_TARGETS]; /* As for qb_advice_count(). */
     bool was_advised, was_cut_short;    /* By the targets learned so far. */
 } qb_advice_job_t;
+
+static inline bool qb_advice_is_at_stake(const qb_advice_job_t *job)
+{
+    return job->advised[QB_PROFILE_RUN_TIME] > 0 ||
+           job->advised[QB_PROFILE_MEMORY] > 0;
+}
 
 struct qbid_advisor {
     qb_advice_settings_t settings;

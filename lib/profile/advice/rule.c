@@ -6,12 +6,12 @@
 
 #define BLOCK_JOBS 64
 #define RAISE_FACTOR 2
-#define LEVEL 0.98
+#define RISK 0.02
 #define LEAST_MARGIN 1.25
 #define FEW_JOBS_MARGIN 2
-#define WORTHWHILE 0.75
+#define WORTHWHILE 0.6
 
-/* The margin doubles for each such share of the advice that was too little. */
+/* The caution doubles for each such share of advice that was too little. */
 #define DOUBLING_MISS_RATE 0.005
 #define MOST_DOUBLINGS 4
 #define PRIOR_JOBS 200
@@ -56,7 +56,9 @@ void qb_advice_count(qbid_usage_t *usage, const qb_profile_result_t *result,
     usage->jobs++;
     usage->advised += advised > 0;
     usage->too_little += advised > 0 && result->actual * unit > advised;
-    if (result->request == 0)
+    /* Some logs tell of memory only where it ran out, which hides the waste. */
+    if (result->request == 0 || (result->target == QB_PROFILE_MEMORY &&
+                                 result->ending == QBID_TIMED_OUT))
         return;
     usage->requested += result->request * unit * scale;
     usage->used += result->actual * unit * scale;
@@ -78,13 +80,17 @@ static double round_up(double amount, size_t target)
     return ceil(amount / step) * step;
 }
 
-static double margin(const qb_advice_record_t *record, const qbid_usage_t *site)
+static double least_safe(const qb_advice_record_t *record,
+                         const qbid_usage_t *site, double peak,
+                         const qbid_forecast_t *forecast)
 {
     double miss_rate =
         (double)site->too_little / ((double)site->advised + PRIOR_JOBS);
-    double doublings = qb_min(miss_rate / DOUBLING_MISS_RATE, MOST_DOUBLINGS);
-    return (LEAST_MARGIN + FEW_JOBS_MARGIN / sqrt(record->evidence)) *
-           qb_exp(QB_LN2 * doublings);
+    double caution =
+        qb_exp(QB_LN2 * qb_min(miss_rate / DOUBLING_MISS_RATE, MOST_DOUBLINGS));
+    double margin = LEAST_MARGIN + FEW_JOBS_MARGIN / sqrt(record->evidence);
+    double quantile = qbid_forecast_quantile(forecast, 1 - RISK / caution);
+    return qb_max(caution * margin * peak, qb_max(quantile, forecast->bound));
 }
 
 qbid_request_advice_t qb_advice_decide(const qb_advice_record_t *record,
@@ -106,12 +112,10 @@ qbid_request_advice_t qb_advice_decide(const qb_advice_record_t *record,
         advice.advised = round_up(
             qb_max(RAISE_FACTOR * request, LEAST_MARGIN * advice.peak), target);
     } else if (record->evidence >= least_jobs) {
-        double modelled =
-            qb_max(forecast->bound, qbid_forecast_quantile(forecast, LEVEL));
         double allowance =
             allowances[target].amount + allowances[target].share * request;
         double enough = round_up(
-            qb_max(margin(record, site) * advice.peak, modelled) + allowance,
+            least_safe(record, site, advice.peak, forecast) + allowance,
             target);
         bool gains = request == 0 || enough <= WORTHWHILE * request;
         advice.verdict = gains ? QBID_ADVICE_LOWER : QBID_ADVICE_KEEP;

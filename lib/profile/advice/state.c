@@ -28,6 +28,7 @@ static void read_usage(qb_reader_t *reader, qbid_usage_t *usage)
 static void write_kind(qb_writer_t *writer, const qb_advice_kind_t *kind)
 {
     qb_put_u64(writer, qb_table_key(kind));
+    qb_put_u32(writer, kind->at_stake);
     qb_advice_put_description(writer, &kind->description);
     for (size_t target = 0; target < QB_PROFILE_TARGETS; target++) {
         const qb_advice_record_t *record = &kind->records[target];
@@ -40,6 +41,7 @@ static void write_kind(qb_writer_t *writer, const qb_advice_kind_t *kind)
 
 static void read_kind(qb_reader_t *reader, qb_advice_kind_t *kind)
 {
+    kind->at_stake = qb_get_u32(reader);
     qb_advice_get_description(reader, &kind->description);
     for (size_t target = 0; target < QB_PROFILE_TARGETS; target++) {
         qb_advice_record_t *record = &kind->records[target];
