@@ -269,7 +269,7 @@ QBID_API qbid_status_t qbid_profiler_predict(const qbid_profiler_t *profiler,
 
 /**
  * List the user's earlier jobs that qbid_profiler_predict() leans on, the
- * weightiest first. What their weights lack of 1 comes from the habits of all
+ * heaviest first. What their weights lack of 1 comes from the jobs of all
  * users, or from the request. The "evolved" model cannot say, and lists none.
  *
  * @param evidence An array of @p capacity records. Their `size` is set too.
@@ -332,11 +332,11 @@ QBID_API qbid_status_t qbid_profiler_learn(qbid_profiler_t *profiler,
  * invalid; a qbid_workload_t is in the right order. Another log may begin after
  * a load, after qbid_profiler_advance(), or with a job that was met before.
  *
- * @param outcome  Needs a submit time. QBID_UNFINISHED leaves the job in
- *                 flight until a later log has its end. Its `task` tells apart
+ * @param outcome  Needs a submit time. QBID_UNFINISHED leaves the job
+ *                 open until a later log has its end. Its `task` tells apart
  *                 records that share an identifier and a submit time.
  * @param forecast Receives the forecast with QBID_OK. May be NULL.
- * @return QBID_OK; QBID_DONE if the job was in flight and this record brings
+ * @return QBID_OK; QBID_DONE if the job was open and this record brings
  *         its end; QBID_ERR_REFUSED if the record brings nothing new;
  *         QBID_ERR_LIMIT if it is too old to tell; QBID_ERR_INVALID or
  *         QBID_ERR_NOMEM.

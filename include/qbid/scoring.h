@@ -37,7 +37,7 @@ typedef struct qbid_scoring_info {
     uint64_t unfinished;   /**< Still waiting or running. */
     uint64_t never_ran;    /**< With no run time above 0. */
     uint64_t not_measured; /**< With no used memory, if that is the target. */
-    /** Learned, but submitted before an outcome of an earlier log. */
+    /** Learned, but submitted before an end of its user in an earlier log. */
     uint64_t late;
     uint64_t resumed;   /**< Learned, but forecast in an earlier log. */
     uint64_t repeated;  /**< Known to the profiler already. */

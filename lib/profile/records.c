@@ -189,7 +189,8 @@ qbid_status_t qb_profile_replay(qbid_profiler_t *profiler,
     hold_events(&profiler->table, &record);
     profiler->replayed = record.submit;
     replayed->ticket = record.job->ticket;
-    replayed->report = record.report;
+    replayed->is_late =
+        record.job->user->ends && record.submit < record.job->user->last_end;
     return QBID_OK;
 }
 

@@ -7,7 +7,7 @@
 /* What a replay gives with QBID_OK; see qb_profile_job_open(). */
 typedef struct qb_profile_replayed {
     qbid_ticket_t ticket;
-    qb_profile_report_t report;
+    bool is_late; /* An earlier log had a later outcome of the same user. */
     qbid_forecast_t forecasts[QB_PROFILE_TARGETS];
 } qb_profile_replayed_t;
 

@@ -23,6 +23,7 @@ static void write_users(qb_writer_t *writer, const qb_profile_part_t *part)
         qb_put_u64(writer, (*user)->key);
         qb_put_u64(writer, (*user)->ends);
         qb_put_f64(writer, (*user)->last_submit);
+        qb_put_f64(writer, (*user)->last_end);
         for (size_t i = 0; profiler->model->write_user && i < profiler->targets;
              i++)
             profiler->model->write_user(
@@ -128,6 +129,7 @@ static bool read_users(qb_reader_t *reader, qbid_profiler_t *profiler)
         if (reader->version >= 2) {
             user->ends = qb_get_u64(reader);
             user->last_submit = qb_get_time(reader);
+            user->last_end = qb_get_time(reader);
         }
         for (size_t i = 0; profiler->model->read_user && i < targets; i++)
             profiler->model->read_user(profiler->shared[i],

@@ -127,6 +127,16 @@ START_TEST(rare_long_jobs_are_covered_if_they_hold_the_work)
     ck_assert_double_ge(covered / work, 0.93);
 }
 
+START_TEST(a_new_profiler_soon_gives_a_steady_job_a_close_bound)
+{
+    qbid_profiler_free(profiler);
+    profiler = make_profiler("neural", "");
+    double usual = _i ? 2 : HOUR;
+    for (int i = 0; i < 40; i++)
+        run(ADA, usual * (1 + 0.1 * qbid_random_uniform(&dice)));
+    ck_assert_double_le(bound(), 3 * usual);
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, make_site, free_site);
@@ -135,5 +145,7 @@ void add_tests(TCase *tests)
                         0, 3);
     tcase_add_test(tests, the_bound_of_a_burst_tightens_as_its_jobs_end);
     tcase_add_test(tests, a_sibling_that_outlives_the_usual_raises_the_bound);
+    tcase_add_loop_test(
+        tests, a_new_profiler_soon_gives_a_steady_job_a_close_bound, 0, 2);
     tcase_add_test(tests, rare_long_jobs_are_covered_if_they_hold_the_work);
 }

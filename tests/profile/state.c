@@ -103,6 +103,7 @@ static void exercise(qbid_profiler_t *profiler)
     qbid_profiler_start(profiler, array, 1, 70, NULL);
     qbid_profiler_finish(profiler, array, ran(40, 41, 30), NULL);
     qbid_profiler_refresh_next(profiler, 80, shared_forecast(), &due, NULL);
+    qbid_profiler_refresh(profiler, array, 80, shared_forecast(), NULL);
     qbid_profiler_predict_memory(profiler, job_from(JOB("ada")), 80,
                                  shared_forecast(), NULL);
     qbid_profiler_cancel(profiler, array, NULL);

@@ -162,13 +162,6 @@ static void check_has_work(const profile_options_t *options, const log_t *log)
         die_input("%s: no job has a run time above 0", log->title);
 }
 
-static void require(const log_t *log, qbid_column_t column)
-{
-    qbid_error_t err;
-    if (qbid_workload_require(log->workload, column, &err) != QBID_OK)
-        die_input("%s: %s", log->title, err.message);
-}
-
 log_t *profile_load_log(const profile_options_t *options, char **paths)
 {
     uint64_t seed = count_value("--seed", options->seed, 1, 0, UINT64_MAX);
@@ -176,10 +169,14 @@ log_t *profile_load_log(const profile_options_t *options, char **paths)
     qbid_error_t err;
     check_usage(log_load(&options->source, paths, seed, &log, &err), &err);
     check_has_work(options, log);
-    if (options->target->used == QBID_COLUMN_USED_MEMORY)
-        require(log, QBID_COLUMN_USED_MEMORY);
-    if (strcmp(options->moment, "start") == 0)
-        require(log, QBID_COLUMN_START);
+    if (options->target->used == QBID_COLUMN_USED_MEMORY &&
+        qbid_workload_require(log->workload, QBID_COLUMN_USED_MEMORY, &err) !=
+            QBID_OK)
+        die_input("%s: %s", log->title, err.message);
+    if (strcmp(options->moment, "start") == 0 &&
+        qbid_workload_require(log->workload, QBID_COLUMN_START, &err) !=
+            QBID_OK)
+        remark("each job is taken to start at its submit: %s", err.message);
     if (qbid_workload_require(log->workload, QBID_COLUMN_USER, &err) != QBID_OK)
         remark("all jobs count as one user's, which makes forecasts worse: %s",
                err.message);

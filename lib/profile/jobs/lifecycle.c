@@ -10,13 +10,19 @@
 /* From this many tasks on, a log's records of one second count as an array. */
 #define LARGE_ARRAY 256
 
+static bool is_forecast(const qb_profile_job_t *job, size_t target)
+{
+    return job->targets[target].estimate > 0;
+}
+
 static void stop(const qbid_profiler_t *profiler, qb_profile_job_t *job,
                  uint32_t task)
 {
     for (size_t target = 0; profiler->model->stop && target < profiler->targets;
          target++) {
         qb_profile_blocks_t blocks = qb_profile_blocks(profiler, job, target);
-        profiler->model->stop(&blocks, task);
+        if (is_forecast(job, target))
+            profiler->model->stop(&blocks, task);
     }
 }
 
@@ -209,11 +215,12 @@ void qb_profile_job_start(qbid_profiler_t *profiler, qb_profile_job_t *job,
         profiler->observer.start(profiler->observer.data, job, now);
     for (size_t target = 0;
          profiler->model->start && target < profiler->targets; target++) {
+        if (!is_forecast(job, target))
+            continue;
         qb_profile_blocks_t blocks = qb_profile_blocks(profiler, job, target);
         qb_profile_query_t query =
             qb_profile_query_again(profiler, job, target, now);
-        if (job->targets[target].is_noted)
-            profiler->model->start(&blocks, &query, task);
+        profiler->model->start(&blocks, &query, task);
     }
     set_task(&profiler->table, job, task, QB_PROFILE_TASK_RUNNING);
     qb_profile_use_job(&profiler->table, job, now);
@@ -253,7 +260,7 @@ static void learn(qbid_profiler_t *profiler, qb_profile_job_t *job,
         qb_profile_result_t result = result_of(job, target, report);
         if (!job->targets[target].is_noted || result.actual == 0)
             continue;
-        if (result.estimate > 0)
+        if (is_forecast(job, target))
             qb_profile_stats_add(&profiler->stats[target], &result);
         qb_profile_blocks_t blocks = qb_profile_blocks(profiler, job, target);
         if (profiler->model->finish)
@@ -262,7 +269,8 @@ static void learn(qbid_profiler_t *profiler, qb_profile_job_t *job,
             profiler->observer.learn(profiler->observer.data, job->ticket,
                                      &result);
     }
-    job->user->ends++;
+    if (!job->user->ends++ || report->end > job->user->last_end)
+        job->user->last_end = report->end;
     qb_profile_allow(&profiler->table, job->user, profiler->settings.refreshes);
 }
 

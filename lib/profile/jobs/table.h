@@ -77,7 +77,7 @@ typedef struct qb_profile_user {
     uint64_t ends;   /* Tasks that were learned from. */
     uint64_t weight; /* Of its jobs. */
     size_t place;    /* In `by_weight`. */
-    double last_submit;
+    double last_submit, last_end;
     qb_profile_waiting_t waiting;
     uint64_t model[];
 } qb_profile_user_t;

@@ -14,8 +14,7 @@
 #define WANTED_MISS_RATE 0.035
 #define CAUTION_STEP 0.02
 
-#define MOST_WORK_RISK 0.2
-#define WORK_RISK_SLOPE 60
+#define WORK_RISK_SLOPE 300
 #define LEAST_WORK_RISK 0.004
 #define USUAL_JOBS 4
 #define WORK_FADING (1 - 1e-5)
@@ -52,8 +51,7 @@ static double allowed_work(const qb_neural_work_t *work, double mean,
 {
     if (work->all < 1 || work->jobs < 1)
         return mean;
-    double risk =
-        MOST_WORK_RISK * qb_exp(-WORK_RISK_SLOPE * work->missed / work->all);
+    double risk = qb_exp(-WORK_RISK_SLOPE * work->missed / work->all);
     return qb_max(risk, LEAST_WORK_RISK) *
            (mean + USUAL_JOBS * work->all / work->jobs / cpus);
 }
@@ -131,6 +129,8 @@ void qb_neural_adjust_bound(qb_neural_t *neural, qb_neural_history_t *history,
     double work = result->actual * result->cpus;
     sums->jobs = WORK_FADING * sums->jobs + 1;
     sums->all = qb_min(WORK_FADING * sums->all + work, QB_MAX_MAGNITUDE);
-    sums->missed =
-        qb_min(WORK_FADING * sums->missed + missed * work, sums->all);
+    sums->missed = qb_min(WORK_FADING * sums->missed +
+                              qb_max(result->actual - result->lowest_bound, 0) *
+                                  result->cpus,
+                          sums->all);
 }

@@ -189,6 +189,8 @@ uint32_t qb_history_burst_ends(const qb_neural_history_t *history,
     uint16_t first =
         (uint16_t)(job->of[QB_ATTR_SEQUENCE] - job->of[QB_ATTR_BURST]);
     uint16_t submits = (uint16_t)(low_bits(history->submitted) - first);
+    if (!submits)
+        return 0;
     uint16_t count = (uint16_t)qb_history_count(history), ends = 0;
     for (uint16_t slot = 0; slot < QB_HISTORY; slot++)
         ends += (slot < count) &

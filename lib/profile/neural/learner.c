@@ -9,6 +9,8 @@
 
 #define EXAMPLES_OF_AN_ARRAY 16
 #define REPLAYED_EXAMPLES 8
+#define LATER_REPLAYED_EXAMPLES 4
+#define YOUNG_STEPS 1000
 #define EVICTION_DRAWS 2
 
 #define LASTING_RATE 0.0005F
@@ -151,15 +153,17 @@ void qb_learner_add(qb_neural_learner_t *learner,
         return;
 
     qb_neural_input_t batch[QB_FRESH_EXAMPLES + REPLAYED_EXAMPLES];
-    size_t count = QB_COUNT(batch);
+    /* More replay helps only while the network is young. */
+    size_t replayed = learner->steps < YOUNG_STEPS ? REPLAYED_EXAMPLES
+                                                   : LATER_REPLAYED_EXAMPLES;
+    size_t count = QB_FRESH_EXAMPLES + replayed;
     for (size_t i = 0; i < count; i++)
         batch[i].example =
             &learner->examples[i < QB_FRESH_EXAMPLES ? learner->fresh[i]
                                                      : draw_example(learner)];
     for (size_t i = 0; i < count; i++)
-        add_noise(
-            learner, &batch[i],
-            batch[QB_FRESH_EXAMPLES + (i + 1) % REPLAYED_EXAMPLES].example);
+        add_noise(learner, &batch[i],
+                  batch[QB_FRESH_EXAMPLES + (i + 1) % replayed].example);
     learner->fresh_count = 0;
     qb_neural_step_t step = plan_step(learner->steps++);
     kernel->train(&learner->network, batch, count, &step);

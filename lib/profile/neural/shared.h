@@ -6,7 +6,8 @@
 
 /* Fading sums over the site's finished jobs, and their processor seconds. */
 typedef struct qb_neural_work {
-    double jobs, all, missed;
+    double jobs, all;
+    double missed; /* The part that was run past a bound. */
 } qb_neural_work_t;
 
 typedef struct qb_neural {

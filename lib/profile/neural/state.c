@@ -315,6 +315,11 @@ void qb_neural_read_ticket(const qb_profile_blocks_t *blocks,
     read_shorts(reader, job->of, QB_SUBMIT_ATTRS);
     read_floats(reader, &ticket->example_chance, 1, 0, 1);
     ticket->owner = read_index(reader, QB_OWNERS);
+    /* A fresh forecast makes its grid from this. */
+    float last_cell =
+        qb_attr_value(job->of[QB_ATTR_REQUEST]) * QB_CELLS_PER_LOG;
+    qb_require(reader, last_cell >= 0 && last_cell <= QB_CELLS - 1,
+               "a ticket has an impossible request");
     job->previous_request = job->of[QB_ATTR_REQUEST];
     job->previous_cpus = job->of[QB_ATTR_CPUS];
     if (reader->version >= 2) {

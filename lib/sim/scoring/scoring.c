@@ -128,14 +128,14 @@ static void take_new_job(qbid_scoring_t *scoring,
                          const qb_profile_replayed_t *replayed)
 {
     const qb_workload_job_t *job = &scoring->workload->jobs[scoring->next];
-    const qb_profile_stats_t *stats = scoring->profiler->stats;
+
     if (job->ending == QBID_UNFINISHED)
         scoring->info.unfinished++;
     else if (!(job->run_time > 0))
         scoring->info.never_ran++;
     else if (actual_of(scoring, scoring->next) == 0)
         scoring->info.not_measured++;
-    else if (stats->learned && job->submit < stats->last_end)
+    else if (replayed->is_late)
         scoring->info.late++;
     else if (scoring->at_start)
         *(size_t *)qb_table_add(&scoring->waiting, replayed->ticket) =

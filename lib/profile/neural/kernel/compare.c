@@ -263,8 +263,8 @@ INLINE void batch_features(qb_neural_lanes_t *lanes)
     put(lanes, rough_log1p(apart(lanes, QB_ATTR_BURST)) / 2);
     put(lanes, near(apart(lanes, QB_ATTR_SEQUENCE), 2));
     put(lanes, rough_log1p(to_floats(raw(lanes, QB_ATTR_BURST))) / 2);
-    put(lanes,
-        near(apart(lanes, QB_ATTR_BURST), 2 + (float)job[QB_ATTR_BURST] / 32));
+    put(lanes, near(apart(lanes, QB_ATTR_BURST),
+                    2 + (float)(uint16_t)job[QB_ATTR_BURST] / 32));
 }
 
 INLINE void pack(const qb_neural_lanes_t *lanes, qb_neural_sample_t *sample)
