@@ -11,7 +11,7 @@
 
 #define OPEN_JOBS 512
 #define SECONDS_BETWEEN_SUBMITS 60
-#define HABITS 4
+#define KINDS 4
 
 typedef enum call {
     PREDICT,
@@ -22,6 +22,7 @@ typedef enum call {
 
 typedef struct site {
     size_t jobs, users;
+    bool with_memory;        /* Whether outcomes tell of it. */
     float *latencies[CALLS]; /* One for each job, if they are wanted. */
 } site_t;
 
@@ -49,18 +50,18 @@ static double draw_job(const site_t *site, qbid_random_t *random, size_t number,
                        qbid_job_t *job)
 {
     unsigned user = (unsigned)qbid_random_below(random, site->users);
-    unsigned habit = (unsigned)qbid_random_below(random, HABITS);
+    unsigned variant = (unsigned)qbid_random_below(random, KINDS);
     char text[32];
     snprintf(text, sizeof text, "%zu", number);
     MUST(qbid_job_set_text(job, QBID_JOB_ID, text, NULL));
     snprintf(text, sizeof text, "user%u", user);
     MUST(qbid_job_set_text(job, QBID_JOB_USER, text, NULL));
-    snprintf(text, sizeof text, "step%c-%zu", 'a' + habit, number % 100);
+    snprintf(text, sizeof text, "step%c-%zu", 'a' + variant, number % 100);
     MUST(qbid_job_set_text(job, QBID_JOB_NAME, text, NULL));
-    double request = 3600.0 * (1 << (user + habit) % 4);
+    double request = 3600.0 * (1 << (user + variant) % 4);
     MUST(qbid_job_set_number(job, QBID_JOB_WALL_TIME, request, NULL));
-    MUST(qbid_job_set_number(job, QBID_JOB_CPUS, 1 << habit, NULL));
-    double share = (1 + (user * 7 + habit * 3) % 16) / 20.0;
+    MUST(qbid_job_set_number(job, QBID_JOB_CPUS, 1 << variant, NULL));
+    double share = (1 + (user * 7 + variant * 3) % 16) / 20.0;
     if (qbid_random_below(random, 10) == 0)
         share /= 100;
     return ceil(request * share * (0.8 + 0.4 * qbid_random_uniform(random)));
@@ -97,6 +98,10 @@ static double run(qbid_profiler_t *profiler, const site_t *site)
         double now = (double)i * SECONDS_BETWEEN_SUBMITS;
         double end = now + draw_job(site, &random, i, job);
         open->outcome = (qbid_outcome_t)QBID_OUTCOME(QBID_COMPLETED, now, end);
+        if (site->with_memory) {
+            open->outcome.present |= QBID_OUTCOME_MEMORY;
+            open->outcome.memory = (end - now) * 0x1p20;
+        }
         TIMED(site, SUBMIT, i,
               qbid_profiler_submit(profiler, job, now, forecast, &open->ticket,
                                    NULL));
@@ -116,7 +121,8 @@ static double run(qbid_profiler_t *profiler, const site_t *site)
 static void compare_kernels(const char *model, const char *const *kernels,
                             site_t site)
 {
-    printf("%s, %zu jobs from %zu users\n", model, site.jobs, site.users);
+    printf("%s, %zu jobs from %zu users%s\n", model, site.jobs, site.users,
+           site.with_memory ? ", with memory" : "");
     double slowest = 0;
     for (const char *const *kernel = kernels; *kernel; kernel++) {
         qbid_profiler_t *profiler = make_profiler(model, *kernel);
@@ -191,12 +197,14 @@ int main(void)
     setvbuf(stdout, NULL, _IOLBF, 0);
     compare_kernels("evolved", kernels, (site_t){5000, 10});
     compare_kernels(qbid_profiler_name(0), kernels + 1, (site_t){50000, 100});
+    compare_kernels(qbid_profiler_name(0), kernels + 1,
+                    (site_t){50000, 100, true});
     measure_latency((site_t){200000, 400});
 
-    printf("Growth, at 500 jobs a user\n");
+    printf("Growth\n");
     double small = measure_growth((site_t){50000, 100});
     measure_growth((site_t){500000, 1000});
-    double large = measure_growth((site_t){5000000, 10000});
+    double large = measure_growth((site_t){2000000, 10000});
     printf("  A job of the largest costs %.2f times one of the smallest.\n",
            large / small);
     return EXIT_SUCCESS;
