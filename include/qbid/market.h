@@ -7,20 +7,25 @@
  * - "cda": it trades with an idle machine in a continuous double auction.
  * - "share": it runs at once, at a speed in proportion to its bid.
  * - "pay-as-bid": it runs at once, at a speed that favours high bids.
+ * - "cluster": a planner starts it on a part of a cluster. Its bid weighs the
+ *   order, and it pays for the delay that it causes; see allowance.h.
  *
  * A market has a clock, which starts at 0 and moves only in
  * qbid_market_advance(). Every other call acts at the clock's time, so advance
- * it to the present first. A job takes one machine and runs until the host says
- * that it ended, whatever it declared. What the jobs pay, net, is what the
+ * it to the present first. A job runs until the host says that it ended,
+ * whatever it declared. It takes one whole machine, except in "cluster" and
+ * with the option "multiple-jobs". What the jobs pay, net, is what the
  * providers earn.
  */
 #ifndef QBID_MARKET_H
 #define QBID_MARKET_H
 
+#include <qbid/allowance.h>
 #include <qbid/job.h>
 #include <qbid/offer.h>
 #include <qbid/options.h>
 #include <qbid/outcome.h>
+#include <qbid/planner.h>
 #include <qbid/resource.h>
 
 #ifdef __cplusplus
@@ -58,11 +63,14 @@ typedef struct qbid_notice {
     double earned; /**< The money that an ended job brought its provider. */
     const qbid_outcome_t *outcome; /**< For an ended job; else NULL. */
     const qbid_event_t *event;     /**< For a public notice; else NULL. */
+    /** For a task, the ticket of its array; else 0. @since 1.1 */
+    qbid_ticket_t array;
+    uint64_t task; /**< Which task of its array, from 0. @since 1.1 */
 } qbid_notice_t;
 
 /** Where a job is. */
 typedef enum qbid_stage {
-    QBID_STAGE_HELD = 0,    /**< Before its dependencies or release date. */
+    QBID_STAGE_HELD = 0,    /**< Not free to start yet, or an array. */
     QBID_STAGE_WAITING = 1, /**< In a queue or in the order book. */
     QBID_STAGE_RUNNING = 2  /**< On its machine. */
 } qbid_stage_t;
@@ -81,7 +89,7 @@ typedef struct qbid_market_job_info {
 typedef struct qbid_market_provider_info {
     uint32_t size;  /**< sizeof this record. */
     uint32_t jobs;  /**< Jobs that run on it or wait in its queue. */
-    double busy;    /**< Seconds for which it has been in use. */
+    double busy;    /**< Seconds of use, counted as of the whole. */
     double revenue; /**< Money from the jobs that have ended. */
     double profit;  /**< The revenue less its cost for the busy time. */
 } qbid_market_provider_info_t;
@@ -116,7 +124,8 @@ QBID_API void qbid_market_free(qbid_market_t *market);
 /**
  * Add a provider with one machine. Providers are numbered from 0 in the order
  * added. It asks its resource's price, or else its reserve price, until
- * qbid_market_ask() says otherwise.
+ * qbid_market_ask() says otherwise. In "cluster" the resource's processors,
+ * memory and GPUs are a pool, or are spread over its nodes if it has some.
  *
  * @param resource The machine and its business model, which only jobs accepted
  *                 from now on are matched against. NULL is a machine that fits
@@ -127,6 +136,34 @@ QBID_API void qbid_market_free(qbid_market_t *market);
 QBID_API qbid_status_t qbid_market_add_provider(qbid_market_t *market,
                                                 const qbid_resource_t *resource,
                                                 qbid_error_t *err);
+
+/**
+ * Add a cluster as the next provider of a "cluster" market.
+ *
+ * @param cluster Copied.
+ * @return As qbid_market_add_provider(), or QBID_ERR_REFUSED in another market.
+ * @since 1.1
+ */
+QBID_API qbid_status_t qbid_market_add_cluster(qbid_market_t *market,
+                                               const qbid_cluster_t *cluster,
+                                               qbid_error_t *err);
+
+/**
+ * Lend the allowances of a "cluster" market, to set and read users' money. The
+ * keys of its jobs are their tickets. NULL in another market.
+ *
+ * @since 1.1
+ */
+QBID_API qbid_allowances_t *qbid_market_allowances(qbid_market_t *market);
+
+/**
+ * Lend the planner of a provider in "cluster", for example to ask on which
+ * nodes a job runs. Its keys are the jobs' tickets. NULL if there is none.
+ *
+ * @since 1.1
+ */
+QBID_API const qbid_planner_t *qbid_market_planner(const qbid_market_t *market,
+                                                   uint64_t provider);
 
 /**
  * Set a provider's price, which stands until the next call. In "cda" it is in
@@ -154,10 +191,10 @@ QBID_API qbid_status_t qbid_market_context(const qbid_market_t *market,
                                            qbid_error_t *err);
 
 /**
- * Get the offers for a bid. Only "dlgm" gives a choice, one offer from each
- * machine that fits and is within the highest payment. There is none for a job
- * that would be held, or would rest in the book; it can be accepted all the
- * same.
+ * Get the offers for a bid. Only "dlgm" and "cluster" give a choice, one offer
+ * from each provider that fits and is within the highest payment. There is none
+ * for an array, or for a job that would be held or rest in the book; it can be
+ * accepted all the same.
  *
  * @param bid      As for qbid_market_accept().
  * @param offers   Receives the offers in order of provider.
@@ -178,8 +215,15 @@ QBID_API qbid_status_t qbid_market_quote(const qbid_market_t *market,
  * Put a job into the market. Exactly one QBID_NOTICE_ENDED will tell how it
  * left.
  *
- * The job is held until those of its dependencies that are in the market have
- * completed, so accept them first. It is cancelled if one ends otherwise.
+ * The job is held until its earliest start, and until each job that it depends
+ * on has ended as it asks, by default with success. It is cancelled if one ends
+ * otherwise. For a job that is not in this market, see
+ * qbid_market_end_outside().
+ *
+ * The tasks of an array enter one by one as the clock advances, within its
+ * throttle, each with the array's bid and tag and with notices and a ticket of
+ * its own. The array's ticket stands for all of them in qbid_market_withdraw()
+ * and qbid_market_complete_after().
  *
  * @param bid      NULL bids the job's valuation, or its highest bid if that is
  *                 less. A bid below the reserve price is raised to it.
@@ -188,8 +232,8 @@ QBID_API qbid_status_t qbid_market_quote(const qbid_market_t *market,
  * @param tag      Any value; it comes back in the job's notices.
  * @param ticket   Receives the job's ticket. May be NULL.
  * @return QBID_OK, QBID_ERR_INVALID, QBID_ERR_NOMEM, QBID_ERR_NOT_FOUND for no
- *         such provider, QBID_ERR_LIMIT past 16,777,215 jobs at once or 4,096
- *         on one machine of "pay-as-bid", or QBID_ERR_REFUSED with the reason:
+ *         such provider, QBID_ERR_LIMIT past 16,777,215 jobs at once, or
+ *         QBID_ERR_REFUSED with the reason:
  *         no machine fits, its highest bid is below the reserve, its highest
  *         payment does not cover the declared time, a dependency did not
  *         complete, or that provider makes no offer.
@@ -197,6 +241,20 @@ QBID_API qbid_status_t qbid_market_quote(const qbid_market_t *market,
 QBID_API qbid_status_t qbid_market_accept(
     qbid_market_t *market, const qbid_job_t *job, const qbid_bid_t *bid,
     uint64_t provider, uint64_t tag, qbid_ticket_t *ticket, qbid_error_t *err);
+
+/**
+ * Report the end of a job that is not in this market, for the jobs that depend
+ * on it now or later.
+ *
+ * @param id        Its QBID_JOB_ID.
+ * @param completed Whether it succeeded.
+ * @return QBID_OK, QBID_ERR_INVALID, QBID_ERR_NOMEM, or QBID_ERR_REFUSED if a
+ *         job in the market has that identifier.
+ * @since 1.1
+ */
+QBID_API qbid_status_t qbid_market_end_outside(qbid_market_t *market,
+                                               const char *id, bool completed,
+                                               qbid_error_t *err);
 
 /**
  * Replace the bid of a job that rests in the book of "cda". At a new price it
@@ -251,7 +309,8 @@ QBID_API qbid_status_t qbid_market_complete_after(qbid_market_t *market,
  * @param until Not before the clock. INFINITY runs until nothing more is due
  *              for any job, and leaves the clock there.
  * @return QBID_OK with a notice, QBID_DONE when the clock has arrived and none
- *         is left, or QBID_ERR_INVALID.
+ *         is left, or QBID_ERR_INVALID. With arrays or in "cluster" also
+ *         QBID_ERR_NOMEM or QBID_ERR_LIMIT, after which it can be called again.
  */
 QBID_API qbid_status_t qbid_market_advance(qbid_market_t *market, double until,
                                            qbid_notice_t *notice,
@@ -281,6 +340,68 @@ QBID_API qbid_status_t qbid_market_job_info(const qbid_market_t *market,
 QBID_API qbid_status_t
 qbid_market_provider_info(const qbid_market_t *market, uint64_t provider,
                           qbid_market_provider_info_t *info, qbid_error_t *err);
+
+/** Whether a job in the market may run on a provider. @since 1.1 */
+QBID_API bool qbid_market_fits(const qbid_market_t *market,
+                               qbid_ticket_t ticket, uint64_t provider);
+
+/**
+ * Save a market as bytes: its options, clock, providers, jobs, allowances and
+ * the notices that it has yet to give.
+ *
+ * @param bytes Receives the state. Release it with qbid_free().
+ * @return QBID_OK, QBID_ERR_INVALID, QBID_ERR_NOMEM or QBID_ERR_LIMIT.
+ * @since 1.1
+ */
+QBID_API qbid_status_t qbid_market_save(const qbid_market_t *market,
+                                        void **bytes, size_t *size,
+                                        qbid_error_t *err);
+
+/**
+ * Make a market from saved bytes. It goes on as the saved one would have, with
+ * the same tickets. A host's own mechanism needs qbid_market_set_callbacks().
+ *
+ * @param out Receives the market. Release it with qbid_market_free().
+ * @return As qbid_state_inspect(), or QBID_ERR_NOMEM.
+ * @since 1.1
+ */
+QBID_API qbid_status_t qbid_market_load(const void *bytes, size_t size,
+                                        qbid_market_t **out, qbid_error_t *err);
+
+/**
+ * Save a market to a file.
+ *
+ * @return As qbid_market_save() and qbid_state_write().
+ * @since 1.1
+ */
+QBID_API qbid_status_t qbid_market_save_file(const qbid_market_t *market,
+                                             const char *path,
+                                             qbid_error_t *err);
+
+/**
+ * Make a market from a file.
+ *
+ * @param out Receives the market. Release it with qbid_market_free().
+ * @return As qbid_state_read().
+ * @since 1.1
+ */
+QBID_API qbid_status_t qbid_market_load_file(const char *path,
+                                             qbid_market_t **out,
+                                             qbid_error_t *err);
+
+/**
+ * Create an independent copy, as saving and loading would.
+ *
+ * @param out Receives the copy. Release it with qbid_market_free().
+ * @return As qbid_market_save().
+ * @since 1.1
+ */
+QBID_API qbid_status_t qbid_market_clone(const qbid_market_t *market,
+                                         qbid_market_t **out,
+                                         qbid_error_t *err);
+
+/** The name of a market's mechanism, or "custom"; "" for NULL. @since 1.1 */
+QBID_API const char *qbid_market_mechanism(const qbid_market_t *market);
 
 #ifdef __cplusplus
 }

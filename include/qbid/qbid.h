@@ -16,6 +16,7 @@
 #include <qbid/jsdl.h>
 #include <qbid/lab.h>
 #include <qbid/market.h>
+#include <qbid/mechanism.h>
 #include <qbid/offer.h>
 #include <qbid/options.h>
 #include <qbid/outcome.h>

@@ -3,18 +3,18 @@
 #include "core/record.h"
 #include "job/job.h"
 #include "job/offer.h"
-#include "market/dependency.h"
+
 #include "market/fit.h"
 #include "market/lifecycle.h"
 #include "market/offers.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 
 /* A job and its bid, checked against the market. */
 typedef struct application {
     qb_market_request_t request;
-    uint32_t awaited;
     bool held;
     qb_fit_bits_t bits;
 } application_t;
@@ -48,6 +48,13 @@ static qbid_status_t read_terms(const qbid_market_t *market,
         market->mechanism->release_date
             ? market->mechanism->release_date(market, terms->duration)
             : 0;
+    terms->release =
+        qb_max(terms->release, qb_job_number(job, QBID_JOB_EARLIEST_START, 0));
+    terms->needs[QB_PACK_CPUS] = qb_job_number(job, QBID_JOB_CPUS, 1);
+    terms->needs[QB_PACK_MEMORY] = qb_job_number(job, QBID_JOB_MEMORY, 0);
+    terms->needs[QB_PACK_GPUS] = qb_job_number(job, QBID_JOB_GPUS, 0);
+    if (job->details && qbid_job_number(job, QBID_JOB_EXCLUSIVE, 0) > 0)
+        terms->needs[QB_PACK_CPUS] = INFINITY;
     return QBID_OK;
 }
 
@@ -58,6 +65,7 @@ static qbid_status_t apply(const qbid_market_t *market, const qbid_job_t *job,
     qb_market_request_t *request = &application->request;
     qb_market_terms_t *terms = &request->terms;
 
+    request->job = job;
     QB_TRY(read_terms(market, job, bid, terms, err));
     QB_TRY(qb_fit_find(market, job, &application->bits, &request->fit, err));
 
@@ -74,10 +82,32 @@ static qbid_status_t apply(const qbid_market_t *market, const qbid_job_t *job,
                        "its highest payment, %g, does not cover its bid for "
                        "the declared time",
                        terms->max_payment);
-    QB_TRY(qb_dependencies_check(&market->dependencies, job,
-                                 &application->awaited, err));
-    application->held = application->awaited || terms->release > market->now;
+    /* Without a name to look for circles with, the check changes nothing. */
+    QB_TRY(qb_graph_check((qb_graph_t *)&market->graph, job, 0,
+                          QBID_AFTER_SUCCESS, err));
+    application->held = terms->release > market->now ||
+                        qb_job_number(job, QBID_JOB_TASKS, 1) > 1;
+    for (size_t i = 0; i < job->dependency_count; i++)
+        application->held |= !qb_graph_has_ended(
+            &market->graph, qb_graph_name(job->dependencies[i].id));
     return QBID_OK;
+}
+
+static void describe_allowance(const qbid_market_t *market,
+                               const qbid_job_t *job, qbid_context_t *context)
+{
+    qbid_balance_t balance = {.size = sizeof balance};
+
+    if (qbid_allowances_balance(market->allowances,
+                                qb_job_text(job, QBID_JOB_USER), market->now,
+                                &balance, NULL) != QBID_OK ||
+        isinf(balance.income))
+        return;
+    context->present |=
+        QBID_CONTEXT_BALANCE | QBID_CONTEXT_INCOME | QBID_CONTEXT_MAX_BALANCE;
+    context->balance = qb_max(balance.available, 0);
+    context->income = balance.income * QB_SECONDS_PER_HOUR / QB_SECONDS_PER_DAY;
+    context->max_balance = balance.savings;
 }
 
 qbid_status_t qbid_market_context(const qbid_market_t *market,
@@ -103,6 +133,8 @@ qbid_status_t qbid_market_context(const qbid_market_t *market,
         market->mechanism->describe(market, quotable ? &truthful.request : NULL,
                                     &ours);
     }
+    if (market->allowances && job)
+        describe_allowance(market, job, &ours);
     qb_context_write(context, &ours);
     return QBID_OK;
 }
@@ -133,56 +165,71 @@ qbid_status_t qbid_market_quote(const qbid_market_t *market,
     qb_market_offers_t list = QB_NO_OFFERS;
     list.records = (unsigned char *)offers;
     list.stride = stride;
+    list.err = err;
     if (!application.held)
         market->mechanism->quote(market, &application.request, &list);
+    QB_TRY(list.status);
     *count = list.count;
     return QBID_OK;
 }
 
-/* The machine of the offer that is taken; QB_NO_MACHINE if there is none. */
-static uint32_t find_offer(const qbid_market_t *market,
-                           const qb_market_request_t *request,
-                           uint64_t provider)
-{
-    qb_market_offers_t offers = QB_NO_OFFERS;
-
-    if (provider < market->machine_count) {
-        offers.only = (uint32_t)provider;
-        /* The usual case needs no second round of quotes. */
-        if (market->mechanism->gives_choice &&
-            isinf(request->terms.max_payment) &&
-            qb_fits(market, &request->fit, offers.only))
-            return offers.only;
-    }
-    market->mechanism->quote(market, request, &offers);
-    return offers.best;
-}
-
+/* Leaves the offer that is taken as the best, if there is one. */
 static qbid_status_t choose(const qbid_market_t *market,
                             const application_t *application, uint64_t provider,
-                            uint32_t *machine, qbid_error_t *err)
+                            qb_market_offers_t *offers)
 {
     const qb_market_mechanism_t *mechanism = market->mechanism;
     const qb_market_request_t *request = &application->request;
 
-    *machine = application->held ? QB_NO_MACHINE
-                                 : find_offer(market, request, provider);
-    if (provider != QBID_ANY_PROVIDER &&
-        (*machine == QB_NO_MACHINE || provider != *machine))
-        return qb_fail(err, QBID_ERR_REFUSED,
+    if (provider != QBID_ANY_PROVIDER)
+        offers->only = (uint32_t)provider;
+    /* A cluster refuses what it can never run, also if that would be held. */
+    if (!application->held || mechanism->prepare)
+        mechanism->quote(market, request, offers);
+    QB_TRY(offers->status);
+    if (provider != QBID_ANY_PROVIDER && (application->held || !offers->count))
+        return qb_fail(offers->err, QBID_ERR_REFUSED,
                        "provider %" PRIu64 " makes no offer for this bid",
                        provider);
-    if (*machine == QB_NO_MACHINE && mechanism->gives_choice &&
-        !application->held)
-        return qb_fail(err, QBID_ERR_REFUSED,
+    if (!offers->count && mechanism->gives_choice && !application->held)
+        return qb_fail(offers->err, QBID_ERR_REFUSED,
                        "every offer is above its highest payment, %g",
                        request->terms.max_payment);
-    if (*machine != QB_NO_MACHINE && mechanism->max_jobs_per_machine &&
-        market->machines[*machine].jobs >= mechanism->max_jobs_per_machine)
-        return qb_fail(err, QBID_ERR_LIMIT,
-                       "%s runs at most %" PRIu32 " jobs on one machine",
-                       mechanism->name, mechanism->max_jobs_per_machine);
     return QBID_OK;
+}
+
+/* All that can fail. What it allocates for the job goes into `parts`. */
+static qbid_status_t prepare(qbid_market_t *market,
+                             const application_t *application,
+                             const qb_market_offers_t *offers,
+                             qb_market_job_t *parts, qbid_error_t *err)
+{
+    const qbid_job_t *job = application->request.job;
+    qbid_ticket_t ticket = qb_market_next_ticket(market);
+
+    parts->name = qb_graph_name(qb_job_text(job, QBID_JOB_ID));
+    if (job->dependency_count)
+        QB_TRY(qb_graph_check(&market->graph, job, parts->name,
+                              QBID_AFTER_SUCCESS, err));
+    QB_TRY(qb_market_reserve_job(market, err));
+    if (!qb_market_reserve_notices(market, 0) ||
+        ((parts->name || job->dependency_count) &&
+         !qb_graph_reserve(&market->graph, job->dependency_count)) ||
+        !qb_fit_group(&market->fit_groups, &application->request.fit,
+                      &parts->fit_group))
+        return qb_fail_memory(err);
+    if (application->held && job->dependency_count) {
+        parts->waiter = qb_graph_waiter_new(job, ticket & QB_MAX_SLOT,
+                                            parts->name, QBID_AFTER_SUCCESS);
+        if (!parts->waiter)
+            return qb_fail_memory(err);
+    }
+    if (!market->mechanism->prepare)
+        return QBID_OK;
+    if (application->held)
+        return qbid_job_clone(job, &parts->description, err);
+    return market->mechanism->prepare(market, &application->request, offers,
+                                      ticket, err);
 }
 
 qbid_status_t qbid_market_accept(qbid_market_t *market, const qbid_job_t *job,
@@ -191,30 +238,63 @@ qbid_status_t qbid_market_accept(qbid_market_t *market, const qbid_job_t *job,
                                  qbid_error_t *err)
 {
     application_t application;
-    uint32_t machine;
-    uint32_t group;
+    qb_market_offers_t offers = QB_NO_OFFERS;
+    qb_market_job_t parts;
 
     if (!market || !job)
         return qb_fail_null(err);
     if (provider != QBID_ANY_PROVIDER)
         QB_TRY(qb_market_check_provider(market, provider, err));
+    offers.err = err;
+    parts.waiter = NULL;
+    parts.description = NULL;
     QB_TRY(apply(market, job, bid, &application, err));
-    QB_TRY(choose(market, &application, provider, &machine, err));
-    QB_TRY(qb_market_reserve_job(market, err));
-    if (!qb_market_reserve_notices(market) ||
-        !qb_dependencies_reserve(&market->dependencies, job,
-                                 application.awaited) ||
-        !qb_fit_group(&market->fit_groups, &application.request.fit, &group))
-        return qb_fail_memory(err);
+    QB_TRY(choose(market, &application, provider, &offers));
 
-    qb_market_slot_t slot =
-        qb_market_add_job(market, &application.request.terms, group, tag);
-    qb_dependencies_link(market, slot, job);
+    qbid_status_t status = prepare(market, &application, &offers, &parts, err);
+    if (status != QBID_OK) {
+        free(parts.waiter);
+        return status;
+    }
+
+    qb_market_slot_t slot = qb_market_add_job(
+        market, &application.request.terms, parts.fit_group, tag);
+    qb_market_job_t *added = &market->jobs[slot];
+    uint32_t tasks = (uint32_t)qb_job_number(job, QBID_JOB_TASKS, 1);
+    added->name = parts.name;
+    added->waiter = parts.waiter;
+    added->description = parts.description;
+    if (tasks > 1)
+        added->array = (qb_market_array_t){
+            .tasks = tasks,
+            .throttle = (uint32_t)qb_clamp(
+                qb_job_number(job, QBID_JOB_MAX_RUNNING_TASKS, tasks), 1,
+                tasks)};
+    qb_graph_enter(&market->graph, added->name, tasks);
+    if (added->waiter)
+        qb_graph_attach(&market->graph, added->waiter, INFINITY);
     if (application.held)
         qb_market_hold(market, slot);
     else
-        qb_market_place(market, slot, machine);
+        qb_market_place(market, slot, offers.best);
     if (ticket)
-        *ticket = market->jobs[slot].ticket;
+        *ticket = added->ticket;
+    return QBID_OK;
+}
+
+qbid_status_t qbid_market_end_outside(qbid_market_t *market, const char *id,
+                                      bool completed, qbid_error_t *err)
+{
+    if (!market || !id)
+        return qb_fail_null(err);
+
+    uint64_t name = qb_graph_name(id);
+    if (!name || qb_graph_is_live(&market->graph, name))
+        return qb_fail(err, QBID_ERR_REFUSED,
+                       "'%.100s' is empty, or a job in this market", id);
+    if (!qb_graph_reserve(&market->graph, 0))
+        return qb_fail_memory(err);
+    qb_graph_enter(&market->graph, name, 1);
+    qb_graph_leave(&market->graph, name, 1, completed);
     return QBID_OK;
 }

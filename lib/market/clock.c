@@ -6,46 +6,92 @@
 
 #include <math.h>
 
-static void release(qbid_market_t *market, qb_market_slot_t slot)
+static qbid_status_t release(qbid_market_t *market, qb_market_slot_t slot,
+                             qbid_error_t *err)
 {
+    const qb_market_mechanism_t *mechanism = market->mechanism;
     const qb_market_job_t *job = &market->jobs[slot];
     qb_market_request_t request = {
-        job->terms, market->fit_groups.items[job->fit_group].fit};
-    uint32_t machine = qb_best_machine(market, &request);
+        job->terms, market->fit_groups.items[job->fit_group].fit,
+        market->jobs[job->parent ? job->parent : slot].description};
+    qb_market_offers_t offers = QB_NO_OFFERS;
 
-    if (machine == QB_NO_MACHINE && market->mechanism->gives_choice)
-        qb_market_end(market, slot, QBID_CANCELLED); /* It can afford none. */
+    mechanism->quote(market, &request, &offers);
+    if (offers.status == QBID_ERR_NOMEM)
+        return qb_fail_memory(err);
+
+    bool placed = offers.count || !mechanism->gives_choice;
+    if (placed && mechanism->prepare) {
+        qbid_status_t status =
+            mechanism->prepare(market, &request, &offers, job->ticket, NULL);
+        if (status == QBID_ERR_NOMEM)
+            return qb_fail_memory(err);
+        placed = status == QBID_OK;
+    }
+    if (placed)
+        qb_market_place(market, slot, offers.best);
     else
-        qb_market_place(market, slot, machine);
+        qb_market_end(market, slot, QBID_CANCELLED); /* It can afford none. */
+    return QBID_OK;
 }
 
-static void fire(qbid_market_t *market, qb_market_timer_t timer)
+/* What is due for an array happens to one task at a time. */
+static qbid_status_t step_array(qbid_market_t *market, qb_market_slot_t slot,
+                                qb_market_timer_kind_t kind, qbid_error_t *err)
 {
-    qb_market_slot_t slot = timer.owner / 2;
+    qb_market_slot_t task = market->jobs[slot].array.first_task;
 
-    market->now = timer.time;
-    qb_timers_cancel(&market->timers, timer.owner);
-    switch (timer.kind) {
-    case QB_TIMER_FINISH:
-        qb_market_end(market, market->machines[timer.rank].due, QBID_COMPLETED);
-        break;
-    case QB_TIMER_SPENT:
-        market->mechanism->execution->reweigh(market, slot, QB_LEAST_BID);
-        break;
-    case QB_TIMER_ABANDON:
-        qb_market_end(market, slot, QBID_CANCELLED);
-        break;
-    case QB_TIMER_RELEASE:
-        release(market, slot);
-        break;
-    case QB_TIMER_EXPIRE:
-        qb_market_end(market, slot, QBID_EXPIRED);
-        break;
-    case QB_TIMER_IDLE:
-    case QB_TIMER_CLOCK:
-        market->mechanism->wake(market, &timer);
-        break;
+    if (kind != QB_TIMER_ABANDON || !task) {
+        QB_TRY(qb_market_reserve_job(market, err));
+        task = qb_market_add_task(market, slot);
     }
+    if (kind != QB_TIMER_RELEASE) {
+        qb_market_end(market, task,
+                      kind == QB_TIMER_EXPIRE ? QBID_EXPIRED : QBID_CANCELLED);
+        return QBID_OK;
+    }
+    qb_market_detach(market, slot);
+    qb_market_hold(market, slot);
+    qb_market_hold(market, task);
+    return QBID_OK;
+}
+
+static qbid_status_t fire(qbid_market_t *market, qb_market_timer_t timer,
+                          qbid_error_t *err)
+{
+    bool is_machines = timer.owner % 2;
+    qb_market_slot_t slot =
+        is_machines ? market->machines[timer.owner / 2].due : timer.owner / 2;
+
+    if (timer.kind == QB_TIMER_IDLE || timer.kind >= QB_TIMER_PLAN)
+        return market->mechanism->wake(market, &timer, err);
+    if (market->jobs[slot].array.tasks)
+        return step_array(market, slot, timer.kind, err);
+    if (timer.kind == QB_TIMER_RELEASE)
+        return release(market, slot, err);
+    if (timer.kind == QB_TIMER_SPENT)
+        market->mechanism->execution->reweigh(market, slot, QB_LEAST_BID);
+    else
+        qb_market_end(market, slot,
+                      timer.kind == QB_TIMER_FINISH   ? QBID_COMPLETED
+                      : timer.kind == QB_TIMER_EXPIRE ? QBID_EXPIRED
+                                                      : QBID_CANCELLED);
+    return QBID_OK;
+}
+
+/*
+ * Whether a timer could come back for ever without bringing a job nearer to its
+ * end: sellers may go on changing their asks, and a planner its expectations.
+ */
+static bool is_endless(const qbid_market_t *market, qb_market_timer_t timer)
+{
+    if (timer.owner == QB_CLOCK_OWNER)
+        return !market->job_counts[QBID_STAGE_WAITING];
+    if (timer.kind != QB_TIMER_PLAN || timer.time == market->now)
+        return false;
+
+    const qb_market_machine_t *machine = &market->machines[timer.owner / 2];
+    return machine->running || !machine->jobs;
 }
 
 static bool is_due(const qbid_market_t *market, double until)
@@ -54,10 +100,10 @@ static bool is_due(const qbid_market_t *market, double until)
 
     if (!heap->count || heap->entries[0].key > until)
         return false;
-    /* Sellers could go on changing their asks for ever, with no job to win. */
-    return !isinf(until) || heap->count > 1 ||
-           !market->timers.places[QB_CLOCK_OWNER] ||
-           market->job_counts[QBID_STAGE_WAITING];
+    for (size_t i = 0; isinf(until) && i < heap->count; i++)
+        if (!is_endless(market, qb_timers_at(&market->timers, i)))
+            return true;
+    return !isinf(until);
 }
 
 static void give_notice(qbid_market_t *market, qbid_notice_t *notice)
@@ -94,7 +140,16 @@ qbid_status_t qbid_market_advance(qbid_market_t *market, double until,
                 market->now = until;
             return QBID_DONE;
         }
-        fire(market, qb_timers_at(&market->timers, 0));
+
+        qb_market_timer_t timer = qb_timers_at(&market->timers, 0);
+        market->now = timer.time;
+        qb_timers_cancel(&market->timers, timer.owner);
+
+        qbid_status_t status = fire(market, timer, err);
+        if (status != QBID_OK) {
+            qb_timers_set(&market->timers, timer);
+            return status;
+        }
     }
     give_notice(market, notice);
     return QBID_OK;

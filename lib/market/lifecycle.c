@@ -3,7 +3,7 @@
 #include "core/array.h"
 #include "core/error.h"
 #include "core/record.h"
-#include "market/dependency.h"
+#include "market/index.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -11,10 +11,10 @@
 /* A step ends a job and starts the next, or publishes a trade and starts it. */
 #define NOTICES_PER_STEP 2
 
-bool qb_market_reserve_notices(qbid_market_t *market)
+bool qb_market_reserve_notices(qbid_market_t *market, size_t more)
 {
     return qb_reserve(market->notices, market->notice_capacity,
-                      market->notice_count + NOTICES_PER_STEP);
+                      market->notice_count + NOTICES_PER_STEP + more);
 }
 
 static qb_market_pending_notice_t *add_notice(qbid_market_t *market,
@@ -38,6 +38,8 @@ static qb_market_pending_notice_t *add_job_notice(qbid_market_t *market,
 
     pending->notice.ticket = job->ticket;
     pending->notice.tag = job->tag;
+    pending->notice.array = job->parent ? market->jobs[job->parent].ticket : 0;
+    pending->notice.task = job->task;
     if (job->stage == QBID_STAGE_RUNNING)
         pending->notice.provider = job->machine;
     return pending;
@@ -64,18 +66,26 @@ qbid_status_t qb_market_reserve_job(qbid_market_t *market, qbid_error_t *err)
     return QBID_OK;
 }
 
+qbid_ticket_t qb_market_next_ticket(const qbid_market_t *market)
+{
+    return (market->serial + 1) << QB_SLOT_BITS |
+           (market->free_slot ? market->free_slot : market->last_slot + 1);
+}
+
 qb_market_slot_t qb_market_add_job(qbid_market_t *market,
                                    const qb_market_terms_t *terms,
                                    uint32_t fit_group, uint64_t tag)
 {
-    qb_market_slot_t slot = market->free_slot;
+    qbid_ticket_t ticket = qb_market_next_ticket(market);
+    qb_market_slot_t slot = (qb_market_slot_t)(ticket & QB_MAX_SLOT);
 
-    if (slot)
-        market->free_slot = market->jobs[slot].next;
+    if (market->free_slot)
+        market->free_slot = market->jobs[slot].on_machine.next;
     else
-        slot = ++market->last_slot;
+        market->last_slot++;
+    market->serial++;
     market->jobs[slot] = (qb_market_job_t){
-        .ticket = ++market->serial << QB_SLOT_BITS | slot,
+        .ticket = ticket,
         .tag = tag,
         .terms = *terms,
         .stage = QBID_STAGE_HELD,
@@ -83,21 +93,54 @@ qb_market_slot_t qb_market_add_job(qbid_market_t *market,
         .fit_group = fit_group,
         .submit = market->now,
         .run_time = INFINITY,
+        .share = 1,
     };
     market->job_counts[QBID_STAGE_HELD]++;
     market->fit_groups.items[fit_group].jobs++;
     return slot;
 }
 
+qb_market_slot_t qb_market_add_task(qbid_market_t *market,
+                                    qb_market_slot_t array)
+{
+    qb_market_job_t *parent = &market->jobs[array];
+    qb_market_slot_t slot = qb_market_add_job(market, &parent->terms,
+                                              parent->fit_group, parent->tag);
+    qb_market_job_t *task = &market->jobs[slot];
+
+    task->submit = parent->submit;
+    task->run_time = parent->run_time;
+    task->name = parent->name;
+    task->parent = array;
+    task->task = parent->array.made++;
+    parent->array.open++;
+    qb_market_link(market, &parent->array.first_task, slot, QB_IN_ARRAY);
+    return slot;
+}
+
+void qb_market_detach(qbid_market_t *market, qb_market_slot_t slot)
+{
+    qb_graph_detach(&market->graph, market->jobs[slot].waiter);
+    market->jobs[slot].waiter = NULL;
+}
+
+static void forget_description(qb_market_job_t *job)
+{
+    qbid_job_free(job->description);
+    job->description = NULL;
+}
+
 static void remove_job(qbid_market_t *market, qb_market_slot_t slot)
 {
     qb_market_job_t *job = &market->jobs[slot];
 
+    qb_market_detach(market, slot);
+    forget_description(job);
     qb_timers_cancel(&market->timers, qb_job_owner(slot));
     market->job_counts[job->stage]--;
     market->fit_groups.items[job->fit_group].jobs--;
     job->ticket = 0;
-    job->next = market->free_slot;
+    job->on_machine.next = market->free_slot;
     market->free_slot = slot;
 }
 
@@ -130,18 +173,32 @@ void qb_market_set_job_timer(qbid_market_t *market, qb_market_slot_t slot,
                             .kind = kind});
 }
 
+void qb_market_set_machine_timer(qbid_market_t *market, uint32_t machine,
+                                 qb_market_timer_kind_t kind, double time)
+{
+    qb_timers_set(&market->timers,
+                  (qb_market_timer_t){.time = qb_max(time, market->now),
+                                      .rank = qb_machine_rank(machine, 0),
+                                      .owner = qb_machine_owner(machine),
+                                      .kind = kind});
+}
+
 void qb_market_hold(qbid_market_t *market, qb_market_slot_t slot)
 {
     const qb_market_job_t *job = &market->jobs[slot];
+    const qb_market_array_t *array = &job->array;
     double release = qb_max(job->terms.release, market->now);
 
-    if (job->ties.abandoned)
+    if (array->withdrawn || (job->waiter && job->waiter->broken))
         qb_market_set_job_timer(market, slot, QB_TIMER_ABANDON, market->now);
-    else if (!job->ties.awaited && release <= job->terms.expiry)
+    else if (array->tasks && array->made == array->tasks)
+        qb_timers_cancel(&market->timers, qb_job_owner(slot));
+    else if (qb_graph_is_free(job->waiter) && release <= job->terms.expiry &&
+             (!array->tasks || array->open < array->throttle))
         qb_market_set_job_timer(market, slot, QB_TIMER_RELEASE, release);
     else
         qb_market_set_job_timer(market, slot, QB_TIMER_EXPIRE,
-                                job->terms.expiry);
+                                qb_max(job->terms.expiry, market->now));
 }
 
 void qb_market_place(qbid_market_t *market, qb_market_slot_t slot,
@@ -149,6 +206,8 @@ void qb_market_place(qbid_market_t *market, qb_market_slot_t slot,
 {
     qb_market_job_t *job = &market->jobs[slot];
 
+    qb_market_detach(market, slot);
+    forget_description(job);
     set_stage(market, job, QBID_STAGE_WAITING);
     qb_market_set_job_timer(market, slot, QB_TIMER_EXPIRE, job->terms.expiry);
     market->mechanism->place(market, slot, machine);
@@ -158,8 +217,15 @@ void qb_market_assign(qbid_market_t *market, qb_market_slot_t slot,
                       uint32_t machine)
 {
     market->jobs[slot].machine = machine;
-    if (!market->machines[machine].jobs++)
-        market->machines[machine].busy_since = market->now;
+    market->machines[machine].jobs++;
+}
+
+static void change_load(const qbid_market_t *market,
+                        qb_market_machine_t *machine, double share)
+{
+    machine->busy = qb_market_busy(market, machine);
+    machine->busy_since = market->now;
+    machine->load = machine->running ? machine->load + share : 0;
 }
 
 void qb_market_start(qbid_market_t *market, qb_market_slot_t slot)
@@ -169,37 +235,32 @@ void qb_market_start(qbid_market_t *market, qb_market_slot_t slot)
     qb_timers_cancel(&market->timers, qb_job_owner(slot));
     set_stage(market, job, QBID_STAGE_RUNNING);
     job->start = market->now;
+    qb_market_link(market, &market->machines[job->machine].running, slot,
+                   QB_ON_MACHINE);
+    change_load(market, &market->machines[job->machine], job->share);
     add_job_notice(market, QBID_NOTICE_STARTED, job);
 }
 
-void qb_market_expect(qbid_market_t *market, uint32_t machine,
-                      qb_market_slot_t slot, double time)
-{
-    market->machines[machine].due = slot;
-    qb_timers_set(&market->timers,
-                  (qb_market_timer_t){.time = qb_max(time, market->now),
-                                      .rank = machine,
-                                      .owner = qb_machine_owner(machine),
-                                      .kind = QB_TIMER_FINISH});
-}
-
 /* Takes a job off its machine's books, and returns what the provider earns. */
-static double check_out(qbid_market_t *market, const qb_market_job_t *job)
+static double check_out(qbid_market_t *market, qb_market_slot_t slot)
 {
+    const qb_market_job_t *job = &market->jobs[slot];
+
     if (job->machine == QB_NO_MACHINE)
         return 0;
 
     qb_market_machine_t *machine = &market->machines[job->machine];
-    if (!--machine->jobs)
-        machine->busy += market->now - machine->busy_since;
+    machine->jobs--;
     if (job->stage != QBID_STAGE_RUNNING)
         return 0;
+    qb_market_unlink(market, &machine->running, slot, QB_ON_MACHINE);
+    change_load(market, machine, -job->share);
 
     double charged = market->now - job->start;
     if (machine->charges_booked)
         charged = qb_max(charged, job->terms.duration);
     double spare = qb_max(job->terms.max_payment - job->compensation, 0);
-    double earned = qb_min(job->rate * qb_hours(charged), spare);
+    double earned = qb_min(job->rate * qb_hours(charged) + job->fee, spare);
     machine->revenue += earned;
     return earned;
 }
@@ -218,6 +279,7 @@ static void report_end(qbid_market_t *market, const qb_market_job_t *job,
         .size = QB_OUTCOME_SIZE_1_0,
         .present = QBID_OUTCOME_SUBMIT | QBID_OUTCOME_END | QBID_OUTCOME_PAID,
         .ending = ending,
+        .task = job->task,
         .submit = job->submit,
         .end = market->now,
         .paid = qb_min(job->compensation + earned, job->terms.max_payment),
@@ -231,6 +293,18 @@ static void report_end(qbid_market_t *market, const qb_market_job_t *job,
     outcome->provider = job->machine;
 }
 
+static void leave_array(qbid_market_t *market, qb_market_slot_t slot)
+{
+    qb_market_slot_t parent = market->jobs[slot].parent;
+    qb_market_array_t *array = &market->jobs[parent].array;
+
+    qb_market_unlink(market, &array->first_task, slot, QB_IN_ARRAY);
+    if (--array->open == 0 && array->made == array->tasks)
+        remove_job(market, parent);
+    else
+        qb_market_hold(market, parent);
+}
+
 void qb_market_end(qbid_market_t *market, qb_market_slot_t slot,
                    qbid_ending_t ending)
 {
@@ -242,11 +316,14 @@ void qb_market_end(qbid_market_t *market, qb_market_slot_t slot,
 
     if (job->stage != QBID_STAGE_HELD)
         mechanism->leave(market, slot);
-    report_end(market, job, ending, work, check_out(market, job));
-    qb_dependencies_resolve(market, slot,
-                            ending == QBID_COMPLETED || ending == QBID_ENDED,
-                            qb_market_hold);
+    report_end(market, job, ending, work, check_out(market, slot));
     remove_job(market, slot);
+    if (job->parent)
+        leave_array(market, slot);
+    qb_graph_leave(&market->graph, job->name, 1,
+                   ending == QBID_COMPLETED || ending == QBID_ENDED);
     if (ran)
         mechanism->vacated(market, machine);
+    if (machine != QB_NO_MACHINE)
+        qb_index_update(market, machine);
 }

@@ -4,11 +4,24 @@
 
 #include "market/state.h"
 
-/* Makes room for the notices of one call or timer. False if no memory. */
-bool qb_market_reserve_notices(qbid_market_t *market);
+/* Makes room for the notices of one call or timer, and `more`. */
+bool qb_market_reserve_notices(qbid_market_t *market, size_t more);
 
 /* Makes room for one more job. */
 qbid_status_t qb_market_reserve_job(qbid_market_t *market, qbid_error_t *err);
+
+/* The ticket that the next job will get. */
+qbid_ticket_t qb_market_next_ticket(const qbid_market_t *market);
+
+/* Makes an array's next task, held, in the room that was made. */
+qb_market_slot_t qb_market_add_task(qbid_market_t *market,
+                                    qb_market_slot_t array);
+
+/* Lets a held job go from the jobs that it depends on. */
+void qb_market_detach(qbid_market_t *market, qb_market_slot_t slot);
+
+void qb_market_set_machine_timer(qbid_market_t *market, uint32_t machine,
+                                 qb_market_timer_kind_t kind, double time);
 
 /* Creates a held job in the room that was made. */
 qb_market_slot_t qb_market_add_job(qbid_market_t *market,
@@ -40,10 +53,6 @@ void qb_market_start(qbid_market_t *market, qb_market_slot_t slot);
 /* Ends a job at any stage, and settles its payments. */
 void qb_market_end(qbid_market_t *market, qb_market_slot_t slot,
                    qbid_ending_t ending);
-
-/* Sets when a machine next finishes a job; INFINITY if that is unknown. */
-void qb_market_expect(qbid_market_t *market, uint32_t machine,
-                      qb_market_slot_t slot, double time);
 
 void qb_market_publish(qbid_market_t *market, const qbid_event_t *event);
 

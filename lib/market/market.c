@@ -1,20 +1,23 @@
 /* Making a market, and the calls on its providers. */
+#include "market/market.h"
+
 #include "core/array.h"
 #include "core/error.h"
 #include "core/record.h"
 #include "core/text.h"
 #include "job/offer.h"
 #include "job/resource.h"
-#include "market/dependency.h"
 #include "market/fit.h"
+#include "market/index.h"
 #include "market/lifecycle.h"
+#include "market/mechanisms/cluster.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 static const qb_market_mechanism_t *const mechanisms[] = {
-    &qb_dlgm, &qb_fifo, &qb_cda, &qb_share, &qb_pay_as_bid,
+    &qb_dlgm, &qb_fifo, &qb_cda, &qb_share, &qb_pay_as_bid, &qb_cluster_market,
 };
 
 const char *qbid_market_name(size_t index)
@@ -22,9 +25,9 @@ const char *qbid_market_name(size_t index)
     return index < QB_COUNT(mechanisms) ? mechanisms[index]->name : NULL;
 }
 
-static qbid_status_t find_mechanism(const char *name,
-                                    const qb_market_mechanism_t **mechanism,
-                                    qbid_error_t *err)
+qbid_status_t qb_market_find_mechanism(const char *name,
+                                       const qb_market_mechanism_t **mechanism,
+                                       qbid_error_t *err)
 {
     char known[128];
     size_t length = 0;
@@ -45,8 +48,16 @@ qbid_status_t qbid_market_option(const char *name, size_t index,
 {
     const qb_market_mechanism_t *mechanism;
 
-    QB_TRY(find_mechanism(name, &mechanism, err));
-    return qb_options_describe(&mechanism->schema, 1, index, info, err);
+    QB_TRY(qb_market_find_mechanism(name, &mechanism, err));
+
+    const qb_option_t *schemas[] = {mechanism->schema,
+                                    mechanism->common_schema};
+    return qb_options_describe(schemas, QB_COUNT(schemas), index, info, err);
+}
+
+static void dependency_changed(void *market, qb_graph_waiter_t *waiter)
+{
+    qb_market_hold(market, (qb_market_slot_t)waiter->key);
 }
 
 static qbid_status_t set_up(qbid_market_t *market,
@@ -54,33 +65,31 @@ static qbid_status_t set_up(qbid_market_t *market,
 {
     const qb_market_mechanism_t *mechanism = market->mechanism;
 
-    qb_dependencies_init(&market->dependencies);
+    qb_graph_init(&market->graph, dependency_changed, market);
     if (mechanism->state_size) {
         market->state = calloc(1, mechanism->state_size);
         if (!market->state)
             return qb_fail_memory(err);
     }
-    if (!qb_queues_reserve(&market->queues, 1) ||
-        !qb_market_reserve_notices(market))
-        return qb_fail_memory(err);
 
-    qb_settings_t settings = {mechanism->schema, market->state};
-    QB_TRY(qb_options_apply(options, &settings, 1, err));
-    if (mechanism->init)
-        mechanism->init(market);
+    const qb_settings_t parts[] = {
+        {mechanism->schema, market->state},
+        {mechanism->common_schema, &market->settings}};
+    QB_TRY(qb_options_apply(options, parts, QB_COUNT(parts), err));
+    if (!qb_queues_reserve(&market->queues, 1) ||
+        !qb_timers_reserve(&market->timers, 1) ||
+        !qb_market_reserve_notices(market, 0) ||
+        (mechanism->init && !mechanism->init(market)))
+        return qb_fail_memory(err);
     return QBID_OK;
 }
 
-qbid_status_t qbid_market_new(const char *name, const qbid_options_t *options,
-                              qbid_market_t **out, qbid_error_t *err)
+qbid_status_t qb_market_make(const qb_market_mechanism_t *mechanism,
+                             const qbid_options_t *options, qbid_market_t **out,
+                             qbid_error_t *err)
 {
-    const qb_market_mechanism_t *mechanism;
-
-    if (!out)
-        return qb_fail_null(err);
-    QB_TRY(find_mechanism(name, &mechanism, err));
-
     qbid_market_t *market = calloc(1, sizeof *market);
+
     if (!market)
         return qb_fail_memory(err);
     market->mechanism = mechanism;
@@ -93,16 +102,37 @@ qbid_status_t qbid_market_new(const char *name, const qbid_options_t *options,
     return status;
 }
 
+qbid_status_t qbid_market_new(const char *name, const qbid_options_t *options,
+                              qbid_market_t **out, qbid_error_t *err)
+{
+    const qb_market_mechanism_t *mechanism;
+
+    if (!out)
+        return qb_fail_null(err);
+    QB_TRY(qb_market_find_mechanism(name, &mechanism, err));
+    return qb_market_make(mechanism, options, out, err);
+}
+
 void qbid_market_free(qbid_market_t *market)
 {
     if (!market)
         return;
-    for (uint32_t i = 0; i < market->machine_count; i++)
+    if (market->state && market->mechanism->release)
+        market->mechanism->release(market);
+    for (uint32_t i = 0; i < market->machine_count; i++) {
         qbid_resource_free(market->machines[i].resource);
+        qbid_planner_free(market->machines[i].planner);
+    }
+    for (qb_market_slot_t slot = 1; slot <= market->last_slot; slot++) {
+        free(market->jobs[slot].waiter);
+        qbid_job_free(market->jobs[slot].description);
+    }
     qb_queues_release(&market->queues);
     qb_timers_release(&market->timers);
     qb_fit_groups_release(&market->fit_groups);
-    qb_dependencies_release(&market->dependencies);
+    qb_graph_release(&market->graph);
+    qbid_allowances_free(market->allowances);
+    free(market->index);
     free(market->machines);
     free(market->jobs);
     free(market->notices);
@@ -122,33 +152,86 @@ static qbid_status_t describe_machine(qb_market_machine_t *machine,
     return qbid_resource_clone(resource, &machine->resource, err);
 }
 
+qbid_status_t qb_market_reserve_machine(qbid_market_t *market,
+                                        qbid_error_t *err)
+{
+    size_t count = (size_t)market->machine_count + 1;
+
+    if (count > QBID_MAX_PROVIDERS)
+        return qb_fail(err, QBID_ERR_LIMIT, "a market has at most %d providers",
+                       QBID_MAX_PROVIDERS);
+    if (!qb_reserve(market->machines, market->machine_capacity, count) ||
+        !qb_timers_reserve(&market->timers, 2 * count) ||
+        !qb_index_reserve(market, count) ||
+        !qb_market_reserve_notices(market, 0))
+        return qb_fail_memory(err);
+    return QBID_OK;
+}
+
+static qbid_status_t add_machine(qbid_market_t *market,
+                                 const qbid_resource_t *resource,
+                                 const qbid_cluster_t *cluster,
+                                 qbid_error_t *err)
+{
+    qb_market_machine_t machine = {.asking = true, .busy_since = market->now};
+    qbid_status_t status = qb_market_reserve_machine(market, err);
+
+    if (status == QBID_OK && resource)
+        status = describe_machine(&machine, resource, err);
+    if (status == QBID_OK && market->mechanism == &qb_cluster_market)
+        status = qb_cluster_market_open(market, &machine, cluster, err);
+    if (status != QBID_OK) {
+        qbid_resource_free(machine.resource);
+        qbid_planner_free(machine.planner);
+        return status;
+    }
+
+    uint32_t index = market->machine_count++;
+    market->machines[index] = machine;
+    market->described_count += resource != NULL;
+    if (market->mechanism->provider_added)
+        market->mechanism->provider_added(market, index);
+    qb_index_update(market, index);
+    return QBID_OK;
+}
+
 qbid_status_t qbid_market_add_provider(qbid_market_t *market,
                                        const qbid_resource_t *resource,
                                        qbid_error_t *err)
 {
-    if (!market)
+    return market ? add_machine(market, resource, NULL, err)
+                  : qb_fail_null(err);
+}
+
+qbid_status_t qbid_market_add_cluster(qbid_market_t *market,
+                                      const qbid_cluster_t *cluster,
+                                      qbid_error_t *err)
+{
+    if (!market || !cluster)
         return qb_fail_null(err);
+    if (market->mechanism != &qb_cluster_market)
+        return qb_fail(err, QBID_ERR_REFUSED,
+                       "only the mechanism 'cluster' takes one, and this is %s",
+                       market->mechanism->name);
+    return add_machine(market, NULL, cluster, err);
+}
 
-    uint32_t index = market->machine_count;
-    if (index == QBID_MAX_PROVIDERS)
-        return qb_fail(err, QBID_ERR_LIMIT, "a market has at most %d providers",
-                       QBID_MAX_PROVIDERS);
-    if (!qb_reserve(market->machines, market->machine_capacity,
-                    (size_t)index + 1) ||
-        !qb_timers_reserve(&market->timers,
-                           (size_t)qb_machine_owner(index) + 1) ||
-        !qb_market_reserve_notices(market))
-        return qb_fail_memory(err);
+const char *qbid_market_mechanism(const qbid_market_t *market)
+{
+    return market ? market->mechanism->name : "";
+}
 
-    market->machines[index] = (qb_market_machine_t){.asking = true};
-    if (resource) {
-        QB_TRY(describe_machine(&market->machines[index], resource, err));
-        market->described_count++;
-    }
-    market->machine_count++;
-    if (market->mechanism->provider_added)
-        market->mechanism->provider_added(market, index);
-    return QBID_OK;
+qbid_allowances_t *qbid_market_allowances(qbid_market_t *market)
+{
+    return market ? market->allowances : NULL;
+}
+
+const qbid_planner_t *qbid_market_planner(const qbid_market_t *market,
+                                          uint64_t provider)
+{
+    return market && provider < market->machine_count
+               ? market->machines[provider].planner
+               : NULL;
 }
 
 qbid_status_t qbid_market_ask(qbid_market_t *market, uint64_t provider,
@@ -164,7 +247,7 @@ qbid_status_t qbid_market_ask(qbid_market_t *market, uint64_t provider,
     if (!market->mechanism->ask)
         return qb_fail(err, QBID_ERR_REFUSED, "providers set no prices in %s",
                        market->mechanism->name);
-    if (!qb_market_reserve_notices(market))
+    if (!qb_market_reserve_notices(market, 0))
         return qb_fail_memory(err);
     market->mechanism->ask(
         market, (uint32_t)provider, ask != NULL,
@@ -187,8 +270,7 @@ qbid_status_t qbid_market_provider_info(const qbid_market_t *market,
     qbid_market_provider_info_t ours = {
         .size = sizeof ours,
         .jobs = machine->jobs,
-        .busy = machine->busy +
-                (machine->jobs ? market->now - machine->busy_since : 0),
+        .busy = qb_market_busy(market, machine),
         .revenue = machine->revenue,
     };
     ours.profit = ours.revenue - machine->cost * qb_hours(ours.busy);

@@ -8,24 +8,26 @@
 #define QB_NO_OFFERS \
     ((qb_market_offers_t){.only = QB_NO_MACHINE, .best = QB_NO_MACHINE})
 
-typedef struct qb_market_quote {
-    double wait, span; /* Seconds until the start, and from it to the end. */
-    double payment, price;
-} qb_market_quote_t;
+static inline double qb_quote_cost(const qb_market_terms_t *terms,
+                                   const qb_market_quote_t *quote)
+{
+    return qb_hours(terms->valuation) * (quote->wait + quote->span) +
+           quote->payment;
+}
 
 static inline void qb_offers_add(qb_market_offers_t *offers,
                                  const qbid_market_t *market,
                                  const qb_market_terms_t *terms,
                                  uint32_t machine, qb_market_quote_t quote)
 {
-    double cost =
-        qb_hours(terms->valuation) * (quote.wait + quote.span) + quote.payment;
+    double cost = qb_quote_cost(terms, &quote);
 
     if (offers->only != QB_NO_MACHINE && offers->only != machine)
         return;
     if (!offers->count || cost < offers->best_cost) {
         offers->best = machine;
         offers->best_cost = cost;
+        offers->best_quote = quote;
     }
     if (offers->records) {
         qbid_offer_t offer = {

@@ -1,7 +1,7 @@
 #include "market/queue.h"
 
 #include "core/array.h"
-#include "market/transfer.h"
+#include "market/saving/transfer.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,13 +2,15 @@
 #ifndef QB_MARKET_STATE_H
 #define QB_MARKET_STATE_H
 
+#include "cluster/dependencies.h"
 #include "core/numeric.h"
 #include "core/schema.h"
-#include "core/table.h"
+#include "market/allowance/books.h"
 #include "market/queue.h"
+#include "market/saving/transfer.h"
 #include "market/timers.h"
 
-#include <qbid/market.h>
+#include <qbid/mechanism.h>
 
 #define QB_NO_MACHINE UINT32_MAX
 
@@ -53,74 +55,101 @@ typedef struct qb_fit_groups {
     size_t count, capacity;
 } qb_fit_groups_t;
 
-/* A job's place among the dependencies. */
-typedef struct qb_ties {
-    uint64_t name;
-    uint32_t first_waiter; /* An edge, from 1. */
-    uint32_t awaited;      /* Its dependencies that are still in the market. */
-    bool named, abandoned;
-} qb_ties_t;
-
-typedef struct qb_edge {
-    qbid_ticket_t waiter;
-    uint32_t next;
-} qb_edge_t;
-
-typedef struct qb_dependencies {
-    qb_table_t names;    /* The slots of the jobs in the market. */
-    qb_table_t failures; /* The latest jobs that did not complete. */
-    qb_edge_t *edges;
-    size_t edge_capacity;
-    uint32_t last_edge, free_edge, edges_in_use;
-} qb_dependencies_t;
+/* What a provider that holds several jobs counts. */
+enum {
+    QB_PACK_CPUS,
+    QB_PACK_MEMORY,
+    QB_PACK_GPUS,
+    QB_PACK_RESOURCES
+};
 
 /* A job's terms, fixed when it is accepted. */
 typedef struct qb_market_terms {
     double bid, highest_bid, valuation; /* Per hour. */
     double duration;                    /* Declared. */
     double max_payment;
-    double release, expiry; /* When it may start, and must. */
+    double release, expiry;          /* When it may start, and must. */
+    double needs[QB_PACK_RESOURCES]; /* INFINITY for a whole provider. */
 } qb_market_terms_t;
+
+/* A job's neighbours in a list, which has the latest first. */
+typedef struct qb_market_links {
+    qb_market_slot_t previous, next;
+} qb_market_links_t;
+
+/* An array is a held job that stays until the last task that it made ends. */
+typedef struct qb_market_array {
+    uint32_t tasks; /* 0 for any other job. */
+    uint32_t made, open, throttle;
+    qb_market_slot_t first_task;
+    bool withdrawn;
+} qb_market_array_t;
 
 typedef struct qb_market_job {
     qbid_ticket_t ticket; /* 0 in a free slot. */
     uint64_t tag;
     qb_market_terms_t terms;
+    double mark, speed, weight;   /* Its progress on a shared machine. */
+    double run_time;              /* INFINITY unless a simulator has told it. */
+    qb_market_links_t on_machine; /* While it runs; also among free slots. */
     qbid_stage_t stage;
     uint32_t machine, fit_group;
-    qb_market_slot_t previous,
-        next; /* On a shared machine, or among free slots. */
     bool bid_published;
-    qb_ties_t ties;
     double submit, start;
-    double run_time;     /* INFINITY unless a simulator has told it. */
-    double rate;         /* What its provider gets per hour. */
+    double share;        /* Of its machine, or 1 if that is shared by speed. */
+    double rate, fee;    /* What its provider gets per hour, and once. */
     double compensation; /* Paid to other jobs, less what they paid it. */
-    double mark, speed;  /* Its progress on a shared machine. */
+    uint64_t name;       /* In the graph of dependencies. */
+    qb_graph_waiter_t *waiter;
+    qbid_job_t *description; /* While held, if the mechanism needs it. */
+    qb_market_array_t array;
+    qb_market_slot_t parent; /* A task's array. */
+    qb_market_links_t in_array;
+    uint32_t task;
 } qb_market_job_t;
 
 typedef struct qb_market_machine {
     qb_market_slot_t queue;
-    qb_market_slot_t running; /* On a shared machine, the first of a list. */
-    qb_market_slot_t due;     /* The job that its finish timer is for. */
+    qb_market_slot_t running; /* The first of a list. */
+    qb_market_slot_t due;     /* On a shared machine, the next job to end. */
     uint32_t jobs;
-    double started, booked_until; /* Of the job that runs alone. */
+    double started, booked_until; /* Of the job that started last. */
     double ask;
-    double settled; /* When its jobs' accounts were last brought up to date. */
     double total_bids, progress; /* On a shared machine. */
     uint64_t ask_arrival;
     bool asking, in_book, ask_published;
     bool charges_booked;
+    bool crowded; /* See pay_as_bid.c, as for the next two. */
+    double tilt, drift_left;
+    double settled; /* When its jobs' accounts were last brought up to date. */
     double cost, reserve;
+    double load;                    /* The shares of its running jobs. */
+    double used[QB_PACK_RESOURCES]; /* As shares, if it holds several jobs. */
     double busy, busy_since, revenue;
     qbid_resource_t *resource; /* NULL fits every job. */
+    qbid_planner_t *planner;   /* In the "cluster" market. */
+    bool sized; /* Else that planner has one place, for a job of any size. */
 } qb_market_machine_t;
+
+/* What a search for the best machine goes by; see index.h. */
+typedef struct qb_market_keys {
+    double least, tie;
+    double queued_free, head_bid, ask; /* For DLGM. */
+} qb_market_keys_t;
 
 /* A job that is about to be quoted or placed. */
 typedef struct qb_market_request {
     qb_market_terms_t terms;
     qb_fit_t fit;
+    const qbid_job_t *job; /* Only where the mechanism has `prepare`. */
 } qb_market_request_t;
+
+typedef struct qb_market_quote {
+    double wait, span; /* Seconds until the start, and from it to the end. */
+    double payment, price;
+    double share; /* Of a cluster. */
+    bool at_once; /* It starts there now, even without a bid. */
+} qb_market_quote_t;
 
 /* Collects offers: always the best, and a list if `records` is set. */
 typedef struct qb_market_offers {
@@ -129,6 +158,9 @@ typedef struct qb_market_offers {
     uint32_t only; /* Ignore the others, unless it is QB_NO_MACHINE. */
     uint32_t best;
     double best_cost;
+    qb_market_quote_t best_quote;
+    qbid_status_t status; /* If a cluster failed, or none can run the job. */
+    qbid_error_t *err;
 } qb_market_offers_t;
 
 typedef struct qb_market_pending_notice {
@@ -150,14 +182,15 @@ typedef struct qb_market_execution {
     void (*reweigh)(qbid_market_t *market, qb_market_slot_t slot, double bid);
 } qb_market_execution_t;
 
-/* The functions from `init` on may be NULL. None can fail. */
+/* The functions from `init` on may be NULL. Few can fail. */
 typedef struct qb_market_mechanism {
     const char *name;
     const qb_option_t *schema;
     size_t state_size; /* Its own state, which the schema's offsets are in. */
+    const qb_option_t *common_schema; /* For the market's `settings`. */
     const qb_market_execution_t *execution;
-    bool gives_choice;             /* Every machine that fits makes an offer. */
-    uint32_t max_jobs_per_machine; /* Or 0. */
+    bool gives_choice; /* Every machine that fits makes an offer. */
+
     void (*quote)(const qbid_market_t *market,
                   const qb_market_request_t *request,
                   qb_market_offers_t *offers);
@@ -169,7 +202,19 @@ typedef struct qb_market_mechanism {
     /* A running job has ended on this machine. */
     void (*vacated)(qbid_market_t *market, uint32_t machine);
 
-    void (*init)(qbid_market_t *market);
+    /* False if memory runs out. */
+    bool (*init)(qbid_market_t *market);
+    void (*release)(qbid_market_t *market);
+    /* The last step that can fail before a job takes the best offer. */
+    qbid_status_t (*prepare)(qbid_market_t *market,
+                             const qb_market_request_t *request,
+                             const qb_market_offers_t *offers,
+                             qbid_ticket_t ticket, qbid_error_t *err);
+    qb_market_keys_t (*keys)(const qbid_market_t *market, uint32_t machine);
+    /* The queue that a waiting or running job is in, or NULL. */
+    qb_market_slot_t *(*queue_of)(qbid_market_t *market, qb_market_slot_t slot);
+    /* Saves or loads what its state has besides options. */
+    void (*transfer)(qb_transfer_t io, void *state);
     void (*provider_added)(qbid_market_t *market, uint32_t machine);
     /* The lowest bid, where a bid is also what the provider gets. */
     double (*reserve)(const qbid_market_t *market);
@@ -181,13 +226,21 @@ typedef struct qb_market_mechanism {
     void (*ask)(qbid_market_t *market, uint32_t machine, bool asking,
                 double price);
     void (*rebid)(qbid_market_t *market, qb_market_slot_t slot, double price);
-    /* A QB_TIMER_IDLE or QB_TIMER_CLOCK has fired. */
-    void (*wake)(qbid_market_t *market, const qb_market_timer_t *timer);
+    /* A QB_TIMER_IDLE, _PLAN or _CLOCK has fired. */
+    qbid_status_t (*wake)(qbid_market_t *market, const qb_market_timer_t *timer,
+                          qbid_error_t *err);
 } qb_market_mechanism_t;
+
+/* The options that the parts outside a mechanism read. */
+typedef struct qb_market_settings {
+    qb_allowance_settings_t allowance; /* First, for its own schema. */
+    bool multiple_jobs;
+} qb_market_settings_t;
 
 struct qbid_market {
     const qb_market_mechanism_t *mechanism;
     void *state;
+    qb_market_settings_t settings;
     double now;
 
     qb_market_machine_t *machines;
@@ -204,14 +257,18 @@ struct qbid_market {
     qb_queues_t queues;
     qb_timers_t timers;
     qb_fit_groups_t fit_groups;
-    qb_dependencies_t dependencies;
+    qb_graph_t graph;
+    qb_market_keys_t *index; /* A tree with `index_leaves` leaves, or NULL. */
+    size_t index_leaves;
+    qb_market_slot_t book;         /* The jobs that wait for a host's rule. */
+    qbid_allowances_t *allowances; /* In the "cluster" market. */
 
     qb_market_pending_notice_t *notices, lent;
     size_t notice_capacity, notice_count, notices_given;
 };
 
 extern const qb_market_mechanism_t qb_dlgm, qb_fifo, qb_cda, qb_share,
-    qb_pay_as_bid;
+    qb_pay_as_bid, qb_cluster_market, qb_custom_market;
 
 /* The owners of timers. */
 #define QB_CLOCK_OWNER 0
@@ -224,6 +281,12 @@ static inline uint32_t qb_job_owner(qb_market_slot_t slot)
 static inline uint32_t qb_machine_owner(uint32_t machine)
 {
     return 2 * machine + 1;
+}
+
+/* Orders timers by machine, and then by job. */
+static inline uint64_t qb_machine_rank(uint32_t machine, qbid_ticket_t ticket)
+{
+    return (uint64_t)machine << (64 - QB_SLOT_BITS) | ticket >> QB_SLOT_BITS;
 }
 
 static inline double qb_hours(double seconds)
@@ -252,6 +315,52 @@ static inline double qb_market_reserve_price(const qbid_market_t *market,
     if (!market->mechanism->reserve)
         return 0;
     return qb_max(market->mechanism->reserve(market), fit->lowest_reserve);
+}
+
+/* Seconds of the whole machine that its jobs have used. */
+static inline double qb_market_busy(const qbid_market_t *market,
+                                    const qb_market_machine_t *machine)
+{
+    return machine->busy +
+           qb_min(machine->load, 1) * (market->now - machine->busy_since);
+}
+
+typedef enum qb_market_list {
+    QB_ON_MACHINE,
+    QB_IN_ARRAY
+} qb_market_list_t;
+
+static inline qb_market_links_t *qb_market_links(const qbid_market_t *market,
+                                                 qb_market_slot_t slot,
+                                                 qb_market_list_t list)
+{
+    qb_market_job_t *job = &market->jobs[slot];
+    return list == QB_IN_ARRAY ? &job->in_array : &job->on_machine;
+}
+
+static inline void qb_market_link(qbid_market_t *market,
+                                  qb_market_slot_t *first,
+                                  qb_market_slot_t slot, qb_market_list_t list)
+{
+    *qb_market_links(market, slot, list) = (qb_market_links_t){0, *first};
+    if (*first)
+        qb_market_links(market, *first, list)->previous = slot;
+    *first = slot;
+}
+
+static inline void qb_market_unlink(qbid_market_t *market,
+                                    qb_market_slot_t *first,
+                                    qb_market_slot_t slot,
+                                    qb_market_list_t list)
+{
+    qb_market_links_t links = *qb_market_links(market, slot, list);
+
+    if (links.previous)
+        qb_market_links(market, links.previous, list)->next = links.next;
+    else
+        *first = links.next;
+    if (links.next)
+        qb_market_links(market, links.next, list)->previous = links.previous;
 }
 
 /* The slot of a ticket; 0 if its job is not in the market. */

@@ -23,7 +23,7 @@ static qbid_status_t look_up(const qbid_market_t *market, qbid_ticket_t ticket,
 static qbid_status_t end(qbid_market_t *market, qb_market_slot_t slot,
                          qbid_ending_t ending, qbid_error_t *err)
 {
-    if (!qb_market_reserve_notices(market))
+    if (!qb_market_reserve_notices(market, 0))
         return qb_fail_memory(err);
     qb_market_end(market, slot, ending);
     return QBID_OK;
@@ -37,7 +37,11 @@ qbid_status_t qbid_market_withdraw(qbid_market_t *market, qbid_ticket_t ticket,
     if (!market)
         return qb_fail_null(err);
     QB_TRY(look_up(market, ticket, &slot, err));
-    return end(market, slot, QBID_CANCELLED, err);
+    if (!market->jobs[slot].array.tasks)
+        return end(market, slot, QBID_CANCELLED, err);
+    market->jobs[slot].array.withdrawn = true;
+    qb_market_hold(market, slot);
+    return QBID_OK;
 }
 
 qbid_status_t qbid_market_complete(qbid_market_t *market, qbid_ticket_t ticket,
@@ -52,12 +56,25 @@ qbid_status_t qbid_market_complete(qbid_market_t *market, qbid_ticket_t ticket,
         return qb_fail(err, QBID_ERR_INVALID,
                        "%d is not a way for a running job to end", (int)ending);
     QB_TRY(look_up(market, ticket, &slot, err));
+    if (market->jobs[slot].array.tasks)
+        return qb_fail(err, QBID_ERR_REFUSED,
+                       "ticket %" PRIu64
+                       " is an array's; each task has its own, in its notices",
+                       ticket);
     if (market->jobs[slot].stage != QBID_STAGE_RUNNING)
         return qb_fail(err, QBID_ERR_REFUSED,
                        "ticket %" PRIu64 ": its job has not started, and can "
                        "only be withdrawn",
                        ticket);
     return end(market, slot, ending, err);
+}
+
+static void set_run_time(qbid_market_t *market, qb_market_slot_t slot,
+                         double run_time)
+{
+    market->jobs[slot].run_time = run_time;
+    if (market->jobs[slot].stage == QBID_STAGE_RUNNING)
+        market->mechanism->execution->retime(market, slot);
 }
 
 qbid_status_t qbid_market_complete_after(qbid_market_t *market,
@@ -70,9 +87,10 @@ qbid_status_t qbid_market_complete_after(qbid_market_t *market,
         return qb_fail_null(err);
     QB_TRY(qb_check_not_negative(run_time, "run time", err));
     QB_TRY(look_up(market, ticket, &slot, err));
-    market->jobs[slot].run_time = run_time;
-    if (market->jobs[slot].stage == QBID_STAGE_RUNNING)
-        market->mechanism->execution->retime(market, slot);
+    set_run_time(market, slot, run_time);
+    for (slot = market->jobs[slot].array.first_task; slot;
+         slot = market->jobs[slot].in_array.next)
+        set_run_time(market, slot, run_time);
     return QBID_OK;
 }
 
@@ -92,7 +110,7 @@ qbid_status_t qbid_market_rebid(qbid_market_t *market, qbid_ticket_t ticket,
         return qb_fail(err, QBID_ERR_REFUSED,
                        "ticket %" PRIu64 ": its job is not in an order book",
                        ticket);
-    if (!qb_market_reserve_notices(market))
+    if (!qb_market_reserve_notices(market, 0))
         return qb_fail_memory(err);
 
     const qb_fit_t *fit = &market->fit_groups.items[job->fit_group].fit;
@@ -129,4 +147,15 @@ qbid_status_t qbid_market_job_info(const qbid_market_t *market,
     }
     qb_record_write(info, &ours, sizeof ours);
     return QBID_OK;
+}
+
+bool qbid_market_fits(const qbid_market_t *market, qbid_ticket_t ticket,
+                      uint64_t provider)
+{
+    qb_market_slot_t slot = market ? qb_market_find(market, ticket) : 0;
+
+    return slot && provider < market->machine_count &&
+           qb_fits(market,
+                   &market->fit_groups.items[market->jobs[slot].fit_group].fit,
+                   (uint32_t)provider);
 }

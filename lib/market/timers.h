@@ -6,12 +6,13 @@
 
 /* At equal times, timers fire in this order. */
 typedef enum qb_market_timer_kind {
-    QB_TIMER_FINISH,  /* A machine's next job has done its work. */
+    QB_TIMER_FINISH,  /* A job, or a shared machine's next, is done. */
     QB_TIMER_SPENT,   /* A job on a shared machine has paid its most. */
-    QB_TIMER_IDLE,    /* A machine is free to trade again. */
-    QB_TIMER_ABANDON, /* A held job's dependency did not complete. */
+    QB_TIMER_IDLE,    /* A machine has room for another job. */
+    QB_TIMER_ABANDON, /* A held job or an array is given up. */
     QB_TIMER_RELEASE, /* A held job may be placed. */
     QB_TIMER_EXPIRE,  /* A job's bid runs out. */
+    QB_TIMER_PLAN,    /* The jobs of this moment are all in: start some. */
     QB_TIMER_CLOCK    /* The best quotes are repeated. */
 } qb_market_timer_kind_t;
 

@@ -2,18 +2,26 @@
 
 #include <stdlib.h>
 
+harness_t *harness_for(qbid_market_t *market)
+{
+    harness_t *harness = calloc(1, sizeof *harness);
+
+    harness->market = market;
+    assert_ok(qbid_job_new(&harness->job, &error));
+    return harness;
+}
+
 harness_t *open_market(const char *mechanism, const char *settings,
                        int machines)
 {
-    harness_t *harness = calloc(1, sizeof *harness);
     qbid_options_t *options = make_options(settings);
+    qbid_market_t *market = NULL;
 
-    assert_ok(qbid_market_new(mechanism, options, &harness->market, &error));
-    assert_ok(qbid_job_new(&harness->job, &error));
+    assert_ok(qbid_market_new(mechanism, options, &market, &error));
     for (int i = 0; i < machines; i++)
-        assert_ok(qbid_market_add_provider(harness->market, NULL, &error));
+        assert_ok(qbid_market_add_provider(market, NULL, &error));
     qbid_options_free(options);
-    return harness;
+    return harness_for(market);
 }
 
 void close_market(harness_t *harness)
@@ -44,6 +52,24 @@ void add_machine(harness_t *harness, double cpus, double cost, double reserve,
     qbid_resource_free(resource);
 }
 
+void add_sized_machine(harness_t *harness, double cpus, double memory,
+                       double gpus, double nodes)
+{
+    const double numbers[] = {[QBID_RESOURCE_CPUS] = cpus,
+                              [QBID_RESOURCE_NODES] = nodes,
+                              [QBID_RESOURCE_GPUS] = gpus,
+                              [QBID_RESOURCE_MEMORY] = memory};
+    qbid_resource_t *resource = NULL;
+
+    assert_ok(qbid_resource_new(&resource, &error));
+    for (int i = 0; i <= QBID_RESOURCE_MEMORY; i++)
+        if (numbers[i] > 0)
+            assert_ok(
+                qbid_resource_set_number(resource, i, numbers[i], &error));
+    assert_ok(qbid_market_add_provider(harness->market, resource, &error));
+    qbid_resource_free(resource);
+}
+
 void ask(harness_t *harness, uint64_t provider, double price)
 {
     qbid_bid_t order = QBID_BID(price);
@@ -64,11 +90,16 @@ static void record(harness_t *harness, const qbid_notice_t *notice)
         job->provider = notice->provider;
     } else {
         job->ends++;
+        job->completions += notice->outcome->ending == QBID_COMPLETED;
+        job->tasks_ended |= UINT64_C(1) << notice->outcome->task % 64;
+        ck_assert(notice->task == notice->outcome->task);
+        ck_assert(!notice->array || !job->ticket ||
+                  notice->array == job->ticket);
         job->ending = notice->outcome->ending;
         job->end = notice->outcome->end / HOUR;
-        job->paid = notice->outcome->paid;
+        job->paid += notice->outcome->paid;
         job->run_time = notice->outcome->run_time / HOUR;
-        job->earned = notice->earned;
+        job->earned += notice->earned;
     }
 }
 
@@ -108,9 +139,17 @@ void prepare(harness_t *harness, order_t order)
     set_number(job, QBID_JOB_BID_VALIDITY, order.validity * HOUR);
     set_number(job, QBID_JOB_MAX_BID, order.max_bid);
     set_number(job, QBID_JOB_CPUS, order.cpus);
+    set_number(job, QBID_JOB_MEMORY, order.memory);
+    set_number(job, QBID_JOB_GPUS, order.gpus);
+    set_number(job, QBID_JOB_WALL_TIME, order.wall_time * HOUR);
+    set_number(job, QBID_JOB_EARLIEST_START, order.earliest * HOUR);
+    set_number(job, QBID_JOB_TASKS, order.tasks);
+    set_number(job, QBID_JOB_MAX_RUNNING_TASKS, order.throttle);
+    assert_ok(qbid_job_set_text(job, QBID_JOB_USER, order.user, &error));
     assert_ok(qbid_job_set_text(job, QBID_JOB_ID, order.id, &error));
     if (order.after)
-        assert_ok(qbid_job_add_dependency(job, order.after, &error));
+        assert_ok(qbid_job_add_dependency_on(job, order.after, order.condition,
+                                             &error));
     harness->bid =
         (qbid_bid_t)QBID_BID(order.bid > 0 ? order.bid : order.valuation);
     if (order.max_payment > 0) {

@@ -22,13 +22,18 @@ typedef struct order {
     double bid;      /* Default: the valuation. */
     double run_time; /* Default: the duration. INFINITY: never told. */
     double validity, max_bid, max_payment, cpus;
-    const char *id, *after;
+    const char *id, *after, *user;
+    qbid_condition_t condition;
+    double earliest, tasks, throttle, memory, gpus, wall_time;
 } order_t;
 
+/* Of an array, the counts and sums are over its tasks, and the rest is the
+ * last's. */
 typedef struct fate {
     order_t order;
     qbid_ticket_t ticket;
-    int starts, ends;
+    int starts, ends, completions;
+    uint64_t tasks_ended; /* A bit for each of the first 64. */
     int ending;
     uint64_t provider;
     double start, end, paid, earned, run_time;
@@ -45,11 +50,16 @@ typedef struct harness {
 
 harness_t *open_market(const char *mechanism, const char *settings,
                        int machines);
+/* Takes the market over. */
+harness_t *harness_for(qbid_market_t *market);
 void close_market(harness_t *harness);
 
 /* A number that is 0 stays unset. */
 void add_machine(harness_t *harness, double cpus, double cost, double reserve,
                  qbid_charging_t charging);
+
+void add_sized_machine(harness_t *harness, double cpus, double memory,
+                       double gpus, double nodes);
 
 void ask(harness_t *harness, uint64_t provider, double price);
 

@@ -1,7 +1,7 @@
 /* What holds in every mechanism: matching, expiry, dependencies, bad input. */
 #include "market/harness.h"
 
-#define MECHANISMS 5
+#define MECHANISMS 6
 #define QUEUEING_MECHANISMS 3 /* The first ones, in which a job can wait. */
 
 START_TEST(mechanisms_and_their_options_are_listed)
@@ -11,12 +11,12 @@ START_TEST(mechanisms_and_their_options_are_listed)
     qbid_market_t *market = NULL;
 
     ck_assert_str_eq(qbid_market_name(0), "dlgm");
-    ck_assert_str_eq(qbid_market_name(MECHANISMS - 1), "pay-as-bid");
+    ck_assert_str_eq(qbid_market_name(MECHANISMS - 1), "cluster");
     ck_assert_ptr_null(qbid_market_name(MECHANISMS));
     assert_ok(qbid_market_option("cda", 1, &info, &error));
     ck_assert_str_eq(info.name, "quote-clock");
     ck_assert_str_eq(info.fallback, "120");
-    ck_assert_int_eq(qbid_market_option("fifo", 0, &info, &error), QBID_DONE);
+    ck_assert_int_eq(qbid_market_option("fifo", 1, &info, &error), QBID_DONE);
     assert_fails(qbid_market_new("dutch", NULL, &market, &error),
                  QBID_ERR_INVALID, "'dutch'; there are: dlgm, fifo, cda");
     assert_fails(qbid_market_new(NULL, options, &market, &error),
@@ -43,7 +43,8 @@ START_TEST(a_job_runs_only_where_it_fits)
         submit(h, (order_t){0, 1, 1, .cpus = 8});
     run_until(h, INFINITY);
     assert_near(provider_info(h, 0).busy, 0.0);
-    assert_near(provider_info(h, 1).busy, 3 * HOUR);
+    /* On a cluster, each takes only its 8 processors. */
+    assert_near(provider_info(h, 1).busy, 3 * HOUR / (_i == 5 ? 8 : 1));
     close_market(h);
 }
 END_TEST
@@ -138,7 +139,7 @@ START_TEST(a_failure_cancels_the_chain_behind_it)
     assert_ok(qbid_market_complete(h->market, a->ticket, QBID_FAILED, &error));
     assert_fails(
         try_submit(h, (order_t){3, 1, 1, .after = "b"}, QBID_ANY_PROVIDER),
-        QBID_ERR_REFUSED, "dependency 'b' did not complete");
+        QBID_ERR_REFUSED, "'b', which did not complete");
     ck_assert_int_eq(b->ending, QBID_CANCELLED);
     ck_assert_int_eq(c->ending, QBID_CANCELLED);
     assert_near(c->end, 2.0);
@@ -148,6 +149,50 @@ START_TEST(a_failure_cancels_the_chain_behind_it)
     const fate_t *retry = submit(h, (order_t){3, 1, 1, .after = "b"});
     run_until(h, INFINITY);
     assert_near(retry->start, 4.0);
+    close_market(h);
+}
+END_TEST
+
+START_TEST(a_job_waits_for_a_parent_that_runs_elsewhere)
+{
+    harness_t *h = open_market(qbid_market_name(_i), "", 2);
+    const fate_t *after_good = submit(h, (order_t){0, 1, 1, .after = "good"});
+    const fate_t *after_bad =
+        submit(h, (order_t){0, 1, 1, .id = "c", .after = "bad"});
+
+    run_until(h, 500);
+    ck_assert_int_eq(after_good->starts + after_bad->ends, 0);
+    assert_ok(qbid_market_end_outside(h->market, "good", true, &error));
+    assert_fails(qbid_market_end_outside(h->market, "c", true, &error),
+                 QBID_ERR_REFUSED, "in this market");
+    assert_fails(try_submit(h, (order_t){500, 1, 1, .id = "bad", .after = "c"},
+                            QBID_ANY_PROVIDER),
+                 QBID_ERR_REFUSED, "cycle");
+    assert_ok(qbid_market_end_outside(h->market, "bad", false, &error));
+    run_until(h, INFINITY);
+    assert_near(after_good->start, 500);
+    ck_assert_int_eq(after_bad->ending, QBID_CANCELLED);
+    close_market(h);
+}
+END_TEST
+
+START_TEST(a_job_can_wait_for_a_failure_any_end_or_a_time)
+{
+    harness_t *h = open_market(qbid_market_name(_i), "", 4);
+    const fate_t *parent = submit(h, (order_t){0, 9, 1, .id = "a"});
+    const fate_t *failure = submit(
+        h, (order_t){0, 1, 1, .after = "a", .condition = QBID_AFTER_FAILURE});
+    const fate_t *any = submit(
+        h, (order_t){0, 1, 1, .after = "a", .condition = QBID_AFTER_END});
+    const fate_t *timed = submit(h, (order_t){0, 1, 1, .earliest = 7});
+
+    run_until(h, 2);
+    assert_ok(
+        qbid_market_complete(h->market, parent->ticket, QBID_FAILED, &error));
+    run_until(h, INFINITY);
+    assert_near(failure->start, 2);
+    assert_near(any->start, 2);
+    assert_near(timed->start, 7);
     close_market(h);
 }
 END_TEST
@@ -285,6 +330,10 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, a_job_waits_for_a_parent_that_runs_elsewhere, 0,
+                        MECHANISMS);
+    tcase_add_loop_test(tests, a_job_can_wait_for_a_failure_any_end_or_a_time,
+                        0, MECHANISMS);
     tcase_add_test(tests, mechanisms_and_their_options_are_listed);
     tcase_add_loop_test(tests, a_job_runs_only_where_it_fits, 0, MECHANISMS);
     tcase_add_test(tests,

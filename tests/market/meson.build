@@ -1,2 +1,18 @@
-suites += {'market': ['allowances', 'dlgm', 'fifo', 'cda', 'sharing', 'jobs', 'properties', 'allocation']}
+suites += {
+  'market': [
+    'allowances',
+    'dlgm',
+    'fifo',
+    'cda',
+    'sharing',
+    'cluster',
+    'custom',
+    'jobs',
+    'arrays',
+    'packing',
+    'saving',
+    'properties',
+    'allocation',
+  ],
+}
 suite_helpers += {'market': files('harness.c')}

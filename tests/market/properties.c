@@ -189,6 +189,9 @@ static void run_unruly_jobs(harness_t *h)
         ck_assert(status == QBID_OK ||
                   (status == QBID_ERR_REFUSED &&
                    (order.after || order.max_payment > 0)));
+        if (status != QBID_OK)
+            assert_ok(
+                qbid_market_end_outside(h->market, order.id, false, &error));
         meddle(h);
         check_speeds(h);
     }

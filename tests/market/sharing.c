@@ -132,7 +132,7 @@ static double integrated_share(int jobs, int own)
 
 START_TEST(many_pay_as_bid_shares_are_exact_and_sum_to_one)
 {
-    const int counts[] = {7, 31, 32, 33, 54, 60, 300};
+    const int counts[] = {7, 31, 32, 33, 54, 60, 256};
     harness_t *h = open_market("pay-as-bid", "", 1);
     double total = 0;
 
@@ -149,17 +149,24 @@ START_TEST(many_pay_as_bid_shares_are_exact_and_sum_to_one)
 }
 END_TEST
 
-START_TEST(pay_as_bid_limits_the_jobs_on_a_machine)
+START_TEST(a_crowded_machine_keeps_the_shares_to_a_thousandth)
 {
+    const int count = 300 + 67 * _i;
     harness_t *h = open_market("pay-as-bid", "", 1);
-    int accepted = 0;
+    double last_end = 0;
 
-    prepare(h, (order_t){0, 1, 1});
-    while (qbid_market_accept(h->market, h->job, NULL, QBID_ANY_PROVIDER, 0,
-                              NULL, &error) == QBID_OK)
-        accepted++;
-    ck_assert_int_eq(accepted, 4096);
-    ck_assert_int_eq(error.code, QBID_ERR_LIMIT);
+    for (int i = 0; i < count; i++)
+        submit(h, (order_t){0, 1, bid_of(i)});
+    for (int own = count - 7; own < count; own += 3)
+        ck_assert_double_eq_tol(job_info(h, &h->jobs[own]).speed /
+                                    integrated_share(count, own),
+                                1, 1e-3);
+    run_until(h, INFINITY);
+    for (int i = 0; i < count; i++) {
+        ck_assert_double_eq_tol(h->jobs[i].run_time, 1, 1e-9);
+        last_end = fmax(last_end, h->jobs[i].end);
+    }
+    ck_assert_double_eq_tol(last_end, count, 1e-6);
     close_market(h);
 }
 END_TEST
@@ -196,5 +203,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_tiny_bid_does_not_blur_the_next_job, 0, 2);
     tcase_add_loop_test(tests, many_pay_as_bid_shares_are_exact_and_sum_to_one,
                         0, 7);
-    tcase_add_test(tests, pay_as_bid_limits_the_jobs_on_a_machine);
+    tcase_add_loop_test(
+        tests, a_crowded_machine_keeps_the_shares_to_a_thousandth, 0, 3);
 }

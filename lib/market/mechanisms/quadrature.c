@@ -1,4 +1,4 @@
-#include "market/quadrature.h"
+#include "market/mechanisms/quadrature.h"
 
 #include "core/numeric.h"
 

@@ -1,8 +1,8 @@
 /* Saving allowances. Jobs are numbered anew, as no host sees their slots. */
 #include "core/container.h"
 #include "core/error.h"
-#include "market/allowance.h"
-#include "market/transfer.h"
+#include "market/allowance/books.h"
+#include "market/saving/transfer.h"
 
 #define VERSION 1
 
@@ -19,6 +19,7 @@ static void transfer_user(qb_transfer_t io, qb_allowance_user_t *user)
     qb_transfer_number(io, &user->updated);
     qb_transfer_amount(io, &user->held);
     qb_transfer_amount(io, &user->spent);
+    qb_transfer_within(io, &user->understatement, 1, QB_MAX_UNDERSTATEMENT);
     qb_transfer_flag(io, &user->has_own_income);
 }
 
@@ -28,6 +29,7 @@ static void transfer_job(qb_transfer_t io, qb_allowance_job_t *job)
     qb_transfer_u32(io, &job->user, UINT32_MAX);
     qb_transfer_u32(io, &job->queue, QBID_MAX_BID_QUEUES - 1);
     qb_transfer_flag(io, &job->waits);
+    qb_transfer_positive(io, &job->duration);
     qb_transfer_within(io, &job->max_payment, 0, INFINITY);
     qb_transfer_u32(io, &job->charge.lowered, 1);
     qb_transfer_positive(io, &job->charge.bid);

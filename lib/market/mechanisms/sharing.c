@@ -1,5 +1,6 @@
-#include "market/sharing.h"
+#include "market/mechanisms/sharing.h"
 
+#include "market/index.h"
 #include "market/lifecycle.h"
 #include "market/offers.h"
 
@@ -19,22 +20,28 @@ double qb_sharing_reserve(const qbid_market_t *market)
     return qb_max(sharing->reserve, QB_LEAST_BID);
 }
 
+qb_market_keys_t qb_sharing_keys(const qbid_market_t *market, uint32_t machine)
+{
+    return (qb_market_keys_t){.least = market->machines[machine].total_bids,
+                              .tie = machine};
+}
+
+static double bids_on(const qbid_market_t *market,
+                      const qb_market_request_t *request, uint32_t index)
+{
+    const qb_market_machine_t *machine = &market->machines[index];
+
+    if (request && (!qb_fits(market, &request->fit, index) ||
+                    machine->reserve > request->terms.bid))
+        return INFINITY;
+    return machine->total_bids;
+}
+
 /* Of the machines that fit and take the bid; of all for NULL. */
 static uint32_t least_loaded(const qbid_market_t *market,
                              const qb_market_request_t *request)
 {
-    const qb_market_machine_t *machines = market->machines;
-    uint32_t best = QB_NO_MACHINE;
-
-    for (uint32_t i = 0; i < market->machine_count; i++) {
-        if (best != QB_NO_MACHINE &&
-            machines[i].total_bids >= machines[best].total_bids)
-            continue;
-        if (!request || (qb_fits(market, &request->fit, i) &&
-                         machines[i].reserve <= request->terms.bid))
-            best = i;
-    }
-    return best;
+    return qb_index_best(market, request, qb_index_least, bids_on);
 }
 
 void qb_sharing_quote(const qbid_market_t *market,
@@ -68,13 +75,8 @@ void qb_sharing_join(qbid_market_t *market, qb_market_slot_t slot,
                      uint32_t machine)
 {
     qb_market_job_t *job = &market->jobs[slot];
-    qb_market_slot_t *first = &market->machines[machine].running;
 
     job->rate = job->terms.bid;
-    job->next = *first;
-    if (*first)
-        market->jobs[*first].previous = slot;
-    *first = slot;
     qb_market_assign(market, slot, machine);
     qb_market_start(market, slot);
     qb_market_set_job_timer(
@@ -82,16 +84,12 @@ void qb_sharing_join(qbid_market_t *market, qb_market_slot_t slot,
         market->now + QB_SECONDS_PER_HOUR * job->terms.max_payment / job->rate);
 }
 
-void qb_sharing_part(qbid_market_t *market, qb_market_slot_t slot)
+void qb_sharing_expect(qbid_market_t *market, uint32_t machine,
+                       qb_market_slot_t slot, double time)
 {
-    const qb_market_job_t *job = &market->jobs[slot];
-
-    if (job->previous)
-        market->jobs[job->previous].next = job->next;
-    else
-        market->machines[job->machine].running = job->next;
-    if (job->next)
-        market->jobs[job->next].previous = job->previous;
+    market->machines[machine].due = slot;
+    qb_market_set_machine_timer(market, machine, QB_TIMER_FINISH, time);
+    qb_index_update(market, machine);
 }
 
 void qb_sharing_provider_added(qbid_market_t *market, uint32_t machine)

@@ -3,8 +3,9 @@
  * machine an ask, in order of price and then time. An order that reaches the
  * best opposite one trades at the price of the one that rested.
  */
-#include "market/exclusive.h"
+#include "market/index.h"
 #include "market/lifecycle.h"
+#include "market/mechanisms/exclusive.h"
 #include "market/offers.h"
 
 /* Traders that have not moved after so many repeats are not going to. */
@@ -58,28 +59,31 @@ static qb_market_slot_t best_bid(const qbid_market_t *market, uint32_t machine)
     return best;
 }
 
-static bool ask_precedes(const qb_market_machine_t *one,
-                         const qb_market_machine_t *other)
+static qb_market_keys_t keys(const qbid_market_t *market, uint32_t index)
 {
-    if (one->ask != other->ask)
-        return one->ask < other->ask;
-    return one->ask_arrival < other->ask_arrival;
+    const qb_market_machine_t *machine = &market->machines[index];
+
+    return (qb_market_keys_t){
+        .least = machine->in_book ? machine->ask : INFINITY,
+        .tie = machine->in_book ? (double)machine->ask_arrival : INFINITY};
+}
+
+static double ask_of(const qbid_market_t *market,
+                     const qb_market_request_t *request, uint32_t index)
+{
+    const qb_market_machine_t *machine = &market->machines[index];
+
+    if (!machine->in_book ||
+        (request && !qb_fits(market, &request->fit, index)))
+        return INFINITY;
+    return machine->ask;
 }
 
 /* The best ask of the machines that fit, or of all for NULL. */
-static uint32_t best_ask(const qbid_market_t *market, const qb_fit_t *fit)
+static uint32_t best_ask(const qbid_market_t *market,
+                         const qb_market_request_t *request)
 {
-    const qb_market_machine_t *machines = market->machines;
-    uint32_t best = QB_NO_MACHINE;
-
-    for (uint32_t i = 0; i < market->machine_count; i++) {
-        if (!machines[i].in_book || (fit && !qb_fits(market, fit, i)))
-            continue;
-        if (best == QB_NO_MACHINE ||
-            ask_precedes(&machines[i], &machines[best]))
-            best = i;
-    }
-    return best;
+    return qb_index_best(market, request, qb_index_least, ask_of);
 }
 
 static qbid_event_t describe_book(const qbid_market_t *market,
@@ -193,6 +197,7 @@ static void enter_ask(qbid_market_t *market, uint32_t index, bool replaces)
         publish(market, QBID_EVENT_ASK, machine->ask);
     machine->in_book = true;
     machine->ask_arrival = cda->asks++;
+    qb_index_update(market, index);
 }
 
 static void quote(const qbid_market_t *market,
@@ -200,7 +205,7 @@ static void quote(const qbid_market_t *market,
                   qb_market_offers_t *offers)
 {
     const qb_market_terms_t *terms = &request->terms;
-    uint32_t machine = best_ask(market, &request->fit);
+    uint32_t machine = best_ask(market, request);
 
     if (machine == QB_NO_MACHINE || market->machines[machine].ask > terms->bid)
         return;
@@ -244,12 +249,7 @@ static void rebid(qbid_market_t *market, qb_market_slot_t slot, double price)
 /* The standing ask returns a step later, so that the host can change it. */
 static void vacated(qbid_market_t *market, uint32_t machine)
 {
-    qb_exclusive_stop(market, machine);
-    qb_timers_set(&market->timers,
-                  (qb_market_timer_t){.time = market->now,
-                                      .rank = machine,
-                                      .owner = qb_machine_owner(machine),
-                                      .kind = QB_TIMER_IDLE});
+    qb_market_set_machine_timer(market, machine, QB_TIMER_IDLE, market->now);
 }
 
 static void provider_added(qbid_market_t *market, uint32_t machine)
@@ -268,6 +268,7 @@ static void ask(qbid_market_t *market, uint32_t index, bool asking,
     machine->asking = asking;
     machine->ask = price;
     machine->in_book = false;
+    qb_index_update(market, index);
     if (machine->running)
         return;
     qb_timers_cancel(&market->timers, qb_machine_owner(index));
@@ -302,12 +303,32 @@ static void tick(qbid_market_t *market)
         set_clock(market);
 }
 
-static void wake(qbid_market_t *market, const qb_market_timer_t *timer)
+static qbid_status_t wake(qbid_market_t *market, const qb_market_timer_t *timer,
+                          qbid_error_t *err)
 {
-    if (timer->kind == QB_TIMER_CLOCK)
+    (void)err;
+    if (timer->owner == QB_CLOCK_OWNER)
         tick(market);
-    else if (market->machines[timer->rank].asking)
-        enter_ask(market, (uint32_t)timer->rank, false);
+    else if (market->machines[timer->owner / 2].asking)
+        enter_ask(market, timer->owner / 2, false);
+    return QBID_OK;
+}
+
+static qb_market_slot_t *queue_of(qbid_market_t *market, qb_market_slot_t slot)
+{
+    return market->jobs[slot].stage == QBID_STAGE_WAITING
+               ? book_of(market, slot)
+               : NULL;
+}
+
+static void transfer(qb_transfer_t io, void *state)
+{
+    cda_t *cda = state;
+
+    qb_transfer_amount(io, &cda->last_trade);
+    qb_transfer_flag(io, &cda->has_traded);
+    qb_transfer_u64(io, &cda->asks);
+    qb_transfer_u32(io, &cda->idle_ticks, MAX_IDLE_TICKS);
 }
 
 static void describe(const qbid_market_t *market,
@@ -316,7 +337,7 @@ static void describe(const qbid_market_t *market,
 {
     const cda_t *cda = market->state;
     qb_market_slot_t slot = best_bid(market, QB_NO_MACHINE);
-    uint32_t machine = best_ask(market, truthful ? &truthful->fit : NULL);
+    uint32_t machine = best_ask(market, truthful);
 
     if (slot) {
         context->present |= QBID_CONTEXT_BEST_BID;
@@ -346,4 +367,7 @@ const qb_market_mechanism_t qb_cda = {
     .ask = ask,
     .rebid = rebid,
     .wake = wake,
+    .keys = keys,
+    .queue_of = queue_of,
+    .transfer = transfer,
 };

@@ -26,12 +26,15 @@ void qb_sharing_describe(const qbid_market_t *market,
                          const qb_market_request_t *truthful,
                          qbid_context_t *context);
 
-/* Starts a job, and adds it to its machine's list. */
+qb_market_keys_t qb_sharing_keys(const qbid_market_t *market, uint32_t machine);
+
+/* Starts a job, which pays its bid until its money is spent. */
 void qb_sharing_join(qbid_market_t *market, qb_market_slot_t slot,
                      uint32_t machine);
 
-/* Takes a job off its machine's list. */
-void qb_sharing_part(qbid_market_t *market, qb_market_slot_t slot);
+/* Sets when a machine next finishes a job; INFINITY if that is unknown. */
+void qb_sharing_expect(qbid_market_t *market, uint32_t machine,
+                       qb_market_slot_t slot, double time);
 
 /* A shared machine books no slots, so it can only charge for actual use. */
 void qb_sharing_provider_added(qbid_market_t *market, uint32_t machine);

@@ -1,4 +1,4 @@
-/* Machines that run one job at a time, to its end. */
+/* Jobs that have their part of a machine to themselves, until they end. */
 #ifndef QB_MARKET_EXCLUSIVE_H
 #define QB_MARKET_EXCLUSIVE_H
 
@@ -19,7 +19,7 @@ static inline double qb_exclusive_remaining(const qb_market_machine_t *machine,
                                         : now - machine->started;
 }
 
-/* Starts an assigned job on its idle machine. */
+/* Starts an assigned job on its machine. */
 void qb_exclusive_start(qbid_market_t *market, qb_market_slot_t slot);
 
 /* Assigns a job, and starts it or queues it under `key`. */
@@ -29,10 +29,18 @@ void qb_exclusive_join(qbid_market_t *market, qb_market_slot_t slot,
 /* Takes a waiting job out of its queue. It collects for all its delays. */
 void qb_exclusive_dequeue(qbid_market_t *market, qb_market_slot_t slot);
 
-/* Starts the head of a machine's queue, or marks the machine as idle. */
-void qb_exclusive_start_next(qbid_market_t *market, uint32_t machine);
+/* A job is about to end. */
+void qb_exclusive_leave(qbid_market_t *market, qb_market_slot_t slot);
 
-/* Marks a machine as idle. */
-void qb_exclusive_stop(qbid_market_t *market, uint32_t machine);
+/* Starts the head of a machine's queue, if there is room for it. */
+void qb_exclusive_start_next(qbid_market_t *market, uint32_t index);
+
+/* The same, when the machine's timer has fired. */
+qbid_status_t qb_exclusive_wake(qbid_market_t *market,
+                                const qb_market_timer_t *timer,
+                                qbid_error_t *err);
+
+qb_market_slot_t *qb_exclusive_queue_of(qbid_market_t *market,
+                                        qb_market_slot_t slot);
 
 #endif

@@ -2,15 +2,29 @@
  * The pay-as-bid mechanism of Sanghavi and Hajek. With w the bids over the
  * highest, job i gets the share w_i times the integral over [0, 1] of the
  * product of (1 - s w_k) for the others. A job's mark is its work done.
+ *
+ * Every arrival and end changes all the shares of a machine, but on a crowded
+ * one it hardly changes their ratios. There the jobs run as in share.c, with
+ * their shares as weights, which are renewed when the bids have changed enough.
  */
-#include "market/lifecycle.h"
-#include "market/quadrature.h"
-#include "market/sharing.h"
+#include "market/mechanisms/quadrature.h"
+#include "market/mechanisms/share.h"
+#include "market/mechanisms/sharing.h"
 
 #include <math.h>
 
-/* Every arrival and end changes all the shares of a machine. */
-#define MAX_JOBS_PER_MACHINE 4096
+/* A machine with more jobs is crowded. */
+#define MOST_EXACT_JOBS 256
+
+/*
+ * The ratios err by about the highest bid's part of the total, times the part
+ * of the total that has come or gone since the weights were set.
+ */
+#define MAX_ERROR 1e-3
+#define MAX_DRIFT 0.25
+
+/* The weight of a larger part of the total cannot be told from the tilt. */
+#define SMALL_BID (1.0 / 64)
 
 /*
  * The product is below exp(-s W), with W the others' sum. Cutting the integral
@@ -30,12 +44,13 @@ typedef struct integral {
     double nodes[QB_MAX_NODES], terms[QB_MAX_NODES];
 } integral_t;
 
-static void init(qbid_market_t *market)
+static bool init(qbid_market_t *market)
 {
     pay_as_bid_t *state = market->state;
 
     for (size_t i = 0; i < QB_MAX_NODES; i++)
         qb_quadrature_init(&state->rules[i], i + 1);
+    return true;
 }
 
 static void include_bid(integral_t *integral, double bid)
@@ -59,7 +74,7 @@ static void set_up(integral_t *integral, const qbid_market_t *market,
 
     integral->highest_bid = integral->total_bids = newcomer;
     for (qb_market_slot_t slot = machine->running; slot;
-         slot = jobs[slot].next) {
+         slot = jobs[slot].on_machine.next) {
         integral->highest_bid =
             qb_max(integral->highest_bid, jobs[slot].terms.bid);
         integral->total_bids += jobs[slot].terms.bid;
@@ -73,7 +88,8 @@ static void set_up(integral_t *integral, const qbid_market_t *market,
         integral->terms[i] = reach * rule->weights[i];
     }
     include_bid(integral, newcomer);
-    for (qb_market_slot_t slot = machine->running; slot; slot = jobs[slot].next)
+    for (qb_market_slot_t slot = machine->running; slot;
+         slot = jobs[slot].on_machine.next)
         include_bid(integral, jobs[slot].terms.bid);
 }
 
@@ -87,17 +103,24 @@ static double share_of(const integral_t *integral, double bid)
     return qb_min(weight * sum, 1);
 }
 
+static bool is_crowded(const qbid_market_t *market, qb_market_slot_t slot)
+{
+    return market->machines[market->jobs[slot].machine].crowded;
+}
+
 static double work(const qbid_market_t *market, qb_market_slot_t slot)
 {
     const qb_market_job_t *job = &market->jobs[slot];
     double elapsed = market->now - market->machines[job->machine].settled;
 
-    return job->mark + job->speed * elapsed;
+    return is_crowded(market, slot) ? qb_share_execution.work(market, slot)
+                                    : job->mark + job->speed * elapsed;
 }
 
 static double speed(const qbid_market_t *market, qb_market_slot_t slot)
 {
-    return market->jobs[slot].speed;
+    return is_crowded(market, slot) ? qb_share_execution.speed(market, slot)
+                                    : market->jobs[slot].speed;
 }
 
 static double end_of(const qbid_market_t *market, qb_market_slot_t slot)
@@ -115,14 +138,41 @@ static void expect_next(qbid_market_t *market, uint32_t index)
 
     /* The list has the latest job first, and ties go to the earlier. */
     for (qb_market_slot_t slot = market->machines[index].running; slot;
-         slot = market->jobs[slot].next) {
+         slot = market->jobs[slot].on_machine.next) {
         double end = end_of(market, slot);
         if (end <= soonest) {
             soonest = end;
             next = slot;
         }
     }
-    qb_market_expect(market, index, next, soonest);
+    qb_sharing_expect(market, index, next, soonest);
+}
+
+/* Turns the speeds into weights, which for small bids are about the bids. */
+static void crowd(qbid_market_t *market, uint32_t index,
+                  const integral_t *integral)
+{
+    qb_market_machine_t *machine = &market->machines[index];
+    double area = 0;
+    double moment = 0;
+
+    for (size_t i = 0; i < integral->count; i++) {
+        area += integral->terms[i];
+        moment += integral->terms[i] * integral->nodes[i];
+    }
+    machine->tilt = moment / area / integral->highest_bid;
+    machine->drift_left =
+        integral->total_bids *
+        qb_min(MAX_ERROR * integral->total_bids / integral->highest_bid,
+               MAX_DRIFT);
+    for (qb_market_slot_t slot = machine->running; slot;
+         slot = market->jobs[slot].on_machine.next) {
+        qb_market_job_t *job = &market->jobs[slot];
+        job->weight = job->speed * integral->highest_bid / area;
+        job->mark = -job->mark / job->weight;
+    }
+    qb_share_restart(market, machine);
+    qb_share_expect_next(market, index);
 }
 
 /* Credits the work done at the old speeds, and sets the new ones. */
@@ -131,35 +181,82 @@ static void divide(qbid_market_t *market, uint32_t index)
     qb_market_machine_t *machine = &market->machines[index];
     integral_t integral = {0};
 
+    if (machine->crowded && machine->jobs > MOST_EXACT_JOBS &&
+        machine->drift_left > 0) {
+        qb_share_expect_next(market, index);
+        return;
+    }
     if (machine->running)
         set_up(&integral, market, machine, 0);
     for (qb_market_slot_t slot = machine->running; slot;
-         slot = market->jobs[slot].next) {
+         slot = market->jobs[slot].on_machine.next) {
         qb_market_job_t *job = &market->jobs[slot];
         job->mark = work(market, slot);
         job->speed = share_of(&integral, job->terms.bid);
     }
     machine->settled = market->now;
     machine->total_bids = integral.total_bids;
-    expect_next(market, index);
+    machine->progress = 0;
+    machine->queue = 0;
+    machine->crowded = machine->jobs > MOST_EXACT_JOBS;
+    if (machine->crowded)
+        crowd(market, index, &integral);
+    else
+        expect_next(market, index);
 }
 
-static void place(qbid_market_t *market, qb_market_slot_t slot,
-                  uint32_t machine)
+static void add_drift(qb_market_machine_t *machine, double bid)
 {
-    qb_sharing_join(market, slot, machine);
-    divide(market, machine);
+    if (bid > SMALL_BID * machine->total_bids)
+        machine->drift_left = 0;
+    machine->drift_left = qb_max(machine->drift_left - bid, 0);
+}
+
+static void place(qbid_market_t *market, qb_market_slot_t slot, uint32_t index)
+{
+    add_drift(&market->machines[index], market->jobs[slot].terms.bid);
+    if (market->machines[index].crowded)
+        qb_share_place(market, slot, index);
+    else
+        qb_sharing_join(market, slot, index);
+    divide(market, index);
+}
+
+static void leave(qbid_market_t *market, qb_market_slot_t slot)
+{
+    const qb_market_job_t *job = &market->jobs[slot];
+
+    add_drift(&market->machines[job->machine], job->terms.bid);
+    if (is_crowded(market, slot))
+        qb_share_leave(market, slot);
 }
 
 static void retime(qbid_market_t *market, qb_market_slot_t slot)
 {
-    expect_next(market, market->jobs[slot].machine);
+    if (is_crowded(market, slot))
+        qb_share_execution.retime(market, slot);
+    else
+        expect_next(market, market->jobs[slot].machine);
 }
 
 static void reweigh(qbid_market_t *market, qb_market_slot_t slot, double bid)
 {
-    market->jobs[slot].terms.bid = bid;
-    divide(market, market->jobs[slot].machine);
+    qb_market_job_t *job = &market->jobs[slot];
+
+    add_drift(&market->machines[job->machine], fabs(job->terms.bid - bid));
+    if (is_crowded(market, slot))
+        qb_share_execution.reweigh(market, slot, bid);
+    job->terms.bid = bid;
+    divide(market, job->machine);
+}
+
+static qb_market_slot_t *queue_of(qbid_market_t *market, qb_market_slot_t slot)
+{
+    const qb_market_job_t *job = &market->jobs[slot];
+
+    if (job->stage != QBID_STAGE_RUNNING || !is_crowded(market, slot))
+        return NULL;
+    return &market->machines[job->machine].queue;
 }
 
 static double newcomer_share(const qbid_market_t *market,
@@ -186,10 +283,12 @@ const qb_market_mechanism_t qb_pay_as_bid = {
     .schema = qb_sharing_schema,
     .state_size = sizeof(pay_as_bid_t),
     .execution = &execution,
-    .max_jobs_per_machine = MAX_JOBS_PER_MACHINE,
+
     .quote = quote,
     .place = place,
-    .leave = qb_sharing_part,
+    .leave = leave,
+    .keys = qb_sharing_keys,
+    .queue_of = queue_of,
     .vacated = divide,
     .init = init,
     .provider_added = qb_sharing_provider_added,
