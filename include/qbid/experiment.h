@@ -7,12 +7,16 @@
  * be compared in pairs. The host calls qbid_experiment_step() until it is done,
  * and then reads records and scores. Experiments may share a workload, and run
  * on different threads.
+ *
+ * In the "cluster" market a log's own users are the consumers, each with an
+ * allowance in proportion to their part of the log.
  */
 #ifndef QBID_EXPERIMENT_H
 #define QBID_EXPERIMENT_H
 
 #include <qbid/market.h>
 #include <qbid/profiler.h>
+#include <qbid/site.h>
 #include <qbid/state.h>
 #include <qbid/strategy.h>
 #include <qbid/workload.h>
@@ -29,7 +33,7 @@ typedef struct qbid_experiment qbid_experiment_t;
 
 /**
  * Who and what takes part. Every pointer may be NULL, and a list ends with
- * NULL. The handles, and the lists of handles, are borrowed until the
+ * NULL. The handles, and the list of jobs, are borrowed until the
  * experiment is released.
  *
  * @since 1.1
@@ -41,14 +45,19 @@ typedef struct qbid_experiment_setup {
     qbid_market_t *market; /**< In its place: a market with no providers. */
     /** A log, whose jobs take the place of generated ones. */
     const qbid_workload_t *workload;
+    /** Or a log with its machine and its limits, for the "cluster" market. */
+    const qbid_site_t *site;
     /** Or these jobs, which arrive at once, each after its dependencies. */
     const qbid_job_t *const *jobs;
     /** The machines, in place of equal ones that fit every job. */
     const qbid_resource_t *const *providers;
+    /** Or the providers of a "cluster" market, among which jobs choose. */
+    const qbid_cluster_t *const *clusters;
     /**
      * Groups such as "truth=47,q:epsilon=0.2=2,own=1"; one without a count has
      * the rest of 50. Default: "truth=49,adaptive=1", or with `jobs` one
-     * consumer for each strategy that they prefer.
+     * consumer for each strategy that they prefer. In "cluster" the groups
+     * share out a log's users, by their numbers, and the default is "adaptive".
      */
     const char *consumers;
     /**
@@ -85,8 +94,9 @@ typedef struct qbid_experiment_info {
     uint64_t arrived;     /**< Those that have arrived so far. */
     double origin;        /**< The market's time at which it begins. */
     double load; /**< A log's work over what the machines can do; else NAN. */
-    uint64_t no_run_time; /**< A log's jobs that are left out for having none.
-                           */
+    double cpus; /**< The processors of a "cluster" market; else NAN. */
+    uint64_t too_wide;    /**< A site's jobs that can never run there. */
+    uint64_t no_run_time; /**< A log's jobs that have no run time. */
     uint64_t no_request;  /**< Those that lack a requested time they need. */
     uint64_t too_short;   /**< Those below the option "min-runtime". */
     uint64_t too_long;    /**< Those above the option "max-runtime". */
@@ -114,6 +124,8 @@ typedef struct qbid_experiment_job {
     int32_t ending;
     uint32_t consumer;    /**< Its owner, from 0. */
     uint32_t explored;    /**< 1 if its bid was made to learn. */
+    uint32_t task;        /**< Which task of its array, from 0. */
+    uint32_t tasks;       /**< The tasks of that array, or 1. */
     double release;       /**< When it arrived. */
     double run_time;      /**< The seconds of work that it needs. */
     double declared;      /**< The seconds that it declared. */
@@ -137,19 +149,25 @@ typedef struct qbid_experiment_job {
  * @since 1.1
  */
 typedef struct qbid_experiment_score {
-    uint32_t size;      /**< sizeof this record. */
-    uint32_t reserved;  /**< 0. */
-    double jobs;        /**< Those that have arrived. */
-    double completed;   /**< Those that ran to their end. */
-    double refused;     /**< Those that a strategy or the market turned down. */
-    double expired;     /**< Those whose bids ran out. */
-    double cancelled;   /**< Those that were given up. */
-    double seeds_won;   /**< In a summary: the seeds with a gain above 0. */
-    double cost;        /**< `time_cost` plus `paid`. */
-    double time_cost;   /**< The valuation for the hours from arrival to end. */
-    double paid;        /**< The net payment. */
-    double wait;        /**< Seconds in the system, less the run time. */
-    double bid_ratio;   /**< The bid over the valuation. */
+    uint32_t size;     /**< sizeof this record. */
+    uint32_t reserved; /**< 0. */
+    double jobs;       /**< Those that have arrived. */
+    double completed;  /**< Those that ran to their end. */
+    double refused;    /**< Those that a strategy or the market turned down. */
+    double expired;    /**< Those whose bids ran out. */
+    double cancelled;  /**< Those that were given up. */
+    double seeds_won;  /**< In a summary: the seeds with a gain above 0. */
+    double cost;       /**< `time_cost` plus `paid`. */
+    double time_cost;  /**< The valuation for the hours from arrival to end. */
+    double paid;       /**< The net payment. */
+    double wait;       /**< Seconds in the system, less the run time. */
+    double bid_ratio;  /**< The bid over the valuation. */
+    double weighted_wait; /**< The valuation times the hours of waiting. */
+    double max_wait;      /**< The longest wait, in seconds. */
+    double baseline_weighted_wait; /**< In a summary: the baseline's. */
+    double baseline_max_wait;      /**< In a summary: the baseline's. */
+    /** In a summary: the percentage of the baseline's weighted wait saved. */
+    double wait_gain;
     double truth_cost;  /**< In a summary: the baseline's cost. */
     double gain;        /**< In a summary: the percentage of that saved. */
     double time_gain;   /**< The same for `time_cost`. */

@@ -235,5 +235,5 @@ class UnusedInput(WithLog):
         self.qbid("jsdl", "new", "--provider", "--price", 1, "--validity", "1h", "--strategy", "zip", "-o", "offer")
         market = ["market", "--job-folder", "job", "--provider-folder", "offer", "--mechanism", "cda"]
         remarks = self.qbid(*market, "--consumers", "truth", "--sellers", "zic").stderr
-        for field in "task count", "deadline", "job's strategy", "offer's validity", "price", "provider's strategy":
+        for field in "deadline", "job's strategy", "offer's validity", "price", "provider's strategy":
             self.assertIn(f"ignored the {field} in 1 of", remarks)

@@ -1,5 +1,6 @@
 """qbid market."""
 
+import math
 import statistics
 
 from support import CommandTest, csv_rows
@@ -126,6 +127,15 @@ class Experiments(MarketTest):
         self.assertEqual(self.result(*arguments)["expired"], 751 - len(waits))
         self.assertIn("Expired", self.qbid("market", *arguments).stdout)
 
+    def test_the_output_opens_with_the_winner_and_explains_its_names(self):
+        arguments = ["market", "--workload", "paper1", "--mechanism", "fifo,dlgm,cda"]
+        shown = self.qbid(*arguments, "--report", "r.html").stdout
+        self.assertTrue(shown.startswith("The best mechanism is dlgm"))
+        for text in shown, (self.folder / "r.html").read_text():
+            self.assertIn("continuous double auction", text)
+            self.assertIn("Zero Intelligence Plus", text)
+            self.assertNotIn("Proportional share", text)
+
     def test_a_policy_prices_and_refuses(self):
         self.write("p", "when duration > 7h: admit = false\nprice = valuation / 2\n")
         arguments = [*SMALL, "--mechanism", "dlgm", "--consumers", "truth=2", "--policy", "p"]
@@ -195,6 +205,7 @@ class Experiments(MarketTest):
             ("3 sellers for 4", *SMALL, "--sellers", "zip=3"),
             ("nothing in this experiment", *SMALL, "--set", "colour=red"),
             ("--max-bid", *SMALL, "--max-bid", "nan"),
+            ("raise max-bid", *SMALL, "--consumers", "truth:factor=2"),
             ("--shard", *SMALL, "--shard", "7/5"),
             ("--state", *SMALL, "--state", "s", "--seeds", 2),
             ("need a LOG", *SMALL, "--min-runtime", "1h"),
@@ -249,6 +260,76 @@ class Logs(MarketTest):
             self.assertGreater(forecasts["accuracy"], forecasts["request_accuracy"])
 
 
+def sized_swf(*jobs):
+    """A log from (submit, run time, processors, user)."""
+    return "".join(
+        f"{n} {submit} 0 {run} {cpus} -1 -1 {cpus} {run} -1 1 {user} 1 -1 1 -1 -1 -1\n"
+        for n, (submit, run, cpus, user) in enumerate(jobs, 101)
+    )
+
+
+class Cluster(MarketTest):
+    BUSY = ["--generate", 2000, "--mechanism", "cluster", "--cpus", 256]
+
+    def test_small_jobs_share_an_idle_machine_for_nothing(self):
+        self.write("log.swf", sized_swf(*[(0, 3600, 1, n % 2 + 1) for n in range(4)], (9, 60, 65, 1)))
+        arguments = ["log.swf", "--mechanism", "cluster", "--cpus", 64, "--consumers", "truth"]
+        self.assertEqual(
+            [[r[k] for k in ("job", "consumer", "completion", "paid")] for r in self.rows(*arguments)],
+            [[str(101 + n), str(n % 2), "1", "0"] for n in range(4)],
+        )
+        shown = self.qbid("market", *arguments)
+        self.assertIn("1 of 5 jobs: the machine can never run them", shown.stderr)
+        self.assertTrue(shown.stdout.startswith("No job waits"))
+
+    def test_a_cluster_file_gives_the_nodes_and_the_limits(self):
+        self.write("log.swf", sized_swf((0, 3600, 4, 1), (0, 3600, 4, 1), (0, 3600, 4, 2)))
+        self.write("c.conf", "NodeName=n[1-4] CPUs=4\nUserName=DEFAULT MaxJobs=1\n")
+        rows = self.rows("log.swf", "--mechanism", "cluster", "--cluster", "c.conf")
+        self.assertEqual([r["start"] for r in rows], ["0", "1", "0"])
+
+    def test_the_weighted_wait_follows_from_the_jobs_and_bids_cut_it(self):
+        arguments = [*self.BUSY, "--seeds", 3, "--report", "r.html"]
+        rows = self.rows(*arguments)
+        result = self.json("market", *arguments)
+        market = result["mechanisms"][0]
+        waits = [float(r["valuation"]) * (float(r["start"]) - float(r["release"])) for r in rows]
+        self.assertAlmostEqual(market["weighted_wait"], statistics.mean(waits))
+        self.assertAlmostEqual(sum(float(r["paid"]) for r in rows), 3 * market["revenue"])
+        self.assertGreater(market["revenue"], 0)
+        self.assertGreater(market["wait_gain"], 5)
+        self.assertIn("less than under the same planner without bids", result["answer"])
+        self.assertIn("Gain over no bids", (self.folder / "r.html").read_text())
+
+    def test_valuations_are_log_normal_with_a_mean_of_one(self):
+        rows = self.rows(*self.BUSY, "--valuation-spread", 0.8, "--no-baseline")
+        logs = [math.log(float(r["valuation"])) for r in rows]
+        self.assertAlmostEqual(statistics.stdev(logs), 0.8, delta=0.05)
+        self.assertAlmostEqual(statistics.mean(logs), -0.32, delta=0.06)
+
+    def test_every_strategy_runs_and_shards_give_the_same_result(self):
+        arguments = ["market", *self.BUSY, "--count", 300, "--seeds", 2, "--consumers",
+                     "q=2,zip=1,zic=1,gd=1,kaplan=1,aa=1,truth:factor=3=1,adaptive"]
+        for i in 1, 2:
+            self.write(f"s{i}", self.qbid(*arguments, "--shard", f"{i}/2").stdout)
+        whole = self.json(*arguments)
+        self.assertEqual(self.json("market", "--merge", "s1", "s2"), whole)
+        self.assertEqual(whole["mechanisms"][0]["completed"], 600)
+
+    def test_bad_usage_names_its_cause(self):
+        for words, *arguments in [
+            ("need --mechanism cluster", *SMALL, "--cpus", 8),
+            ("by itself", "--generate", 99, "--mechanism", "cluster,dlgm"),
+            ("give --cpus", "--generate", 99, "--mechanism", "cluster", "--machines", 4),
+            ("in one way", *self.BUSY, "--cluster", "c.conf"),
+            ("the log has", *self.BUSY, "--consumers", "truth=9999"),
+            ("--valuation-spread", *self.BUSY, "--valuation-spread", -1),
+            ("--allowance", *self.BUSY, "--allowance", 0),
+        ]:
+            with self.subTest(words):
+                self.assertRefused(words, "market", *arguments, status=2)
+
+
 def document(resources="", extension=""):
     return f"""<JobDefinition xmlns="http://schemas.ggf.org/jsdl/2005/11/jsdl"
         xmlns:q="urn:libqbid:jsdl:1"><JobDescription><Resources>{resources}</Resources>
@@ -287,6 +368,27 @@ class Folders(MarketTest):
             self.assertIn("512", rows["huge"]["reason"])
             self.assertIn("'huge' was refused", rows["orphan"]["reason"])
         self.assertIn("no machine fits", self.qbid("market", *folders).stdout)
+
+    def test_a_provider_can_hold_several_jobs(self):
+        self.provider("large", 64, price=0)
+        for name in "abcd":
+            self.job(name)
+        folders = ["--job-folder", "jobs", "--provider-folder", "providers"]
+        for more, ends in [
+            (["--mechanism", "fifo"], "1234"),
+            (["--mechanism", "dlgm,fifo", "--set", "multiple-jobs=on"], "11111111"),
+            (["--mechanism", "cluster"], "1111"),
+        ]:
+            self.assertEqual("".join(r["completion"] for r in self.rows(*folders, *more)), ends)
+
+    def test_an_array_runs_each_task(self):
+        self.job("sweep", terms="<q:Tasks>3</q:Tasks>")
+        self.job("plot", terms="<q:DependsOn>sweep</q:DependsOn>")
+        rows = self.rows("--job-folder", "jobs", "--machines", 1, "--mechanism", "dlgm")
+        self.assertEqual(
+            [(r["job"], r["completion"]) for r in rows],
+            [("sweep_0", "1"), ("sweep_1", "2"), ("sweep_2", "3"), ("plot", "4")],
+        )
 
     def test_impossible_dependencies_are_bad_input(self):
         self.job("a", terms="<q:DependsOn>b</q:DependsOn>")

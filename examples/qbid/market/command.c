@@ -1,4 +1,5 @@
 #include "commands.h"
+#include "common/answer.h"
 #include "common/arguments.h"
 #include "common/csv_writer.h"
 #include "common/output_file.h"
@@ -44,6 +45,7 @@ static const char details[] =
     "  qbid market --workload paper1 --consumers truth=50 --seeds 20\n"
     "  qbid market --workload wave --mechanism cda --max-bid 4 --seeds 20\n"
     "  qbid market cluster.swf.gz --durations profiler --report market.html\n"
+    "  qbid market cluster.swf.gz --mechanism cluster --consumers adaptive\n"
     "  qbid market --job-folder jobs --provider-folder providers --jobs -\n"
     "  qbid market --workload wave --seeds 100 --shard 3/10 > shard3.json\n"
     "  qbid market --merge shard*.json";
@@ -73,7 +75,7 @@ static void list_options(const char *name)
 static outputs_t outputs_of(const market_flags_t *flags)
 {
     return (outputs_t){flags->state, flags->jobs, flags->report,
-                       flags->json || flags->shard};
+                       flags->json || flags->shard, JOBS_HEADER};
 }
 
 /* With times in hours from the workload's start. */
@@ -87,7 +89,11 @@ static void write_jobs(csv_writer_t *csv, const market_run_t *run)
          qbid_experiment_job(run->experiment, i, &job, NULL) == QBID_OK; i++) {
         double end = job.ending == QBID_COMPLETED ? job.end : NAN;
         csv_number(csv, (double)run->seed);
-        if (job.id)
+        if (job.tasks > 1) {
+            char *id = g_strdup_printf("%s_%u", job.id, job.task);
+            csv_text(csv, id);
+            g_free(id);
+        } else if (job.id)
             csv_text(csv, job.id);
         else
             csv_number(csv, (double)i);
@@ -183,6 +189,7 @@ static void conclude(const market_flags_t *flags, json_t *setup,
     json_t *result = market_summarise(setup, tallies);
     qbid_error_t err;
 
+    market_add_answer(result);
     if (flags->report)
         market_write_report(result, tallies, flags->report);
     if (learned)
@@ -190,6 +197,7 @@ static void conclude(const market_flags_t *flags, json_t *setup,
     if (flags->json) {
         print_json(result);
     } else if (!output_takes_stdout(outputs_of(flags))) {
+        print_answer(result);
         market_show_setup(result, NULL);
         market_show_tables(result, NULL);
     }
@@ -271,7 +279,8 @@ int market_command(int argc, char **argv)
         PATH("provider-folder", provider_folder,
              "Take the machines from JSDL files", "DIR"),
         TEXT("mechanism", mechanisms,
-             "A list of dlgm, fifo, cda, share and pay-as-bid (default: all)",
+             "A list of dlgm, fifo, cda, share and pay-as-bid (the default), "
+             "or cluster",
              "LIST"),
         TEXT("consumers", consumers,
              "Strategies and their counts (default: truth=49,adaptive=1)",
@@ -281,6 +290,19 @@ int market_command(int argc, char **argv)
              "LIST"),
         TEXT("machines", machines,
              "Default: 50, or as many as keep a log's load at 0.9", "N"),
+        TEXT("cpus", cpus, "In cluster: the processors of one pool", "N"),
+        PATH("cluster", cluster,
+             "In cluster: the nodes and limits, as for qbid replay", "FILE"),
+        TEXT("valuation-spread", spread,
+             "Log-normal valuations with a mean of 1 (default in cluster: 1.5)",
+             "SIGMA"),
+        TEXT("allowance", allowance,
+             "In cluster: money for each job (default: 1), or unlimited",
+             "MONEY"),
+        TEXT("allowance-by", allowance_by,
+             "Share the allowance out by jobs (default) or work", "PART"),
+        TEXT("savings", savings,
+             "A user can save the allowance of T (default: 30d)", "T"),
         TEXT("max-bid", max_bid,
              "The highest bid, as a multiple of the valuation (default: 1)",
              "FACTOR"),

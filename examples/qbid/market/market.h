@@ -4,6 +4,7 @@
 
 #include "common/results.h"
 #include "log/log.h"
+#include "slurm/conf/cluster_file.h"
 
 #include <qbid/experiment.h>
 
@@ -14,6 +15,7 @@ typedef struct market_flags {
     char *min_run_time, *max_run_time;
     char *mechanisms, *consumers, *sellers, *machines;
     char *durations, *model, *max_bid, *validity, *budget, *policy;
+    char *cpus, *cluster, *spread, *allowance, *allowance_by, *savings;
     char *seed, *seeds, *shard, *threads;
     char *jobs, *state, *report, *list_options;
     char **settings;
@@ -26,6 +28,10 @@ typedef struct market_study {
     qbid_experiment_setup_t setup;
     GPtrArray *mechanisms, *jobs, *providers; /* Each ends with NULL. */
     log_t *log;
+    bool on_cluster;
+    cluster_file_t *cluster;
+
+    qbid_site_t *site;
     qbid_policy_t *policy;
     qbid_bundle_t *state;
     uint64_t first_seed;
@@ -41,10 +47,26 @@ typedef struct market_run {
     qbid_experiment_t *experiment;
 } market_run_t;
 
-/* setup.c. It reads the input files, and says what of them has no effect. */
+static inline bool market_is_on_cluster(const json_t *result)
+{
+    return json_object_get(json_object_get(result, "setup"), "cpus");
+}
+
+/* setup.c */
 market_study_t market_study_new(const market_flags_t *flags);
 void market_study_free(market_study_t *study);
 market_run_t market_run_new(const market_study_t *study, size_t index);
+
+/* describe.c. Each leaves with bad usage if an option's value is wrong. */
+const char *market_durations(const market_flags_t *flags);
+const char *market_workload(const market_flags_t *flags);
+const char *market_allowance_by(const market_flags_t *flags);
+json_t *market_numbers(const market_flags_t *flags, bool on_cluster);
+json_t *market_describe(const market_study_t *study,
+                        const qbid_experiment_t *experiment);
+
+/* remarks.c: says which options and fields have no effect. */
+void market_remark_on_unused(const market_study_t *study);
 
 /* tally.c. A tally is a run's figures, which is all that a shard keeps. */
 json_t *market_tally(const market_run_t *run);
@@ -62,6 +84,9 @@ void shard_print(shard_t shard, json_t *setup, json_t *tallies);
 
 /* Leaves with a message unless the files are all the shards of one setup. */
 void shards_merge(char *const *paths, json_t **setup, json_t **tallies);
+
+/* answer.c: adds the sentences that say what came out. */
+void market_add_answer(json_t *result);
 
 /* tables.c. With a report the tables go there, else to standard output. */
 struct report;

@@ -1,1 +1,11 @@
-command_sources += files('command.c', 'report.c', 'setup.c', 'shard.c', 'tables.c', 'tally.c')
+command_sources += files(
+  'answer.c',
+  'command.c',
+  'describe.c',
+  'remarks.c',
+  'report.c',
+  'setup.c',
+  'shard.c',
+  'tables.c',
+  'tally.c',
+)

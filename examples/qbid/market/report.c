@@ -41,15 +41,24 @@ static void plot_costs(report_t *report, const json_t *result)
             : "This is one seed; --seeds adds confidence intervals.";
     char *caption = g_strconcat("Lower is better. ", intervals, NULL);
 
+    bool waits = market_is_on_cluster(result);
     report_plot(report,
-                plot_by_strategy(result, "Cost by strategy",
-                                 "Cost per job (money)", "cost"),
+                waits ? plot_by_strategy(result, "Weighted wait by strategy",
+                                         "Valuation times hours of waiting",
+                                         "weighted_wait")
+                      : plot_by_strategy(result, "Cost by strategy",
+                                         "Cost per job (money)", "cost"),
                 caption);
     if (json_object_get(first, "gain"))
-        report_plot(report,
-                    plot_by_strategy(result, "Gain over truth-telling",
+        report_plot(
+            report,
+            waits ? plot_by_strategy(result, "Gain over no bids",
+                                     "Weighted wait saved (%)", "wait_gain")
+                  : plot_by_strategy(result, "Gain over truth-telling",
                                      "Cost saved (%)", "gain"),
-                    "Higher is better. Each group is compared with its own "
+            waits ? "Higher is better. Each group is compared with its own "
+                    "jobs when nobody bids."
+                  : "Higher is better. Each group is compared with its own "
                     "jobs in a market where every bid is truthful.");
     g_free(caption);
 }
@@ -150,6 +159,7 @@ void market_write_report(const json_t *result, const json_t *tallies,
         report_new("Market experiment",
                    get_text(json_object_get(result, "setup"), "workload"));
 
+    report_answer(report, result);
     market_show_setup(result, report);
     plot_costs(report, result);
     plot_waits(report, result, tallies);

@@ -40,6 +40,11 @@ static const struct market_figure {
     FIGURE(paid, JOBS),
     FIGURE(wait, JOBS),
     FIGURE(bid_ratio, JOBS),
+    FIGURE(weighted_wait, JOBS),
+    FIGURE(max_wait, JOBS),
+    FIGURE(baseline_weighted_wait, GAINS),
+    FIGURE(baseline_max_wait, GAINS),
+    FIGURE(wait_gain, GAINS),
     FIGURE(truth_cost, GAINS),
     FIGURE(gain, GAINS),
     FIGURE(time_gain, GAINS),
@@ -246,7 +251,7 @@ static json_t *set_means(json_t *row, const market_runs_t *runs,
     bool paired = parts == JOBS && runs->per_seed > 1;
     score_t *scores = g_new0(score_t, count);
     score_t mean = {.size = sizeof mean}, margin = mean;
-    json_t *costs = json_array();
+    json_t *costs = json_array(), *waits = json_array();
     qbid_error_t err;
 
     for (size_t run = 0; run < count; run++) {
@@ -256,16 +261,21 @@ static json_t *set_means(json_t *row, const market_runs_t *runs,
         scores[run].size = sizeof *scores;
         for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
             *figure_in(&scores[run], i) = get_figure(member, figures[i].key);
-        if (run % runs->per_seed == 0)
-            json_array_append_new(costs, json_figure(scores[run].cost));
+        if (run % runs->per_seed)
+            continue;
+        json_array_append_new(costs, json_figure(scores[run].cost));
+        json_array_append_new(waits, json_figure(scores[run].weighted_wait));
     }
     check_input(qbid_experiment_summarise(scores, paired ? scores + 1 : NULL,
                                           runs->per_seed * sizeof *scores,
                                           runs->seeds, &mean, &margin, &err),
                 &err);
     set_figures(row, paired ? JOBS | GAINS : parts, &mean, &margin);
-    if (parts == JOBS)
+    if (parts == JOBS) {
         json_object_set(row, "cost_by_seed", costs);
+        json_object_set(row, "weighted_wait_by_seed", waits);
+    }
+    json_decref(waits);
     json_decref(costs);
     g_free(scores);
     return row;

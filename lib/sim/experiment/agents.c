@@ -1,7 +1,7 @@
 /* Making an experiment's handles, each with its share of the settings. */
 #include "core/text.h"
 #include "market/state.h"
-#include "sim/experiment/run.h"
+#include "sim/experiment/settings.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -18,52 +18,6 @@
 
 /* No ticket may expire while its job still waits in a long queue. */
 #define ROOM_FOR_TICKETS "max-tickets=16777216"
-
-/* Something that has options. A setting reaches it as OWNER.NAME or as NAME. */
-typedef struct qb_experiment_component {
-    qbid_status_t (*describe)(const char *kind, size_t index,
-                              qbid_option_info_t *info, qbid_error_t *err);
-    const char *kind;
-    const char *owner; /* Then required. NULL makes the kind an optional one. */
-} component_t;
-
-/* The NAME=VALUE of a setting if it is for this component; else NULL. */
-static const char *setting_for(component_t component, const char *setting)
-{
-    const char *owner = component.owner ? component.owner : component.kind;
-    qbid_option_info_t info = {.size = sizeof info};
-    size_t length = strlen(owner);
-
-    if (strncmp(setting, owner, length) == 0 && setting[length] == '.')
-        setting += length + 1;
-    else if (component.owner)
-        return NULL;
-    length = strcspn(setting, "=");
-    for (size_t i = 0;
-         component.describe(component.kind, i, &info, NULL) == QBID_OK; i++)
-        if (strlen(info.name) == length &&
-            strncmp(info.name, setting, length) == 0)
-            return setting;
-    return NULL;
-}
-
-/* The defaults, and the settings over them. Release `out` in any case. */
-static qbid_status_t options_for(qbid_experiment_t *run, component_t component,
-                                 const char *const *defaults,
-                                 qbid_options_t **out)
-{
-    QB_TRY(qbid_options_new(out, &run->err));
-    for (; *defaults; defaults++)
-        QB_TRY(
-            qb_sim_set_option(*out, *defaults, strlen(*defaults), &run->err));
-    for (const char *const *at = run->setup.settings; at && *at; at++) {
-        const char *setting = setting_for(component, *at);
-        if (setting)
-            QB_TRY(
-                qb_sim_set_option(*out, setting, strlen(setting), &run->err));
-    }
-    return QBID_OK;
-}
 
 static const char *spell_seed(const qbid_experiment_t *run, uint64_t stream,
                               uint64_t member, char text[QB_NUMBER_SIZE])
@@ -102,8 +56,9 @@ static qbid_status_t new_market(qbid_experiment_t *run)
             stated_cost(run, i) <= 0)
             defaults[0] = AUCTION_RESERVE;
 
-    qbid_status_t status = options_for(
-        run, (component_t){qbid_market_option, name}, defaults, &options);
+    qbid_status_t status = qb_experiment_options_for(
+        run, (qb_experiment_component_t){qbid_market_option, name}, defaults,
+        &options);
     if (status == QBID_OK)
         status = qbid_market_new(name, options, &run->market, &run->err);
     qbid_options_free(options);
@@ -129,16 +84,19 @@ static qbid_status_t open_market(qbid_experiment_t *run)
         qbid_market_advance(run->market, run->info.origin, &notice, &run->err);
     if (status != QBID_DONE)
         return status;
+    if (run->on_cluster)
+        return qb_experiment_add_clusters(run);
     for (size_t i = 0; i < run->info.machines; i++)
         QB_TRY(qbid_market_add_provider(
             run->market, providers ? providers[i] : NULL, &run->err));
     return QBID_OK;
 }
 
-static component_t strategy_component(const qb_sim_group_t *group, bool sells)
+static qb_experiment_component_t strategy_component(const qb_sim_group_t *group,
+                                                    bool sells)
 {
-    return (component_t){qbid_strategy_option, group->name,
-                         sells ? "sellers" : NULL};
+    return (qb_experiment_component_t){qbid_strategy_option, group->name,
+                                       sells ? "sellers" : NULL};
 }
 
 static qbid_status_t new_strategy(qbid_experiment_t *run,
@@ -153,7 +111,7 @@ static qbid_status_t new_strategy(qbid_experiment_t *run,
                    seed),
         sells ? "side=seller" : "side=buyer", ROOM_FOR_TICKETS,
         is_papers ? "classes=exact" : NULL, NULL};
-    component_t component = strategy_component(group, sells);
+    qb_experiment_component_t component = strategy_component(group, sells);
     qbid_options_t *options = NULL;
 
     /* No setting has this owner, so a baseline is truthful whatever they say.
@@ -161,7 +119,8 @@ static qbid_status_t new_strategy(qbid_experiment_t *run,
     if (!sells && run->settings.baseline)
         component.owner = "=";
 
-    qbid_status_t status = options_for(run, component, defaults, &options);
+    qbid_status_t status =
+        qb_experiment_options_for(run, component, defaults, &options);
     if (status == QBID_OK)
         status = qb_group_apply(group, options, &run->err);
     if (status == QBID_OK)
@@ -239,6 +198,27 @@ static qbid_status_t open_side(qbid_experiment_t *run,
     return QBID_OK;
 }
 
+/* An option that the highest bid would cancel is a mistake. */
+static qbid_status_t check_factor(qbid_experiment_t *run, size_t member)
+{
+    qbid_strategy_info_t info = {.size = sizeof info};
+    double highest = run->settings.max_bid;
+
+    /* The host's jobs may have highest bids, and an allowance needs none. */
+    if (highest == 0 && (run->setup.jobs || run->setup.policy ||
+                         (run->on_cluster && run->settings.allowance > 0)))
+        return QBID_OK;
+    highest = highest > 0 ? highest : 1;
+    qbid_strategy_info(run->buyers.agents[member].strategy, &info, NULL);
+    if (info.factor <= qb_max(highest, 1))
+        return QBID_OK;
+    return qb_fail(&run->err, QBID_ERR_INVALID,
+                   "consumers: '%.100s' is to bid %g times the valuation, but "
+                   "the highest bid is %g times it; raise max-bid",
+                   qb_group_of(&run->buyers.groups, member)->label, info.factor,
+                   highest);
+}
+
 static qbid_status_t open_buyers(qbid_experiment_t *run)
 {
     const qbid_experiment_setup_t *setup = &run->setup;
@@ -249,6 +229,7 @@ static qbid_status_t open_buyers(qbid_experiment_t *run)
     QB_TRY(open_side(run, &run->buyers));
     for (size_t i = 0; i < run->buyers.count; i++) {
         qb_experiment_agent_t *buyer = &run->buyers.agents[i];
+        QB_TRY(check_factor(run, i));
         buyer->plain =
             !setup->policy && isinf(budget) && !has_prices &&
             (run->settings.baseline ||
@@ -286,9 +267,11 @@ static qbid_status_t open_sellers(qbid_experiment_t *run)
     return QBID_OK;
 }
 
-static component_t profiler_component(const qbid_experiment_t *run)
+static qb_experiment_component_t
+profiler_component(const qbid_experiment_t *run)
 {
-    return (component_t){qbid_profiler_option, run->setup.model, "profiler"};
+    return (qb_experiment_component_t){qbid_profiler_option, run->setup.model,
+                                       "profiler"};
 }
 
 static qbid_status_t make_profiler(qbid_experiment_t *run)
@@ -309,8 +292,8 @@ static qbid_status_t make_profiler(qbid_experiment_t *run)
                            run->setup.model);
     }
 
-    qbid_status_t status =
-        options_for(run, profiler_component(run), defaults, &options);
+    qbid_status_t status = qb_experiment_options_for(
+        run, profiler_component(run), defaults, &options);
     if (status == QBID_OK)
         status = qbid_profiler_new(run->setup.model, options, &run->profiler,
                                    &run->err);
@@ -322,7 +305,8 @@ static bool reaches_side(const qb_sim_groups_t *groups, bool sells,
                          const char *setting)
 {
     for (size_t i = 0; i < groups->count; i++)
-        if (setting_for(strategy_component(&groups->items[i], sells), setting))
+        if (qb_experiment_setting_for(
+                strategy_component(&groups->items[i], sells), setting))
             return true;
     return false;
 }
@@ -330,15 +314,18 @@ static bool reaches_side(const qb_sim_groups_t *groups, bool sells,
 static bool reaches_any(const qbid_experiment_t *run, const char *setting)
 {
     for (const char *const *name = run->setup.compared; name && *name; name++)
-        if (setting_for((component_t){qbid_market_option, *name}, setting))
+        if (qb_experiment_setting_for(
+                (qb_experiment_component_t){qbid_market_option, *name},
+                setting))
             return true;
     return reaches_side(&run->buyers.groups, false, setting) ||
            reaches_side(&run->sellers.groups, true, setting) ||
            (!run->setup.market &&
-            setting_for((component_t){qbid_market_option, run->mechanism},
-                        setting)) ||
+            qb_experiment_setting_for(
+                (qb_experiment_component_t){qbid_market_option, run->mechanism},
+                setting)) ||
            (run->profiler != run->setup.profiler &&
-            setting_for(profiler_component(run), setting));
+            qb_experiment_setting_for(profiler_component(run), setting));
 }
 
 /* A wrong name or option is an error even where the sellers set no prices. */

@@ -1,5 +1,6 @@
 /* The jobs of an experiment: generated, from a log, or the host's. */
 #include "core/hash.h"
+#include "core/text.h"
 #include "job/job.h"
 #include "sim/experiment/run.h"
 
@@ -48,15 +49,23 @@ bool qb_experiment_is_from_paper(const qbid_experiment_t *run)
     return generator_of(run) && generator_of(run)->rate > 0;
 }
 
+/* A site cuts a run time to the request, as its replays do. */
 static double run_time_of(const qbid_experiment_t *run,
-                          const qb_workload_job_t *job)
+                          const qb_experiment_entry_t *entry)
 {
-    return run->settings.run_as_requested ? job->requested : job->run_time;
+    const qb_workload_job_t *job = qb_experiment_logged(run, entry);
+
+    if (run->settings.run_as_requested)
+        return job->requested;
+    return run->setup.site ? run->setup.site->jobs[entry->source].run_time
+                           : job->run_time;
 }
 
 /* The count that a log's job goes into. */
-static uint64_t *count_for(qbid_experiment_t *run, const qb_workload_job_t *job)
+static uint64_t *count_for(qbid_experiment_t *run,
+                           const qb_experiment_entry_t *entry)
 {
+    const qb_workload_job_t *job = qb_experiment_logged(run, entry);
     const qb_experiment_settings_t *settings = &run->settings;
 
     if (!(job->run_time > 0))
@@ -65,9 +74,9 @@ static uint64_t *count_for(qbid_experiment_t *run, const qb_workload_job_t *job)
         (settings->run_as_requested ||
          settings->durations == QB_DECLARE_REQUESTED))
         return &run->info.no_request;
-    if (run_time_of(run, job) < settings->min_run_time)
+    if (run_time_of(run, entry) < settings->min_run_time)
         return &run->info.too_short;
-    if (run_time_of(run, job) > settings->max_run_time)
+    if (run_time_of(run, entry) > settings->max_run_time)
         return &run->info.too_long;
     if (settings->count && run->info.jobs == settings->count)
         return &run->info.past_count;
@@ -75,19 +84,20 @@ static uint64_t *count_for(qbid_experiment_t *run, const qb_workload_job_t *job)
 }
 
 /* Leaves in `load` the machines that the jobs keep busy on average. */
-static qbid_status_t filter_log(qbid_experiment_t *run)
+static qbid_status_t filter_log(qbid_experiment_t *run, size_t logged)
 {
-    const qbid_workload_t *log = run->setup.workload;
     qbid_experiment_info_t *info = &run->info;
     double work = 0;
     double last = 0;
 
-    for (uint32_t i = 0; i < log->count; i++) {
-        uint64_t *count = count_for(run, &log->jobs[i]);
+    for (uint32_t i = 0; i < logged; i++) {
+        qb_experiment_entry_t *entry = &run->entries[info->jobs];
+        entry->source = i;
+
+        uint64_t *count = count_for(run, entry);
         if (count == &info->jobs) {
-            run->entries[info->jobs].source = i;
-            work += run_time_of(run, &log->jobs[i]);
-            last = log->jobs[i].submit;
+            work += qb_experiment_width(run, entry) * run_time_of(run, entry);
+            last = qb_experiment_logged(run, entry)->submit;
         }
         ++*count;
     }
@@ -116,6 +126,11 @@ typedef struct qb_experiment_node {
     bool on_path, placed, ambiguous;
 } qb_experiment_node_t;
 
+static uint32_t tasks_of(const qbid_job_t *job)
+{
+    return (uint32_t)qb_job_number(job, QBID_JOB_TASKS, 1);
+}
+
 /* Depth first, without recursion, since a chain may be long. */
 static qbid_status_t place(qbid_experiment_t *run, const qb_table_t *by_id,
                            qb_experiment_node_t *nodes, size_t first)
@@ -126,7 +141,10 @@ static qbid_status_t place(qbid_experiment_t *run, const qb_table_t *by_id,
         node->on_path = id != NULL;
         if (!id) {
             node->placed = true;
-            run->entries[run->info.jobs++].source = (uint32_t)(node - nodes);
+            for (uint32_t task = 0; task < tasks_of(job); task++)
+                run->entries[run->info.jobs++] = (qb_experiment_entry_t){
+                    .record = {.task = task, .tasks = tasks_of(job)},
+                    .source = (uint32_t)(node - nodes)};
             node = node->waiter;
             continue;
         }
@@ -177,13 +195,20 @@ static qbid_status_t order_jobs(qbid_experiment_t *run, size_t count)
 qbid_status_t qb_experiment_select_jobs(qbid_experiment_t *run)
 {
     const qbid_experiment_setup_t *setup = &run->setup;
-    size_t count = setup->workload ? setup->workload->count : 0;
+    size_t count = setup->site       ? setup->site->count
+                   : setup->workload ? setup->workload->count
+                                     : 0;
+    size_t given = 0;
 
     if (setup->jobs && (setup->workload || !*setup->jobs))
         return qb_fail(&run->err, QBID_ERR_INVALID,
                        "setup: give a workload or at least one job, not both");
-    while (setup->jobs && setup->jobs[count])
-        count++;
+    for (; setup->jobs && setup->jobs[given]; given++)
+        count += tasks_of(setup->jobs[given]);
+    if (setup->jobs && count > QB_EXPERIMENT_MAX_JOBS)
+        return qb_fail(&run->err, QBID_ERR_LIMIT,
+                       "the jobs have %zu tasks, and an experiment takes %d",
+                       count, QB_EXPERIMENT_MAX_JOBS);
     if (generator_of(run))
         run->info.jobs = count = run->settings.count ? run->settings.count
                                                      : generator_of(run)->count;
@@ -195,8 +220,8 @@ qbid_status_t qb_experiment_select_jobs(qbid_experiment_t *run)
     run->info.machines = DEFAULT_MACHINES;
     run->info.load = NAN;
     if (setup->jobs)
-        return order_jobs(run, count);
-    return setup->workload ? filter_log(run) : QBID_OK;
+        return order_jobs(run, given);
+    return setup->workload ? filter_log(run, count) : QBID_OK;
 }
 
 /* A Poisson process at the wave's peak rate, thinned to follow the wave. */
@@ -205,9 +230,10 @@ static double draw_release(qbid_experiment_t *run, double clock)
     const struct qb_experiment_generator *generator = generator_of(run);
     qbid_random_t *random = &run->streams[QB_STREAM_ARRIVALS];
     double peak = 1 + generator->swing;
+    double places = run->on_cluster ? run->info.cpus : run->info.machines;
     double rate = generator->rate > 0
                       ? generator->rate
-                      : TARGET_LOAD * run->info.machines / (MEAN_HOURS * HOUR);
+                      : TARGET_LOAD * places / (MEAN_HOURS * HOUR);
     double sine;
     double cosine;
 
@@ -221,7 +247,10 @@ static double draw_release(qbid_experiment_t *run, double clock)
 static double draw_valuation(qbid_experiment_t *run)
 {
     qbid_random_t *random = &run->streams[QB_STREAM_VALUATIONS];
+    double sigma = run->settings.valuation_spread;
 
+    if (sigma >= 0)
+        return qb_exp(sigma * (qbid_random_normal(random) - sigma / 2));
     if (!generator_of(run) || !generator_of(run)->wide)
         return qb_max(1, MEAN_VALUATION + qbid_random_normal(random));
     return round(100 *
@@ -229,21 +258,24 @@ static double draw_valuation(qbid_experiment_t *run)
            100;
 }
 
-void qb_experiment_draw(qbid_experiment_t *run, qb_experiment_entry_t *entry)
+static void draw(qbid_experiment_t *run, qb_experiment_entry_t *entry)
 {
     qbid_experiment_job_t *job = &entry->record;
 
     job->ending = QBID_UNFINISHED;
+    job->tasks += !job->tasks;
     job->bid = job->start = job->end = job->paid = job->provider = NAN;
     job->valuation = draw_valuation(run);
-    if (!run->jobs_name_owners)
+    if (run->on_cluster && run->setup.workload)
+        job->consumer = qb_experiment_logged(run, entry)->user;
+    else if (!run->jobs_name_owners)
         job->consumer = (uint32_t)qbid_random_below(
             &run->streams[QB_STREAM_OWNERS], run->buyers.count);
     job->strategy = qb_group_of(&run->buyers.groups, job->consumer)->label;
     if (run->setup.workload) {
         const qb_workload_job_t *logged = qb_experiment_logged(run, entry);
         job->id = logged->id;
-        job->run_time = run_time_of(run, logged);
+        job->run_time = run_time_of(run, entry);
         job->release =
             run->info.origin +
             (logged->submit - qb_experiment_logged(run, run->entries)->submit);
@@ -266,14 +298,35 @@ void qb_experiment_draw(qbid_experiment_t *run, qb_experiment_entry_t *entry)
         job->run_time = qb_job_duration(given);
 }
 
+void qb_experiment_draw_jobs(qbid_experiment_t *run)
+{
+    for (size_t i = 0; i < run->info.jobs; i++) {
+        qb_experiment_entry_t *entry = &run->entries[i];
+        if (!entry->record.task) {
+            draw(run, entry);
+            continue;
+        }
+        entry->record = entry[-1].record;
+        entry->record.task++;
+    }
+}
+
 qbid_status_t qb_experiment_describe(qbid_experiment_t *run,
                                      const qb_experiment_entry_t *entry)
 {
+    const qbid_site_t *site = run->setup.site;
+    char owner[QB_NUMBER_SIZE];
+
     if (run->setup.workload) {
-        QB_TRY(qb_workload_fill(run->setup.workload,
-                                qb_experiment_logged(run, entry), run->job,
-                                &run->err));
-    } else if (run->setup.jobs) {
+        QB_TRY(site ? qb_site_describe(site, &site->jobs[entry->source],
+                                       run->job, &run->err)
+                    : qb_workload_fill(run->setup.workload,
+                                       qb_experiment_logged(run, entry),
+                                       run->job, &run->err));
+        qbid_job_unset_number(run->job, QBID_JOB_TASKS);
+        return QBID_OK;
+    }
+    if (run->setup.jobs) {
         qbid_job_t *previous = run->job;
         QB_TRY(qbid_job_clone(run->setup.jobs[entry->source], &run->job,
                               &run->err));
@@ -281,6 +334,9 @@ qbid_status_t qb_experiment_describe(qbid_experiment_t *run,
     } else {
         qbid_job_reset(run->job);
     }
-    qbid_job_unset_number(run->job, QBID_JOB_TASKS);
-    return QBID_OK;
+    /* Allowances and forecasts go by the user. */
+    if (!run->on_cluster && (run->setup.jobs || !run->profiler))
+        return QBID_OK;
+    qb_format(owner, sizeof owner, "%u", entry->record.consumer);
+    return qbid_job_set_text(run->job, QBID_JOB_USER, owner, &run->err);
 }

@@ -8,6 +8,9 @@
 
 #define TEXT_SIZE 128
 
+/* Listing more offers for each job would take longer than all the rest. */
+#define MOST_EQUAL_OFFERS 1024
+
 /* Keeps one copy of each text for as long as the experiment. */
 static qbid_status_t keep_text(qbid_experiment_t *run, const char *text,
                                const char **kept)
@@ -30,10 +33,7 @@ static qbid_status_t forecast_duration(qbid_experiment_t *run,
     if (run->setup.workload) {
         QB_TRY(qb_workload_set_task_id(qb_experiment_logged(run, entry),
                                        run->job, &run->err));
-    } else if (!run->setup.jobs) {
-        qb_format(text, sizeof text, "%u", record->consumer);
-        QB_TRY(qbid_job_set_text(run->job, QBID_JOB_USER, text, &run->err));
-    } else if (entry != run->entries) {
+    } else if (run->setup.jobs && entry != run->entries) {
         qb_format(text, sizeof text, "%.64s#%td", record->id,
                   entry - run->entries);
         QB_TRY(qbid_job_set_text(run->job, QBID_JOB_ID, text, &run->err));
@@ -65,6 +65,10 @@ static qbid_status_t declare(qbid_experiment_t *run,
     else if (run->settings.durations == QB_DECLARE_REQUESTED)
         record->declared =
             qb_job_number(run->job, QBID_JOB_WALL_TIME, record->run_time);
+    if (run->setup.site)
+        QB_TRY(qb_site_adapt(run->setup.site,
+                             &run->setup.site->jobs[entry->source], run->job,
+                             NULL, &run->err));
     QB_TRY(qbid_job_set_number(run->job, QBID_JOB_DURATION, record->declared,
                                &run->err));
     QB_TRY(qbid_job_set_number(run->job, QBID_JOB_VALUATION, record->valuation,
@@ -74,13 +78,15 @@ static qbid_status_t declare(qbid_experiment_t *run,
     return set_default(run, QBID_JOB_BID_VALIDITY, run->settings.validity);
 }
 
-/* The market never saw a refused job, so it cannot know who depends on one. */
+/* The market would say only that the dependency did not complete. */
 static qbid_status_t check_dependencies(qbid_experiment_t *run)
 {
     const char *id;
 
     for (size_t i = 0; (id = qbid_job_dependency(run->job, i)); i++)
-        if (qb_table_find(&run->refused, qb_hash_text(id)))
+        if (qb_table_find(&run->refused, qb_hash_text(id)) &&
+            (run->job->dependencies[i].condition == QBID_AFTER_DEFAULT ||
+             run->job->dependencies[i].condition == QBID_AFTER_SUCCESS))
             return qb_fail(&run->err, QBID_ERR_REFUSED,
                            "its dependency '%.100s' was refused", id);
     return QBID_OK;
@@ -106,6 +112,15 @@ static qbid_status_t note_decision(qbid_experiment_t *run,
         return qbid_job_set_number(run->job, QBID_JOB_MAX_BID, decision.highest,
                                    &run->err);
     return QBID_OK;
+}
+
+/* Without a choice, a job takes the offer that costs it least. */
+static bool has_choice(const qbid_experiment_t *run)
+{
+    if (run->on_cluster)
+        return run->info.machines > 1;
+    return run->gives_choice && (run->info.machines <= MOST_EQUAL_OFFERS ||
+                                 run->setup.providers || run->sellers.count);
 }
 
 static qbid_status_t choose_provider(qbid_experiment_t *run,
@@ -148,7 +163,9 @@ static qbid_status_t enter_market(qbid_experiment_t *run,
         return status;
     if (!buyer->plain)
         QB_TRY(note_decision(run, buyer, entry));
-    if (!buyer->plain && run->gives_choice)
+    if (run->on_cluster && run->settings.baseline)
+        bid.price = 0;
+    if (!buyer->plain && has_choice(run))
         QB_TRY(choose_provider(run, buyer, entry, &bid, &provider));
     status = qbid_market_accept(run->market, run->job, &bid, provider,
                                 (uint64_t)(entry - run->entries),
@@ -168,6 +185,9 @@ static qbid_status_t note_refusal(qbid_experiment_t *run,
         if (!qb_table_find(&run->refused, id) &&
             !qb_table_add(&run->refused, id))
             return qb_fail_memory(&run->err);
+        if (qbid_market_end_outside(run->market, entry->record.id, false,
+                                    &run->err) == QBID_ERR_NOMEM)
+            return QBID_ERR_NOMEM;
     }
     if (entry->in_buyer)
         QB_TRY(
@@ -178,8 +198,8 @@ static qbid_status_t note_refusal(qbid_experiment_t *run,
     return QBID_OK;
 }
 
-qbid_status_t qb_buyer_submit(qbid_experiment_t *run,
-                              qb_experiment_entry_t *entry)
+static qbid_status_t submit(qbid_experiment_t *run,
+                            qb_experiment_entry_t *entry)
 {
     qb_experiment_agent_t *buyer = &run->buyers.agents[entry->record.consumer];
     qbid_market_job_info_t info = {.size = sizeof info};
@@ -195,7 +215,7 @@ qbid_status_t qb_buyer_submit(qbid_experiment_t *run,
     QB_TRY(
         qbid_market_job_info(run->market, entry->in_market, &info, &run->err));
     entry->record.bid = info.bid;
-    run->open_jobs++;
+    run->open_jobs += entry->record.tasks;
     if (buyer->listens && info.stage == QBID_STAGE_WAITING) {
         *(buyer->first_waiting ? &buyer->last_waiting->next_waiting
                                : &buyer->first_waiting) = entry;
@@ -204,6 +224,18 @@ qbid_status_t qb_buyer_submit(qbid_experiment_t *run,
     if (run->gives_choice && info.provider != QBID_ANY_PROVIDER)
         return qb_seller_sell(run, entry, info.provider);
     return QBID_OK;
+}
+
+qbid_status_t qb_buyer_submit(qbid_experiment_t *run,
+                              qb_experiment_entry_t *entry)
+{
+    qbid_status_t status = submit(run, entry);
+
+    for (uint32_t task = 1; task < entry->record.tasks; task++) {
+        entry[task] = *entry;
+        entry[task].record.task = task;
+    }
+    return status;
 }
 
 /* The profiler forgets jobs that wait too long, or too many at once. */
@@ -218,7 +250,8 @@ qbid_status_t qb_buyer_start(qbid_experiment_t *run,
     if (!run->profiler)
         return QBID_OK;
     return unless_forgotten(qbid_profiler_start(
-        run->profiler, entry->in_profiler, 0, entry->record.start, &run->err));
+        run->profiler, entry->in_profiler, entry->record.task,
+        entry->record.start, &run->err));
 }
 
 qbid_status_t qb_buyer_finish(qbid_experiment_t *run,

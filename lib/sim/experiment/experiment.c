@@ -21,12 +21,14 @@
 static const char *const durations[] = {"actual", "requested", "profiler",
                                         NULL};
 
+static const char *const parts[] = {"jobs", "work", NULL};
+
 static const qb_option_t schema[] = {
     OPTION("workload", CHOICE, generator, .choices = qb_experiment_generators,
            .help = "The jobs to generate, if the host gives none."),
     OPTION("seed", SEED, seed, .fallback = 1,
            .help = "Decides the jobs, their owners and what learners draw."),
-    OPTION("count", COUNT, count, .high = 16000000,
+    OPTION("count", COUNT, count, .high = QB_EXPERIMENT_MAX_JOBS,
            .help = "Generate this many jobs, or take a log's first; 0 is all."),
     OPTION("machines", COUNT, machines, .high = QBID_MAX_PROVIDERS,
            .help = "At 0 there are 50, or as many as keep a log's load at "
@@ -46,8 +48,26 @@ static const qb_option_t schema[] = {
            .help = "Seconds after which a waiting job expires; 0 is never."),
     OPTION("budget", NUMBER, budget, .high = 1e18,
            .help = "Each consumer's money for the whole run; 0 is no limit."),
+    OPTION("valuation-spread", NUMBER, valuation_spread, .fallback = -1,
+           .low = -1, .high = 5,
+           .help = "Valuations are log-normal with a mean of 1 and this sigma. "
+                   "Below 0 it is 1.5 in cluster, and elsewhere they are the "
+                   "workload's own."),
+    OPTION("cpus", NUMBER, cpus, .high = 1e9,
+           .help = "In cluster: the processors of a pool. At 0 there are as "
+                   "many as the log's machine had, or 50."),
+    OPTION("allowance", NUMBER, allowance, .fallback = 1, .high = 1e6,
+           .help = "In cluster: the money that the users receive over the "
+                   "whole run, for each job. At 0 they have no limit."),
+    OPTION("allowance-by", CHOICE, allowance_by, .choices = parts,
+           .help = "In cluster: share that out by each user's jobs, or by "
+                   "their processor time."),
+    OPTION("savings", NUMBER, savings, .fallback = 30, .low = 1e-6, .high = 1e6,
+           .help = "In cluster: the days of allowance that a user can save, "
+                   "and starts with."),
     OPTION("baseline", SWITCH, baseline, .high = 1,
-           .help = "Every consumer bids truthfully, to measure gains against."),
+           .help = "Every consumer bids truthfully, or in cluster not at all, "
+                   "to measure gains against."),
     OPTION("classes", SWITCH, classes, .high = 1,
            .help = "Record how each job's strategy classed it."),
     {0},
@@ -78,10 +98,28 @@ static qbid_status_t gather_consumers(qbid_experiment_t *run)
     const qbid_experiment_setup_t *setup = &run->setup;
     qb_sim_groups_t *groups = &run->buyers.groups;
 
+    if (run->on_cluster && setup->workload) {
+        size_t users = setup->workload->users.count;
+        if (users > QB_MAX_MEMBERS)
+            return qb_fail(&run->err, QBID_ERR_LIMIT,
+                           "the log has %zu users, and a market takes %d",
+                           users, QB_MAX_MEMBERS);
+        QB_TRY(qb_groups_parse(groups, "consumers",
+                               setup->consumers ? setup->consumers : "adaptive",
+                               (uint32_t)users, &run->err));
+        if (groups->member_count == users)
+            return QBID_OK;
+        return qb_fail(
+            &run->err, QBID_ERR_INVALID,
+            "consumers: that makes %zu, but the log has %zu users; a "
+            "strategy without a count takes the rest",
+            groups->member_count, users);
+    }
     if (setup->consumers || !setup->jobs)
         return qb_groups_parse(groups, "consumers",
-                               setup->consumers ? setup->consumers
-                                                : DEFAULT_CONSUMERS,
+                               setup->consumers  ? setup->consumers
+                               : run->on_cluster ? "adaptive"
+                                                 : DEFAULT_CONSUMERS,
                                DEFAULT_CONSUMER_COUNT, &run->err);
     run->jobs_name_owners = true;
     for (size_t i = 0; i < run->info.jobs; i++) {
@@ -120,10 +158,15 @@ static qbid_status_t gather_sellers(qbid_experiment_t *run)
     qb_sim_groups_t *groups = &run->sellers.groups;
     uint32_t stated = setup->providers ? 0 : run->settings.machines;
 
+    if (run->on_cluster && !setup->providers) {
+        stated = !setup->clusters;
+        while (setup->clusters && setup->clusters[stated])
+            stated++;
+    }
     for (; setup->providers && setup->providers[stated]; stated++)
         if (!setup->sellers)
             QB_TRY(add_described_seller(run, setup->providers[stated]));
-    if (setup->providers && !stated)
+    if ((setup->providers || setup->clusters) && !stated)
         return qb_fail(&run->err, QBID_ERR_INVALID, "setup: no provider");
     run->sellers_chosen |= setup->sellers != NULL;
     if (!groups->count)
@@ -147,11 +190,12 @@ static qbid_status_t set_up(qbid_experiment_t *run,
     QB_TRY(qb_record_read(&run->setup, sizeof run->setup, setup, SETUP_SIZE_1_1,
                           "setup", &run->err));
     QB_TRY(qb_options_apply(options, &settings, 1, &run->err));
+    QB_TRY(qb_experiment_choose_site(run));
     QB_TRY(qb_experiment_select_jobs(run));
     QB_TRY(gather_consumers(run));
     QB_TRY(gather_sellers(run));
     run->info.consumers = (uint32_t)run->buyers.groups.member_count;
-    run->info.load /= run->info.machines;
+
     run->last_end = run->info.origin;
 
     size_t agents = (size_t)run->info.consumers + run->info.machines;
@@ -162,7 +206,10 @@ static qbid_status_t set_up(qbid_experiment_t *run,
         return qb_fail_memory(&run->err);
     QB_TRY(qbid_job_new(&run->job, &run->err));
     QB_TRY(qbid_forecast_new(&run->forecast, &run->err));
-    return qb_experiment_make_handles(run);
+    QB_TRY(qb_experiment_make_handles(run));
+    run->info.load /= run->on_cluster ? run->info.cpus : run->info.machines;
+    qb_experiment_draw_jobs(run);
+    return run->on_cluster ? qb_experiment_give_allowances(run) : QBID_OK;
 }
 
 qbid_status_t qbid_experiment_new(const qbid_experiment_setup_t *setup,
@@ -213,6 +260,7 @@ void qbid_experiment_free(qbid_experiment_t *run)
         free(*text);
     qb_table_release(&run->texts);
     qb_table_release(&run->refused);
+    qbid_site_free(run->own_site);
     qbid_job_free(run->job);
     qbid_forecast_free(run->forecast);
     free(run->entries);

@@ -11,15 +11,16 @@
 static const char *const columns[] = {
     "consumer", "release",  "run_time", "declared", "valuation",
     "bid",      "start",    "end",      "paid",     "provider",
-    "ending",   "explored", "refused"};
+    "ending",   "explored", "refused",  "task"};
 
 static double number_at(const qbid_experiment_job_t *job, size_t column)
 {
     const double numbers[QB_COUNT(columns)] = {
-        job->consumer,       job->release,  job->run_time, job->declared,
-        job->valuation,      job->bid,      job->start,    job->end,
-        job->paid,           job->provider, job->ending,   job->explored,
-        job->refusal != NULL};
+        job->consumer,        job->release,   job->run_time,
+        job->declared,        job->valuation, job->bid,
+        job->start,           job->end,       job->paid,
+        job->provider,        job->ending,    job->explored,
+        job->refusal != NULL, job->task};
 
     return numbers[column];
 }

@@ -6,10 +6,12 @@
 #include "core/numeric.h"
 #include "core/table.h"
 #include "sim/common/groups.h"
-#include "workload/workload.h"
+#include "sim/replay/model.h"
 
 #include <qbid/experiment.h>
 #include <qbid/random.h>
+
+#define QB_EXPERIMENT_MAX_JOBS 16000000
 
 /* Some traders think in trading periods, which no market has. */
 #define QB_EXPERIMENT_PERIOD QB_SECONDS_PER_HOUR
@@ -33,19 +35,26 @@ enum {
     QB_DECLARE_FORECAST
 };
 
+enum {
+    QB_ALLOW_BY_JOBS,
+    QB_ALLOW_BY_WORK
+};
+
 /* A limit or a count of 0 is none. */
 typedef struct qb_experiment_settings {
     int generator, durations;
     uint64_t seed;
     uint32_t count, machines;
     double min_run_time, max_run_time, max_bid, validity, budget;
+    double cpus, valuation_spread, allowance, savings;
+    int allowance_by;
     bool run_as_requested, baseline, classes;
 } qb_experiment_settings_t;
 
 typedef struct qb_experiment_entry {
     qbid_experiment_job_t record;
     qbid_ticket_t in_market, in_buyer, in_seller, in_profiler;
-    uint32_t source; /* Its index in the log, or among the host's jobs. */
+    uint32_t source; /* Its index in the site, the log or the host's jobs. */
     uint32_t seller;
     struct qb_experiment_entry *next_waiting;
 } qb_experiment_entry_t;
@@ -79,7 +88,8 @@ struct qbid_experiment {
 
     const char *mechanism;
     qbid_market_t *market;
-    bool is_auction, gives_choice, sellers_chosen;
+    qbid_site_t *own_site;
+    bool on_cluster, is_auction, gives_choice, sellers_chosen;
     qb_experiment_side_t buyers, sellers;
     size_t own_strategies;
     qbid_profiler_t *profiler;
@@ -93,9 +103,10 @@ struct qbid_experiment {
 
     size_t open_jobs, running_jobs;
     double last_end, sellers_revised, period_end;
-    bool heard_news;    /* Traders have yet to answer a public event. */
-    qb_table_t texts;   /* Of char *, by its hash. */
-    qb_table_t refused; /* The identifiers of the host's refused jobs. */
+    size_t first_hearer; /* Among the sellers of a large auction. */
+    bool heard_news;     /* Traders have yet to answer a public event. */
+    qb_table_t texts;    /* Of char *, by its hash. */
+    qb_table_t refused;  /* The identifiers of the host's refused jobs. */
     qbid_status_t status;
     qbid_error_t err; /* Every call within the experiment writes here. */
 };
@@ -104,7 +115,42 @@ static inline const qb_workload_job_t *
 qb_experiment_logged(const qbid_experiment_t *run,
                      const qb_experiment_entry_t *entry)
 {
-    return &run->setup.workload->jobs[entry->source];
+    return run->setup.site ? run->setup.site->jobs[entry->source].record
+                           : &run->setup.workload->jobs[entry->source];
+}
+
+/* The processors that a job takes, or 1 where it takes a machine. */
+static inline double qb_experiment_width(const qbid_experiment_t *run,
+                                         const qb_experiment_entry_t *entry)
+{
+    if (run->setup.site)
+        return run->setup.site->jobs[entry->source].cpus;
+    if (!run->on_cluster)
+        return 1;
+    if (run->setup.workload)
+        return qb_workload_cpus(qb_experiment_logged(run, entry));
+    return run->setup.jobs ? qbid_job_number(run->setup.jobs[entry->source],
+                                             QBID_JOB_CPUS, 1)
+                           : 1;
+}
+
+/* In a large auction the sellers take turns to follow it, so many at a time. */
+#define QB_EXPERIMENT_MOST_HEARERS 64
+
+static inline size_t qb_experiment_hearers(const qbid_experiment_t *run)
+{
+    return run->is_auction && run->sellers.count > QB_EXPERIMENT_MOST_HEARERS
+               ? QB_EXPERIMENT_MOST_HEARERS
+               : run->sellers.count;
+}
+
+static inline qb_experiment_agent_t *
+qb_experiment_hearer(const qbid_experiment_t *run, size_t index)
+{
+    index += run->first_hearer;
+    return &run->sellers.agents[index < run->sellers.count
+                                    ? index
+                                    : index - run->sellers.count];
 }
 
 static inline double qb_experiment_period_end(double time)
@@ -131,7 +177,7 @@ static inline qbid_context_t qb_experiment_context(const qbid_experiment_t *run,
 extern const char *const qb_experiment_generators[];
 qbid_status_t qb_experiment_select_jobs(qbid_experiment_t *run);
 bool qb_experiment_is_from_paper(const qbid_experiment_t *run);
-void qb_experiment_draw(qbid_experiment_t *run, qb_experiment_entry_t *entry);
+void qb_experiment_draw_jobs(qbid_experiment_t *run);
 
 /* Replaces run->job by what is known of a job when it is submitted. */
 qbid_status_t qb_experiment_describe(qbid_experiment_t *run,
@@ -139,6 +185,11 @@ qbid_status_t qb_experiment_describe(qbid_experiment_t *run,
 
 /* agents.c: the market, the strategies and the profiler. */
 qbid_status_t qb_experiment_make_handles(qbid_experiment_t *run);
+
+/* cluster.c: what is special to the "cluster" market. */
+qbid_status_t qb_experiment_choose_site(qbid_experiment_t *run);
+qbid_status_t qb_experiment_add_clusters(qbid_experiment_t *run);
+qbid_status_t qb_experiment_give_allowances(qbid_experiment_t *run);
 
 /* buyers.c */
 qbid_status_t qb_buyer_submit(qbid_experiment_t *run,

@@ -47,12 +47,14 @@ static void score_jobs(const qbid_experiment_t *run, size_t group,
         sum.time_cost += job->valuation * (job->end - job->release) / HOUR;
         sum.paid += job->paid;
         sum.wait += wait_of(job);
+        sum.weighted_wait += job->valuation * wait_of(job) / HOUR;
+        score->max_wait = fmax(score->max_wait, wait_of(job));
         sum.bid_ratio += job->bid / job->valuation;
     }
     sum.cost = sum.time_cost + sum.paid;
     for (size_t i = 0; i < FIGURE(seeds_won); i++)
         *figure_at(score, i) = *figure_at(&sum, i);
-    for (size_t i = FIGURE(cost); i <= FIGURE(bid_ratio); i++)
+    for (size_t i = FIGURE(cost); i <= FIGURE(weighted_wait); i++)
         *figure_at(score, i) = *figure_at(&sum, i) / sum.completed;
 }
 
@@ -198,6 +200,10 @@ qbid_experiment_summarise(const qbid_experiment_score_t *scores,
         QB_TRY(read_score(scores, seed * stride, &score, err));
         if (baselines) {
             QB_TRY(read_score(baselines, seed * stride, &baseline, err));
+            score.baseline_weighted_wait = baseline.weighted_wait;
+            score.baseline_max_wait = baseline.max_wait;
+            score.wait_gain =
+                percent_saved(score.weighted_wait, baseline.weighted_wait);
             score.truth_cost = baseline.cost;
             score.gain = percent_saved(score.cost, baseline.cost);
             score.time_gain =

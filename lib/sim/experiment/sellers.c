@@ -59,6 +59,7 @@ qbid_status_t qb_seller_finish(qbid_experiment_t *run,
     qbid_outcome_t sale = *notice->outcome;
     sale.present &= ~(uint32_t)QBID_OUTCOME_SUBMIT;
     sale.submit = 0;
+    sale.task = 0;
     sale.paid = notice->earned;
     if (isnan(entry->record.start))
         QB_TRY(qbid_strategy_cancel(seller->strategy, entry->in_seller,
@@ -73,8 +74,8 @@ qbid_status_t qb_sellers_revise(qbid_experiment_t *run)
 {
     qbid_context_t context = qb_experiment_context(run, NULL);
 
-    for (size_t i = 0; i < run->sellers.count; i++) {
-        qb_experiment_agent_t *seller = &run->sellers.agents[i];
+    for (size_t i = 0; i < qb_experiment_hearers(run); i++) {
+        qb_experiment_agent_t *seller = qb_experiment_hearer(run, i);
         qbid_bid_t ask = {.size = sizeof ask};
         if (seller->ticket)
             QB_TRY(post(run, seller,
@@ -82,5 +83,8 @@ qbid_status_t qb_sellers_revise(qbid_experiment_t *run)
                                              &context, &ask, &run->err),
                         &ask));
     }
+    run->first_hearer += qb_experiment_hearers(run);
+    if (run->first_hearer >= run->sellers.count)
+        run->first_hearer -= run->sellers.count;
     return QBID_OK;
 }

@@ -21,8 +21,9 @@ static qbid_status_t broadcast(qbid_experiment_t *run,
         run->active[count] = qb_buyer_oldest(buyer) != NULL;
         count += buyer->listens && (for_all || run->active[count]);
     }
-    for (size_t i = 0; run->sellers.listens && i < run->sellers.count; i++) {
-        const qb_experiment_agent_t *seller = &run->sellers.agents[i];
+    for (size_t i = 0; run->sellers.listens && i < qb_experiment_hearers(run);
+         i++) {
+        const qb_experiment_agent_t *seller = qb_experiment_hearer(run, i);
         run->hearing[count] = seller->strategy;
         run->active[count] = seller->ticket != 0;
         count += seller->listens && (for_all || run->active[count]);
@@ -63,18 +64,19 @@ static qbid_status_t take_notice(qbid_experiment_t *run, double until)
     QB_TRY(qbid_market_advance(run->market, until, &notice, &run->err));
     if (notice.kind == QBID_NOTICE_PUBLIC)
         return hear(run, notice.event);
-    if (notice.tag >= run->info.arrived)
+    if (notice.tag >= run->info.arrived ||
+        notice.task >= run->entries[notice.tag].record.tasks)
         return qb_fail(&run->err, QBID_ERR_INVALID,
                        "the market has a job that is not the experiment's");
 
-    qb_experiment_entry_t *entry = &run->entries[notice.tag];
+    qb_experiment_entry_t *entry = &run->entries[notice.tag + notice.task];
     if (notice.kind == QBID_NOTICE_STARTED) {
         entry->record.start = notice.time;
         entry->record.provider = (double)notice.provider;
         run->running_jobs++;
         QB_TRY(qb_buyer_start(run, entry));
-        return run->is_auction ? qb_seller_sell(run, entry, notice.provider)
-                               : QBID_OK;
+        return run->gives_choice ? QBID_OK
+                                 : qb_seller_sell(run, entry, notice.provider);
     }
     entry->record.ending = notice.outcome->ending;
     entry->record.end = run->last_end = notice.time;
@@ -111,12 +113,10 @@ static qbid_status_t advance(qbid_experiment_t *run, double until)
 
 static qbid_status_t arrive(qbid_experiment_t *run)
 {
-    qb_experiment_entry_t *entry = &run->entries[run->info.arrived++];
+    qb_experiment_entry_t *entry = &run->entries[run->info.arrived];
+    double now = entry->record.release;
     qbid_status_t status = QBID_OK;
 
-    qb_experiment_draw(run, entry);
-
-    double now = entry->record.release;
     while (status == QBID_OK)
         status = advance(run, now);
     if (status != QBID_DONE)
@@ -127,6 +127,7 @@ static qbid_status_t arrive(qbid_experiment_t *run)
         run->sellers_revised = now;
         QB_TRY(qb_sellers_revise(run));
     }
+    run->info.arrived += entry->record.tasks;
     return qb_buyer_submit(run, entry);
 }
 

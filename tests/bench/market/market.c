@@ -9,6 +9,7 @@
 
 #define MACHINES 50
 #define MEAN_DURATION (5 * 3600.0)
+#define JOBS 200000
 #define REPEATS 3
 
 typedef struct scenario {
@@ -94,14 +95,12 @@ int main(int argc, char **argv)
     for (size_t i = 0; (name = qbid_market_name(i)); i++) {
         if (argc > 1 && strcmp(argv[1], name) != 0)
             continue;
-        measure(name, busy, 1000000);
-        /* Its work per job grows with the jobs that share a machine. */
-        if (strcmp(name, "pay-as-bid") == 0) {
-            measure(name, burst, 10000);
+        /* It needs jobs with sizes, which the benchmark of gaming has. */
+        if (strcmp(name, "cluster") == 0)
             continue;
-        }
-        measure(name, overloaded, 1000000);
-        measure(name, burst, 1000000);
+        measure(name, busy, JOBS);
+        measure(name, overloaded, JOBS);
+        measure(name, burst, JOBS);
     }
     return EXIT_SUCCESS;
 }
