@@ -14,11 +14,97 @@ qbid_planner_t *make_planner(const char *name, const char *settings,
     return planner;
 }
 
+qbid_cluster_t *make_cluster(const char *nodes, double cpus, double memory)
+{
+    qbid_cluster_t *cluster = NULL;
+    assert_ok(qbid_cluster_new(&cluster, &error));
+    assert_ok(qbid_cluster_add_nodes(cluster, nodes, cpus, memory, &error));
+    return cluster;
+}
+
+void put_partition(qbid_cluster_t *cluster, const char *nodes,
+                   qbid_partition_t partition)
+{
+    assert_ok(qbid_cluster_set_partition(cluster, &partition, &error));
+    assert_ok(
+        qbid_cluster_add_to_partition(cluster, partition.name, nodes, &error));
+}
+
+qbid_planner_t *plan_on(const char *name, const char *settings,
+                        qbid_cluster_t *cluster)
+{
+    qbid_planner_t *planner = make_planner(name, settings, 0);
+    assert_ok(qbid_planner_set_cluster(planner, cluster, &error));
+    qbid_cluster_free(cluster);
+    return planner;
+}
+
+const char *nodes_of(const qbid_planner_t *planner, uint64_t key)
+{
+    static char text[256];
+    size_t count = 0;
+    size_t length = 0;
+    const uint32_t *nodes = qbid_planner_nodes(planner, key, &count);
+    text[0] = '\0';
+    for (size_t i = 0; i < count && length < sizeof text; i++)
+        length += (size_t)snprintf(
+            text + length, sizeof text - length, "%s%s", i ? " " : "",
+            qbid_cluster_node_name(qbid_planner_cluster(planner), nodes[i]));
+    return text;
+}
+
+qbid_queued_t listed(qbid_planner_t *planner, double now, uint64_t key)
+{
+    qbid_queued_t jobs[32];
+    size_t count = 0;
+    assert_ok(qbid_planner_list(planner, now, jobs, sizeof *jobs, 32, &count,
+                                &error));
+    for (size_t i = 0; i < count && i < 32; i++)
+        if (jobs[i].key == key)
+            return jobs[i];
+    ck_abort_msg("job %d is not listed", (int)key);
+    return jobs[0];
+}
+
+qbid_forecast_t *make_forecast(double run_time, double request)
+{
+    qbid_forecast_t *forecast = NULL;
+    assert_ok(qbid_forecast_new(&forecast, &error));
+    assert_ok(qbid_forecast_set_wall_time(forecast, run_time, request, &error));
+    return forecast;
+}
+
 static void set_unless_zero(qbid_job_t *job, qbid_job_number_t field,
                             double value)
 {
     if (value != 0)
         assert_ok(qbid_job_set_number(job, field, value, &error));
+}
+
+static void set_cluster_fields(qbid_job_t *job, const wanted_t *wanted)
+{
+    set_unless_zero(job, QBID_JOB_NODES, wanted->nodes);
+    set_unless_zero(job, QBID_JOB_MEMORY, wanted->memory);
+    set_unless_zero(job, QBID_JOB_GPUS, wanted->gpus);
+    set_unless_zero(job, QBID_JOB_TASKS, wanted->tasks);
+    set_unless_zero(job, QBID_JOB_MAX_RUNNING_TASKS, wanted->throttle);
+    set_unless_zero(job, QBID_JOB_EARLIEST_START, wanted->earliest);
+    set_unless_zero(job, QBID_JOB_EXCLUSIVE, wanted->exclusive);
+    if (wanted->spreads)
+        assert_ok(qbid_job_set_number(job, QBID_JOB_PROCESSES, 0, &error));
+    const qbid_job_text_t fields[] = {QBID_JOB_PROJECT, QBID_JOB_QOS,
+                                      QBID_JOB_QUEUE, QBID_JOB_FEATURES,
+                                      QBID_JOB_RESERVATION};
+    const char *const texts[] = {wanted->account, wanted->qos, wanted->queue,
+                                 wanted->features, wanted->reservation};
+    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
+        if (texts[i])
+            assert_ok(qbid_job_set_text(job, fields[i], texts[i], &error));
+    for (size_t i = 0; i < 2; i++)
+        if (wanted->named[i].amount > 0)
+            assert_ok(qbid_job_set_request(job, wanted->named[i].name,
+                                           wanted->named[i].amount,
+                                           wanted->named[i].scope, &error));
 }
 
 qbid_job_t *make_job(const wanted_t *wanted)
@@ -35,19 +121,18 @@ qbid_job_t *make_job(const wanted_t *wanted)
     assert_ok(qbid_job_set_text(job, QBID_JOB_USER, wanted->user, &error));
     assert_ok(qbid_job_set_text(job, QBID_JOB_ID, wanted->id, &error));
     for (size_t i = 0; i < 2 && wanted->after[i]; i++)
-        assert_ok(qbid_job_add_dependency(job, wanted->after[i], &error));
+        assert_ok(qbid_job_add_dependency_on(job, wanted->after[i],
+                                             wanted->condition, &error));
+    set_cluster_fields(job, wanted);
     return job;
 }
 
 qbid_status_t offer(qbid_planner_t *planner, double now, const wanted_t *wanted)
 {
     qbid_job_t *job = make_job(wanted);
-    qbid_forecast_t *forecast = NULL;
-    if (wanted->forecast > 0) {
-        assert_ok(qbid_forecast_new(&forecast, &error));
-        assert_ok(qbid_forecast_set_wall_time(forecast, wanted->forecast,
-                                              wanted->request, &error));
-    }
+    qbid_forecast_t *forecast =
+        wanted->forecast > 0 ? make_forecast(wanted->forecast, wanted->request)
+                             : NULL;
     qbid_status_t status =
         qbid_planner_submit(planner, wanted->key, job, forecast, now, &error);
     qbid_forecast_free(forecast);

@@ -2,6 +2,7 @@ suites += {
   'plan': [
     'allocation',
     'calls',
+    'cluster_property',
     'dependencies',
     'limits',
     'order',
@@ -11,4 +12,4 @@ suites += {
     'state',
   ],
 }
-suite_helpers += {'plan': files('checker.c', 'helpers.c')}
+suite_helpers += {'plan': files('checker.c', 'cluster_checker.c', 'helpers.c')}
