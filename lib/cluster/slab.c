@@ -12,7 +12,7 @@
 #endif
 
 #define ALIGNMENT ((size_t)16)
-#define SMALL_CLASSES 64
+#define SMALL_CLASSES 192
 #define LEAST_CHUNK ((size_t)16 << 10)
 #define MOST_CHUNK ((size_t)1 << 20)
 

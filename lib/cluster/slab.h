@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#define QB_SLAB_CLASSES 128
+#define QB_SLAB_CLASSES 256
 
 /* All zeros is an empty slab. */
 typedef struct qb_slab {

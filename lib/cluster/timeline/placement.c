@@ -159,6 +159,11 @@ static size_t best_for_rest(const qb_timeline_t *timeline, uint32_t rest)
 static bool pick(qb_timeline_t *timeline, const qb_attempt_t *attempt)
 {
     const qb_demand_t *demand = attempt->query->demand;
+    uint64_t offered = 0;
+    for (size_t i = 0; i < timeline->listed; i++)
+        offered += timeline->scratch[timeline->list[i]].pieces;
+    if (offered == demand->pieces && timeline->listed <= attempt->query->max_nodes)
+        return true;
     qb_heap_t *heap = &timeline->heap;
     heap->count = 0;
     for (size_t i = 0; i < timeline->listed; i++) {

@@ -49,26 +49,26 @@ static void apply(qb_sweep_t *sweep, const qb_change_t *change)
     }
 }
 
-/* The time before which the totals will not do; at most the start if they do.
- */
+static bool has_totals(const qb_sweep_t *sweep, const int64_t *free)
+{
+    const qb_demand_t *demand = sweep->attempt.query->demand;
+    for (size_t i = 0; i < demand->count; i++)
+        if (demand->needs[i].total > free[demand->needs[i].resource])
+            return false;
+    return true;
+}
+
+/* The last checkpoint in reach whose totals will not do, or else the start. */
 static double totals_lack_until(qb_sweep_t *sweep)
 {
     const qb_attempt_t *attempt = &sweep->attempt;
-    const qb_need_t *needs = attempt->query->demand->needs;
-    size_t count = attempt->query->demand->count;
-    double start = attempt->start;
-    for (size_t i = 0; i < count; i++)
-        if (needs[i].total > sweep->timeline->future_total[needs[i].resource])
-            return nextafter(start, INFINITY);
-    while (sweep->ahead && sweep->ahead->time <= start)
+    double until = attempt->start;
+    while (sweep->ahead && sweep->ahead->time <= until)
         sweep->ahead = sweep->ahead->next;
-    double until = start;
     for (const qb_checkpoint_t *at = sweep->ahead; at; at = at->next)
         if ((attempt->views >> at->view & 1) &&
-            qb_reaches(at, attempt->query, start))
-            for (size_t i = 0; i < count; i++)
-                if (needs[i].total > at->free[needs[i].resource])
-                    until = at->time;
+            qb_reaches(at, attempt->query, attempt->start) && !has_totals(sweep, at->free))
+            until = at->time;
     return until;
 }
 
@@ -108,8 +108,7 @@ static bool has_enough(const qb_sweep_t *sweep)
     return sweep->pieces >= demand->pieces && sweep->nodes >= demand->min_nodes;
 }
 
-static bool nodes_will_do(qb_sweep_t *sweep, const qb_request_t *request,
-                          qb_claim_t *claim)
+static bool has_nodes(qb_sweep_t *sweep)
 {
     qb_timeline_t *timeline = sweep->timeline;
     size_t words = timeline->machine->words;
@@ -125,9 +124,13 @@ static bool nodes_will_do(qb_sweep_t *sweep, const qb_request_t *request,
     timeline->listed = 0;
     if (!fresh && has_enough(sweep))
         recount_both(sweep, timeline->fitting, timeline->booked);
-    if (!has_enough(sweep))
-        return false;
-    for (size_t word = 0; word < words; word++)
+    return has_enough(sweep);
+}
+
+static bool choose_nodes(qb_sweep_t *sweep, const qb_request_t *request, qb_claim_t *claim)
+{
+    qb_timeline_t *timeline = sweep->timeline;
+    for (size_t word = 0; word < timeline->machine->words; word++)
         for (uint64_t bits = timeline->fitting[word]; bits;)
             timeline->list[timeline->listed++] = qb_bits_pop(&bits, word);
     bool chosen =
@@ -150,10 +153,13 @@ static double sweep_between(qb_sweep_t *sweep, double from, double to,
              sweep->next = qb_tree_next(sweep->next))
             apply(sweep, qb_change_of(sweep->next));
         sweep->attempt.start = time;
-        double until = totals_lack_until(sweep);
-        if (until <= time &&
-            (!timeline->machine->nodes || nodes_will_do(sweep, request, claim)))
-            return time;
+        double until = time;
+        bool is_pool = !timeline->machine->nodes;
+        if (has_totals(sweep, timeline->future_total) && (is_pool || has_nodes(sweep))) {
+            until = totals_lack_until(sweep);
+            if (until == time && (is_pool || choose_nodes(sweep, request, claim)))
+                return time;
+        }
         time = sweep->next ? qb_max(sweep->next->key.rank, until) : INFINITY;
     }
     return INFINITY;

@@ -1,1 +1,4 @@
-bench_programs += {'planner': files('planner.c')}
+bench_programs += {
+  'cluster': files('cluster.c', 'host.c'),
+  'planner': files('planner.c', 'host.c'),
+}
