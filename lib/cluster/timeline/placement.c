@@ -162,7 +162,8 @@ static bool pick(qb_timeline_t *timeline, const qb_attempt_t *attempt)
     uint64_t offered = 0;
     for (size_t i = 0; i < timeline->listed; i++)
         offered += timeline->scratch[timeline->list[i]].pieces;
-    if (offered == demand->pieces && timeline->listed <= attempt->query->max_nodes)
+    if (offered == demand->pieces &&
+        timeline->listed <= attempt->query->max_nodes)
         return true;
     qb_heap_t *heap = &timeline->heap;
     heap->count = 0;

@@ -5,25 +5,54 @@
 #include "cluster/timeline/search.h"
 
 #include "cluster/timeline/placement.h"
+#include "core/array.h"
 #include "core/numeric.h"
 
 #include <string.h>
 
+/* So many steps ahead, a claim is fetched into the cache. */
+#define LOOKAHEAD 8
+
 typedef struct qb_sweep {
     qb_timeline_t *timeline;
     qb_attempt_t attempt;
-    const qb_tree_node_t *next;
+    size_t next;                  /* Among the steps. */
     const qb_checkpoint_t *ahead; /* The first that is not behind. */
     bool counted;                 /* Whether it has looked at nodes yet. */
     /* Of the fitting nodes. A node may have less by now, but never more. */
     uint64_t pieces, nodes;
 } qb_sweep_t;
 
-static void apply(qb_sweep_t *sweep, const qb_change_t *change)
+/* The step that the sweep is at; NULL after the last. */
+static const qb_step_t *next_step(const qb_sweep_t *sweep)
+{
+    qb_steps_t *steps = &sweep->timeline->steps;
+    if (sweep->next + LOOKAHEAD < steps->count) {
+        const qb_claim_t *later = &steps->all[sweep->next + LOOKAHEAD].claim;
+        __builtin_prefetch(later->amounts);
+        __builtin_prefetch(later->nodes);
+        __builtin_prefetch(&later->demand->needs);
+    }
+    if (sweep->next < steps->count)
+        return &steps->all[sweep->next];
+    const qb_change_t *change = qb_change_of(steps->rest);
+    if (!change)
+        return NULL;
+    if (!qb_reserve(steps->all, steps->capacity, steps->count + 1)) {
+        sweep->timeline->failed = true;
+        return NULL;
+    }
+    steps->rest = qb_tree_next(steps->rest);
+    steps->all[steps->count] =
+        (qb_step_t){change->node.key.rank, change->frees, *change->claim};
+    return &steps->all[steps->count++];
+}
+
+static void apply(qb_sweep_t *sweep, const qb_step_t *step)
 {
     qb_timeline_t *timeline = sweep->timeline;
-    const qb_claim_t *claim = change->claim;
-    int64_t sign = change->frees ? 1 : -1;
+    const qb_claim_t *claim = &step->claim;
+    int64_t sign = step->frees ? 1 : -1;
     for (size_t i = 0; i < claim->demand->count; i++)
         timeline->future_total[claim->demand->needs[i].resource] +=
             sign * claim->demand->needs[i].total;
@@ -67,7 +96,8 @@ static double totals_lack_until(qb_sweep_t *sweep)
         sweep->ahead = sweep->ahead->next;
     for (const qb_checkpoint_t *at = sweep->ahead; at; at = at->next)
         if ((attempt->views >> at->view & 1) &&
-            qb_reaches(at, attempt->query, attempt->start) && !has_totals(sweep, at->free))
+            qb_reaches(at, attempt->query, attempt->start) &&
+            !has_totals(sweep, at->free))
             until = at->time;
     return until;
 }
@@ -127,7 +157,8 @@ static bool has_nodes(qb_sweep_t *sweep)
     return has_enough(sweep);
 }
 
-static bool choose_nodes(qb_sweep_t *sweep, const qb_request_t *request, qb_claim_t *claim)
+static bool choose_nodes(qb_sweep_t *sweep, const qb_request_t *request,
+                         qb_claim_t *claim)
 {
     qb_timeline_t *timeline = sweep->timeline;
     for (size_t word = 0; word < timeline->machine->words; word++)
@@ -149,18 +180,20 @@ static double sweep_between(qb_sweep_t *sweep, double from, double to,
     for (uint32_t i = 0; i < timeline->machine->cluster->resource_count; i++)
         timeline->future_total[i] = qb_timeline_free(timeline, i);
     for (double time = from; time < to && !timeline->failed;) {
-        for (; sweep->next && sweep->next->key.rank <= time;
-             sweep->next = qb_tree_next(sweep->next))
-            apply(sweep, qb_change_of(sweep->next));
+        const qb_step_t *step = NULL;
+        for (; (step = next_step(sweep)) && step->time <= time; sweep->next++)
+            apply(sweep, step);
         sweep->attempt.start = time;
         double until = time;
         bool is_pool = !timeline->machine->nodes;
-        if (has_totals(sweep, timeline->future_total) && (is_pool || has_nodes(sweep))) {
+        if (has_totals(sweep, timeline->future_total) &&
+            (is_pool || has_nodes(sweep))) {
             until = totals_lack_until(sweep);
-            if (until == time && (is_pool || choose_nodes(sweep, request, claim)))
+            if (until == time &&
+                (is_pool || choose_nodes(sweep, request, claim)))
                 return time;
         }
-        time = sweep->next ? qb_max(sweep->next->key.rank, until) : INFINITY;
+        time = step ? qb_max(step->time, until) : INFINITY;
     }
     return INFINITY;
 }
@@ -171,6 +204,11 @@ double qb_search_start(qb_timeline_t *timeline, const qb_query_t *query,
 {
     if (timeline->machine->nodes && query->max_nodes < query->demand->min_nodes)
         return INFINITY;
+    qb_steps_t *steps = &timeline->steps;
+    if (!steps->valid || steps->view != terms->view)
+        *steps = (qb_steps_t){
+            steps->all, 0,           steps->capacity,
+            true,       terms->view, timeline->changes[terms->view].first};
     qb_claim_t claim = {.demand = query->demand};
     double from = qb_max(terms->from, nextafter(timeline->now, INFINITY));
     double start = INFINITY;
@@ -180,7 +218,6 @@ double qb_search_start(qb_timeline_t *timeline, const qb_query_t *query,
             .timeline = timeline,
             .attempt = {query, from,
                         1U << terms->view | 1U << QB_AT_RESERVATIONS, true},
-            .next = timeline->changes[terms->view].first,
             .ahead = timeline->checkpoints,
         };
         start = sweep_between(&sweep, from, qb_min(to, terms->horizon), request,

@@ -1,5 +1,6 @@
 #include "cluster/timeline/timeline.h"
 
+#include "core/array.h"
 #include "core/numeric.h"
 
 #include <stdlib.h>
@@ -43,6 +44,7 @@ bool qb_timeline_init(qb_timeline_t *timeline, const qb_machine_t *machine,
 
 void qb_timeline_release(qb_timeline_t *timeline)
 {
+    free(timeline->steps.all);
     free(timeline->free);
     free(timeline->future);
     free(timeline->open);
@@ -112,14 +114,37 @@ static void take_now(qb_timeline_t *timeline, const qb_claim_t *claim,
     }
 }
 
-static void add_change(qb_tree_t *tree, qb_change_t *change,
-                       const qb_claim_t *claim, double time, uint64_t tie,
-                       bool frees)
+static void add_step(qb_steps_t *steps, const qb_change_t *change)
+{
+    double time = change->node.key.rank;
+    size_t place = steps->count;
+    if (steps->rest && qb_tree_precedes(&steps->rest->key, &change->node.key))
+        return;
+    steps->valid = qb_reserve(steps->all, steps->capacity, place + 1);
+    if (!steps->valid)
+        return;
+    for (size_t low = 0; low < place;) {
+        size_t middle = low + (place - low) / 2;
+        if (steps->all[middle].time > time)
+            place = middle;
+        else
+            low = middle + 1;
+    }
+    memmove(steps->all + place + 1, steps->all + place,
+            (steps->count++ - place) * sizeof *steps->all);
+    steps->all[place] = (qb_step_t){time, change->frees, *change->claim};
+}
+
+static void add_change(qb_timeline_t *timeline, size_t view,
+                       qb_change_t *change, const qb_claim_t *claim,
+                       double time, uint64_t tie, bool frees)
 {
     change->claim = claim;
     change->frees = frees;
     change->node.key = (qb_tree_key_t){.rank = time, .tie = tie};
-    qb_tree_insert(tree, &change->node);
+    qb_tree_insert(&timeline->changes[view], &change->node);
+    if (timeline->steps.valid && timeline->steps.view == view)
+        add_step(&timeline->steps, change);
 }
 
 void qb_timeline_hold(qb_timeline_t *timeline, qb_hold_t *hold,
@@ -127,13 +152,14 @@ void qb_timeline_hold(qb_timeline_t *timeline, qb_hold_t *hold,
 {
     take_now(timeline, &hold->claim, 1);
     for (size_t view = 0; view < QB_VIEWS; view++)
-        add_change(&timeline->changes[view], &hold->ends[view], &hold->claim,
-                   ends[view], tie, true);
+        add_change(timeline, view, &hold->ends[view], &hold->claim, ends[view],
+                   tie, true);
 }
 
 void qb_timeline_let_go(qb_timeline_t *timeline, qb_hold_t *hold)
 {
     take_now(timeline, &hold->claim, -1);
+    timeline->steps.valid = false;
     for (size_t view = 0; view < QB_VIEWS; view++)
         qb_tree_remove(&timeline->changes[view], &hold->ends[view].node);
 }
@@ -143,6 +169,7 @@ void qb_timeline_move_end(qb_timeline_t *timeline, qb_hold_t *hold,
 {
     qb_tree_node_t *node = &hold->ends[view].node;
     qb_tree_remove(&timeline->changes[view], node);
+    timeline->steps.valid = false;
     node->key.rank = end;
     qb_tree_insert(&timeline->changes[view], node);
 }
@@ -185,10 +212,10 @@ static void span_time(qb_timeline_t *timeline, qb_booking_t *booking,
                       size_t view, double start, double end)
 {
     if (start > timeline->now)
-        add_change(&timeline->changes[view], &booking->changes[view][0],
-                   &booking->claim, start, timeline->serial++, false);
-    add_change(&timeline->changes[view], &booking->changes[view][1],
-               &booking->claim, end, timeline->serial++, true);
+        add_change(timeline, view, &booking->changes[view][0], &booking->claim,
+                   start, timeline->serial++, false);
+    add_change(timeline, view, &booking->changes[view][1], &booking->claim, end,
+               timeline->serial++, true);
 }
 
 static void enter_reservation(qb_timeline_t *timeline,
@@ -281,6 +308,7 @@ bool qb_timeline_end(qb_timeline_t *timeline)
         qb_claim_release(timeline, &booking->claim);
         qb_slab_give(timeline->slab, booking, sizeof *booking);
     }
+    timeline->steps.valid = false;
     bool failed = timeline->failed;
     timeline->failed = false;
     return !failed;

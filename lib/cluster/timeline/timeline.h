@@ -69,6 +69,21 @@ typedef struct qb_query {
     const uint64_t *avoid;    /* Nodes that it must not take, or NULL. */
 } qb_query_t;
 
+typedef struct qb_step {
+    double time;
+    bool frees;
+    qb_claim_t claim;
+} qb_step_t;
+
+/* The first changes of one view side by side, where searches read them fast. */
+typedef struct qb_steps {
+    qb_step_t *all;
+    size_t count, capacity;
+    bool valid;
+    qb_view_t view;
+    const qb_tree_node_t *rest; /* The first change that is not among them. */
+} qb_steps_t;
+
 /* The state of a search, for each node. */
 typedef struct qb_node_scratch {
     uint64_t copied; /* The search for which its future row holds. */
@@ -88,6 +103,7 @@ typedef struct qb_timeline {
     int64_t open_cpus;     /* Those processors. */
     qb_tree_t changes[QB_VIEWS];
     uint64_t serial;
+    qb_steps_t steps;
 
     qb_booking_t *bookings;
     qb_checkpoint_t *checkpoints; /* In order of time. */

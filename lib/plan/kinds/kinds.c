@@ -30,8 +30,8 @@ const qb_option_t qb_plan_schema[] = {
      "Whether overdue jobs go first. If not, the host's priorities must keep "
      "jobs from starving."},
     {"reservations", QB_OPTION_COUNT, QB_PLAN_SETTING(reservations), 1, 1, 1e5,
-     "Waiting jobs for which room is kept, among those that may use the same "
-     "nodes."},
+     "Waiting jobs for which room is kept. Beyond these, it is kept for the "
+     "first job of each set of nodes."},
     {"backfill-by", QB_OPTION_CHOICE, QB_PLAN_SETTING(backfill_by), 0, 0, 0,
      "What a planner that can use forecasts takes jobs' run times from.",
      views},

@@ -233,8 +233,7 @@ static size_t choose(qb_round_t *round,
     qb_scan_open_lanes(round);
     gather(&search, QB_ORDER_PRIORITY, 2 * QB_PLAN_MAX_CHOSEN / 3);
     gather(&search, QB_ORDER_AGE, QB_PLAN_MAX_CHOSEN);
-    QB_EACH_LANE (planner, lane)
-        lane->closed = lane->reservations >= planner->settings.reservations;
+    qb_backfill_close_lanes(round);
     if (!has_choice(&search))
         return 0;
     qb_timetable_init(&search.table, round);

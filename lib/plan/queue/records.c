@@ -11,6 +11,7 @@
 
 /* Room for a round's bookings in a pool. */
 #define ROUND_BYTES 4096
+#define WINDOW_BYTES 1024
 
 static size_t job_size(size_t entries)
 {
@@ -103,18 +104,28 @@ void qb_record_free_job(qbid_planner_t *planner, qb_plan_job_t *job)
     qb_slab_give(&planner->slab, job, job_size(job->entry_count));
 }
 
+/* A plan for a pool needs no memory of its own. */
+static bool reserve_round(qbid_planner_t *planner, size_t jobs)
+{
+    qb_steps_t *steps = &planner->timeline.steps;
+    size_t proposed = planner->proposals.count;
+    size_t windows = planner->machine.cluster->reservation_count;
+    return qb_table_reserve(&planner->proposals,
+                            jobs > proposed ? jobs - proposed : 0) &&
+           qb_reserve(planner->keys, planner->key_capacity, jobs) &&
+           qb_reserve(steps->all, steps->capacity, jobs + 2 * (windows + 1)) &&
+           qb_run_reserve(planner, jobs) &&
+           qb_slab_reserve(&planner->slab,
+                           ROUND_BYTES + windows * WINDOW_BYTES);
+}
+
 bool qb_record_reserve(qbid_planner_t *planner, size_t dependencies)
 {
     size_t total = planner->jobs.count + 2;
-    size_t proposed = planner->proposals.count;
     return qb_table_reserve(&planner->jobs, 2) &&
            qb_graph_reserve(&planner->graph, dependencies) &&
            qb_fair_share_reserve(&planner->shares) &&
-           qb_table_reserve(&planner->proposals,
-                            total > proposed ? total - proposed : 0) &&
-           qb_reserve(planner->keys, planner->key_capacity, total) &&
-           qb_run_reserve(planner, total) &&
-           qb_slab_reserve(&planner->slab, ROUND_BYTES);
+           (planner->machine.nodes || reserve_round(planner, total));
 }
 
 static void add_to_array(qb_plan_job_t *job)

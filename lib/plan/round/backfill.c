@@ -40,6 +40,14 @@ qb_booking_terms_t qb_backfill_terms(const qb_round_t *round,
     };
 }
 
+void qb_backfill_close_lanes(const qb_round_t *round)
+{
+    if (round->heads >= round->planner->settings.reservations)
+        QB_EACH_LANE (round->planner, lane)
+            if (qb_round_lane(round, lane)->reservations > 0)
+                lane->closed = true;
+}
+
 /* Else smaller jobs under the same limits could take the room for ever. */
 static void keep_limits(const qb_round_t *round, const qb_plan_entry_t *entry,
                         size_t gauges)
@@ -68,7 +76,7 @@ static void reserve(qb_round_t *round, qb_plan_entry_t *entry, bool overdue)
     qb_booking_terms_t terms = qb_backfill_terms(round, entry);
     qb_round_reserve(round, entry, terms);
     qb_plan_lane_t *lane = entry->shape->bin->lane;
-    lane->closed = lane->reservations >= planner->settings.reservations;
+    qb_backfill_close_lanes(round);
     if (!overdue || !is_past_promise(round, qb_plan_eligible(entry->job)))
         return;
     keep_limits(round, entry, entry->owner->gauge_count);

@@ -311,6 +311,7 @@ void qb_round_reserve(qb_round_t *round, qb_plan_entry_t *entry,
     }
     if (!terms.repeats) {
         qb_round_lane(round, entry->shape->bin->lane)->reservations++;
+        round->heads++;
         qb_round_verdict(round, entry->job)->reserved = true;
         round->kept_energy += energy_of(round, entry);
     }

@@ -18,6 +18,7 @@ struct qb_round {
     double kept_energy;    /* For the jobs with reservations. */
     const uint64_t *avoid; /* Nodes that no proposal may take, or NULL. */
     size_t reserved, booked; /* Pending reservations, and those of them made. */
+    size_t heads;            /* Jobs that have any. */
     qb_plan_run_t *proposals, **last;
     size_t count;
     double wake;
