@@ -2,13 +2,18 @@ suites += {
   'plan': [
     'allocation',
     'calls',
+    'cluster',
     'cluster_property',
     'dependencies',
+    'life',
     'limits',
+    'nodes',
     'order',
     'property',
     'rules',
     'satisfaction',
+    'shares',
+    'site',
     'state',
   ],
 }

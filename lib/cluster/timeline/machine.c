@@ -84,6 +84,12 @@ static void find_kinds(qb_machine_t *machine, qb_node_sort_t *sorted)
                                 memory == QB_NONE ? QB_NO_COLUMN
                                                   : machine->column_of[memory]);
     qsort(sorted, machine->nodes, sizeof *sorted, compare_nodes);
+    /* Within a tier, kinds go in the order of their first nodes. */
+    for (size_t first = 0, i = 0; first < machine->nodes; first = i)
+        for (uint64_t kind = sorted[first].kind;
+             i < machine->nodes && sorted[i].kind == kind; i++)
+            sorted[i].kind = sorted[first].node;
+    qsort(sorted, machine->nodes, sizeof *sorted, compare_nodes);
     uint32_t tier = 0;
     for (size_t i = 0; i < machine->nodes; i++) {
         uint32_t node = sorted[i].node;

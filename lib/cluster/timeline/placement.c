@@ -344,7 +344,7 @@ static void take_nodes(qb_timeline_t *timeline, const qb_demand_t *demand,
             cpus ? (uint32_t)qb_max(ceil(cpus[i]), 1) : 1;
         rest--;
     }
-    if (cpus || (is_even(demand) && timeline->listed == demand->pieces))
+    if (cpus)
         return;
     /* Nodes fill up evenly until each is full. */
     for (int64_t before = 0; rest > 0 && rest != before;) {
