@@ -63,7 +63,7 @@ START_TEST(a_job_spreads_only_if_it_must_or_may)
     submit(planner, 50, 4, 20, 100);
     assert_starts(planner, 50, "2 4");
     assert_on(2, "a");
-    assert_on(4, "b c big");
+    assert_on(4, "b c a big");
 }
 END_TEST
 

@@ -170,6 +170,33 @@ static bool choose_nodes(qb_sweep_t *sweep, const qb_request_t *request,
     return chosen;
 }
 
+/*
+ * Bookings only take away, so a job that needs no less than the last one starts
+ * no earlier, and in a pool its search can go on from there. Queues hold long
+ * runs of equal jobs.
+ */
+static double resume(qb_sweep_t *sweep, double from)
+{
+    qb_timeline_t *timeline = sweep->timeline;
+    qb_steps_t *steps = &timeline->steps;
+    const qb_query_t *query = sweep->attempt.query;
+    const qb_query_t *last = &steps->last;
+    bool goes_on = last->demand && !timeline->machine->nodes &&
+                   steps->from == from &&
+                   qb_demand_is_within(last->demand, query->demand) &&
+                   last->lengths[0] <= query->lengths[0] &&
+                   last->lengths[1] <= query->lengths[1];
+    steps->last = *query;
+    steps->from = from;
+    if (goes_on) {
+        sweep->next = steps->applied;
+        return steps->stop;
+    }
+    for (uint32_t i = 0; i < timeline->machine->cluster->resource_count; i++)
+        timeline->future_total[i] = qb_timeline_free(timeline, i);
+    return from;
+}
+
 /* Searches from `from` until before `to`, on the usable nodes. */
 static double sweep_between(qb_sweep_t *sweep, double from, double to,
                             const qb_request_t *request, qb_claim_t *claim)
@@ -177,25 +204,26 @@ static double sweep_between(qb_sweep_t *sweep, double from, double to,
     qb_timeline_t *timeline = sweep->timeline;
     timeline->search++;
     timeline->listed = 0;
-    for (uint32_t i = 0; i < timeline->machine->cluster->resource_count; i++)
-        timeline->future_total[i] = qb_timeline_free(timeline, i);
-    for (double time = from; time < to && !timeline->failed;) {
+    bool is_pool = !timeline->machine->nodes;
+    double time = resume(sweep, from);
+    while (time < to && !timeline->failed) {
         const qb_step_t *step = NULL;
         for (; (step = next_step(sweep)) && step->time <= time; sweep->next++)
             apply(sweep, step);
         sweep->attempt.start = time;
         double until = time;
-        bool is_pool = !timeline->machine->nodes;
         if (has_totals(sweep, timeline->future_total) &&
             (is_pool || has_nodes(sweep))) {
             until = totals_lack_until(sweep);
             if (until == time &&
                 (is_pool || choose_nodes(sweep, request, claim)))
-                return time;
+                break;
         }
         time = step ? qb_max(step->time, until) : INFINITY;
     }
-    return INFINITY;
+    timeline->steps.stop = time;
+    timeline->steps.applied = sweep->next;
+    return time < to && !timeline->failed ? time : INFINITY;
 }
 
 double qb_search_start(qb_timeline_t *timeline, const qb_query_t *query,

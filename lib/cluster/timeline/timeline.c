@@ -151,6 +151,7 @@ void qb_timeline_hold(qb_timeline_t *timeline, qb_hold_t *hold,
                       const double ends[QB_VIEWS], uint64_t tie)
 {
     take_now(timeline, &hold->claim, 1);
+    timeline->steps.last.demand = NULL;
     for (size_t view = 0; view < QB_VIEWS; view++)
         add_change(timeline, view, &hold->ends[view], &hold->claim, ends[view],
                    tie, true);
@@ -338,6 +339,18 @@ void qb_timeline_debit(qb_timeline_t *timeline, const qb_query_t *query,
                     at->free[column] -= claim->amounts[i * width + column];
 }
 
+/* Many bookings may begin together, and one checkpoint does for them all. */
+static bool merge_checkpoint(qb_checkpoint_t *at, const qb_checkpoint_t *model,
+                             const int64_t *free, size_t count)
+{
+    if (!at || at->time != model->time || at->from != model->from ||
+        at->promise != model->promise || at->view != model->view)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        at->free[i] = free[i] < at->free[i] ? free[i] : at->free[i];
+    return true;
+}
+
 void qb_timeline_book(qb_timeline_t *timeline, const qb_query_t *query,
                       const qb_booking_terms_t *terms, double start,
                       qb_claim_t *claim)
@@ -361,8 +374,10 @@ void qb_timeline_book(qb_timeline_t *timeline, const qb_query_t *query,
     qb_checkpoint_t **link = &timeline->checkpoints;
     while (*link && (*link)->time < start)
         link = &(*link)->next;
-    add_checkpoint(timeline, link, &model, timeline->future_total,
-                   machine->cluster->resource_count);
+    size_t resources = machine->cluster->resource_count;
+    if (!merge_checkpoint(*link, &model, timeline->future_total, resources))
+        add_checkpoint(timeline, link, &model, timeline->future_total,
+                       resources);
     for (size_t i = 0; i < claim->count; i++) {
         uint32_t node = claim->nodes[i];
         const int64_t *rows = timeline->scratch[node].copied == timeline->search

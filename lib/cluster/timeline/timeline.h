@@ -82,6 +82,10 @@ typedef struct qb_steps {
     bool valid;
     qb_view_t view;
     const qb_tree_node_t *rest; /* The first change that is not among them. */
+    /* In a pool, where the last search stopped; no demand if that is void. */
+    qb_query_t last;
+    double from, stop;
+    size_t applied;
 } qb_steps_t;
 
 /* The state of a search, for each node. */
