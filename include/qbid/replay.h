@@ -16,6 +16,7 @@
 #include <qbid/profiler.h>
 #include <qbid/sim.h>
 #include <qbid/site.h>
+#include <qbid/steering.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -178,6 +179,20 @@ QBID_API void qbid_replay_free(qbid_replay_t *replay);
 QBID_API qbid_status_t qbid_replay_set_hooks(qbid_replay_t *replay,
                                              const qbid_replay_hooks_t *hooks,
                                              qbid_error_t *err);
+
+/**
+ * Put a steering service beside a "site" planner, before the first step. Its
+ * lifts reach the planner as site factors.
+ *
+ * @param steering It must last for as long as the replay takes steps.
+ * @param interval Seconds between its choices, above 0.
+ * @return QBID_OK or QBID_ERR_INVALID.
+ * @since 1.1
+ */
+QBID_API qbid_status_t qbid_replay_set_steering(qbid_replay_t *replay,
+                                                qbid_steering_t *steering,
+                                                double interval,
+                                                qbid_error_t *err);
 
 /** Give the planner, the profiler and the users a time zone. @since 1.1 */
 QBID_API void qbid_replay_set_time_zone(qbid_replay_t *replay,

@@ -10,6 +10,7 @@ library_sources += files(
   'records.c',
   'run.c',
   'selection.c',
+  'service.c',
   'shares.c',
   'site.c',
   'trust.c',

@@ -1,7 +1,7 @@
 /* A replay's clock: what happens next, and in which order. */
 #include "core/record.h"
 #include "core/schema.h"
-#include "sim/replay/jobs.h"
+#include "sim/replay/service.h"
 
 #include <qbid/random.h>
 
@@ -220,6 +220,7 @@ qbid_status_t qbid_replay_step(qbid_replay_t *replay, qbid_error_t *err)
     QB_TRY(qbid_planner_plan(replay->planner, now, &plan, err));
     for (uint32_t i = 0; i < plan.count; i++)
         QB_TRY(qb_replay_start(replay, (size_t)plan.keys[i], now, err));
+    QB_TRY(qb_replay_steer(replay, now, &plan.wake, err));
     replay->info.next = fmin(next_event(replay), plan.wake);
     return QBID_OK;
 }

@@ -31,6 +31,8 @@ struct qbid_replay {
     uint32_t *nodes;
     size_t node_count, node_capacity;
     qbid_replay_hooks_t hooks;
+    qbid_steering_t *steering; /* NULL if there is none. */
+    double steering_interval, steering_due;
     qbid_job_t *job;
     qbid_forecast_t *forecast;
     qbid_replay_info_t info;

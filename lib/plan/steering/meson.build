@@ -1,0 +1,1 @@
+library_sources += files('choice.c', 'outcomes.c', 'save.c', 'steering.c')

@@ -1,0 +1,2 @@
+suites += {'steering': ['allocation', 'bound', 'choice']}
+suite_helpers += {'steering': files('helpers.c')}
