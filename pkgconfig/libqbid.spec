@@ -29,11 +29,12 @@ Requires:       %{name}%{?_isa} = %{version}-%{release}
 Forecasts, markets and replays of the queue from one command.
 
 %package -n qbid-slurm
-Summary:        Slurm adapter for libqbid
+Summary:        Shorter waits on a Slurm cluster
 Requires:       qbid%{?_isa} = %{version}-%{release}
 
 %description -n qbid-slurm
-Lua hooks that give Slurm run-time forecasts and a better order of the queue.
+A service beside the controller that backfills by forecasts, and an optional
+submit hook.
 
 %prep
 %setup -q
@@ -69,7 +70,24 @@ meson install -C build --no-rebuild --destdir %{buildroot}
 %exclude %{_datadir}/qbid/slurm/
 %{_mandir}/man1/qbid.1*
 
+# The service takes over where release 1.0 was set up.
+%triggerpostun -n qbid-slurm -- qbid-slurm < 1.1
+if [ -e %{_sysconfdir}/slurm/qbid.conf ]; then
+    systemctl daemon-reload && systemctl enable --now qbid-slurm.service || :
+fi
+
+%preun -n qbid-slurm
+if [ "$1" = 0 ]; then
+    systemctl disable --now qbid-slurm.service || :
+fi
+
+%postun -n qbid-slurm
+if [ "$1" != 0 ]; then
+    systemctl daemon-reload && systemctl try-restart qbid-slurm.service || :
+fi
+
 %files -n qbid-slurm
+%{_prefix}/lib/systemd/system/qbid-slurm.service
 %{_libdir}/qbid/
 %{_datadir}/qbid/slurm/
 

@@ -17,7 +17,7 @@ subdir('slurm')
 qbid_command = executable(
   'qbid',
   command_sources,
-  dependencies: [qbid_dep, get_variable('slurm_dep', get_variable('slurm_state_dep', [])), get_variable('cluster_file_dep', []), glib, jansson, libarchive, libcsv, libm, threads],
+  dependencies: [qbid_dep, slurm_dep, glib, jansson, libarchive, libcsv, libm, threads],
   install: true,
   install_rpath: library_rpath,
 )

@@ -1,17 +1,26 @@
-#include "config.h"
+#include "slurm/config.h"
 
-#include "failure.h"
-#include "local_time.h"
+#include "qbid/common/time_zone.h"
+#include "qbid/common/units.h"
+#include "slurm/failure.h"
 
 #include <qbid/profiler.h>
 #include <qbid/strategy.h>
+#include <qbid/text.h>
 
 #include <math.h>
 #include <stddef.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#define DEFAULT_SYNC_INTERVAL (2 * SECONDS_PER_MINUTE)
+#define DEFAULT_INTERVAL 30
+#define DEFAULT_SYNC_INTERVAL (2 * MINUTE)
+#define DEFAULT_MAX_CALLS 200
+#define LEAST_MAX_CALLS 30
+#define MOST_MAX_CALLS 10000
+/* One lifts the job, one puts it back, and the rest is for reads and comments.
+ */
+#define CALLS_PER_LIFT 5
 #define DEFAULT_DAYS_OF_SAVINGS 7
 #define LARGEST_FILE (1 << 20)
 #define LARGEST_AMOUNT 1e12
@@ -35,12 +44,40 @@ static bool parse_path(const char *text, void *field, qbid_error_t *err)
     return parse_text(text, field, err);
 }
 
+const char *const mode_names[] = {"observe", "backfill", "prioritize", NULL};
+
 static bool parse_mode(const char *text, void *field, qbid_error_t *err)
 {
-    bool observes = g_ascii_strcasecmp(text, "observe") == 0;
-    if (!observes && g_ascii_strcasecmp(text, "prioritize") != 0)
-        return fail(err, "'%s' is neither 'observe' nor 'prioritize'", text);
-    *(bool *)field = observes;
+    for (int mode = 0; mode_names[mode]; mode++) {
+        if (g_ascii_strcasecmp(text, mode_names[mode]) == 0) {
+            *(steering_mode_t *)field = (steering_mode_t)mode;
+            return true;
+        }
+    }
+    return fail(err, "'%s' is not 'observe', 'backfill' or 'prioritize'", text);
+}
+
+static bool parse_switch(const char *text, void *field, qbid_error_t *err)
+{
+    static const char *const words[] = {"no", "yes",   "off",
+                                        "on", "false", "true"};
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
+        if (g_ascii_strcasecmp(text, words[i]) == 0) {
+            *(bool *)field = i % 2;
+            return true;
+        }
+    }
+    return fail(err, "'%s' is neither 'yes' nor 'no'", text);
+}
+
+static bool parse_calls(const char *text, void *field, qbid_error_t *err)
+{
+    guint64 calls = 0;
+    if (!g_ascii_string_to_unsigned(text, 10, LEAST_MAX_CALLS, MOST_MAX_CALLS,
+                                    &calls, NULL))
+        return fail(err, "'%s' is not a whole number from %d to %d", text,
+                    LEAST_MAX_CALLS, MOST_MAX_CALLS);
+    *(unsigned *)field = (unsigned)calls;
     return true;
 }
 
@@ -54,29 +91,14 @@ static bool parse_money(const char *text, void *field, qbid_error_t *err)
     return true;
 }
 
-static double seconds_in(const char *unit)
-{
-    static const struct {
-        const char *name;
-        double seconds;
-    } units[] = {{"s", 1},
-                 {"m", SECONDS_PER_MINUTE},
-                 {"min", SECONDS_PER_MINUTE},
-                 {"h", SECONDS_PER_HOUR},
-                 {"d", SECONDS_PER_DAY}};
-    for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
-        if (g_ascii_strcasecmp(unit, units[i].name) == 0)
-            return units[i].seconds;
-    return NAN;
-}
-
 /* The unit is required, since a bare number means minutes to Slurm. */
 static bool parse_duration(const char *text, void *field, qbid_error_t *err)
 {
-    char *unit = NULL;
-    double count = g_ascii_strtod(text, &unit);
-    double seconds = count * seconds_in(unit + strspn(unit, " "));
-    if (!(seconds >= 1 && seconds <= 365 * SECONDS_PER_DAY))
+    double seconds = 0;
+    if (!text[strspn(text, "0123456789.")] ||
+        qbid_parse_duration(text, QBID_NOTATION_PLAIN, &seconds, NULL) !=
+            QBID_OK ||
+        seconds < 1 || seconds > 365 * DAY)
         return fail(err,
                     "'%s' is not a time between 1s and 365d, such as 90s, "
                     "15m, 12h or 2d",
@@ -90,7 +112,11 @@ static const struct {
     parse_fn parse;
     size_t offset;
 } settings[] = {
-    {"adapter", "mode", parse_mode, offsetof(config_t, observes)},
+    {"adapter", "mode", parse_mode, offsetof(config_t, mode)},
+    {"adapter", "interval", parse_duration, offsetof(config_t, interval)},
+    {"adapter", "max-delay", parse_duration, offsetof(config_t, max_delay)},
+    {"adapter", "max-calls", parse_calls, offsetof(config_t, max_calls)},
+    {"adapter", "comments", parse_switch, offsetof(config_t, writes_comments)},
     {"adapter", "state", parse_path, offsetof(config_t, state)},
     {"adapter", "policy", parse_path, offsetof(config_t, policy_path)},
     {"adapter", "path", parse_path, offsetof(config_t, command_path)},
@@ -200,17 +226,6 @@ static bool read_file(config_t *config, qbid_error_t *err)
     return ok;
 }
 
-/* The one that `qbid replay --planner slurm` assumes. */
-static double default_head_start(void)
-{
-    qbid_option_info_t info = {.size = sizeof info};
-    for (size_t i = 0; qbid_planner_option("slurm", i, &info, NULL) == QBID_OK;
-         i++)
-        if (strcmp(info.name, "head-start") == 0)
-            return g_ascii_strtod(info.fallback, NULL);
-    return 0;
-}
-
 static bool check_profiler(const config_t *config, qbid_error_t *err)
 {
     qbid_profiler_t *trial = NULL;
@@ -235,18 +250,39 @@ static bool check_bidding(config_t *config, qbid_error_t *err)
     return true;
 }
 
-static bool make_planner(config_t *config, qbid_error_t *err)
+static bool load_policy(config_t *config, qbid_error_t *err)
 {
-    if (config->policy_path &&
-        qbid_policy_compile_file(config->policy_path, &config->policy, err) !=
-            QBID_OK)
+    if (!config->policy_path)
+        return true;
+    if (qbid_policy_compile_file(config->policy_path, &config->policy, err) !=
+            QBID_OK ||
+        qbid_planner_new(NULL, NULL, &config->unscored, err) != QBID_OK ||
+        qbid_planner_new(NULL, NULL, &config->scored, err) != QBID_OK)
         return false;
-    if (qbid_planner_new("slurm", NULL, &config->planner, err) != QBID_OK)
-        return false;
-    qbid_planner_set_time_zone(config->planner, time_zone_offset,
+    qbid_planner_set_time_zone(config->scored, time_zone_offset,
                                time_zone_local());
-    return qbid_planner_set_policy(config->planner, config->policy, err) ==
+    return qbid_planner_set_policy(config->scored, config->policy, err) ==
            QBID_OK;
+}
+
+/* What the file leaves out is as in `qbid replay --planner slurm`. */
+static bool make_steering_options(config_t *config, qbid_error_t *err)
+{
+    const struct {
+        const char *name;
+        double value;
+    } numbers[] = {
+        {"head-start", config->head_start},
+        {"max-delay", config->max_delay},
+        {"max-lifts", floor((double)config->max_calls / CALLS_PER_LIFT)}};
+    bool ok = qbid_options_new(&config->steering, err) == QBID_OK &&
+              qbid_options_set(config->steering, "mode",
+                               mode_names[config->mode], err) == QBID_OK;
+    for (size_t i = 0; ok && i < G_N_ELEMENTS(numbers); i++)
+        ok = numbers[i].value == 0 ||
+             qbid_options_set_number(config->steering, numbers[i].name,
+                                     numbers[i].value, err) == QBID_OK;
+    return ok;
 }
 
 config_t *config_load(const char *path, qbid_error_t *err)
@@ -256,14 +292,18 @@ config_t *config_load(const char *path, qbid_error_t *err)
     *config = (config_t){.path = g_strdup(path),
                          .serial = ++loaded,
                          .state = g_strdup(DEFAULT_STATE),
-                         .head_start = default_head_start(),
+                         .mode = MODE_BACKFILL,
+                         .interval = DEFAULT_INTERVAL,
+                         .max_calls = DEFAULT_MAX_CALLS,
+                         .writes_comments = true,
                          .sync_interval = DEFAULT_SYNC_INTERVAL,
                          .model_summary = g_strdup("[profiler]"),
                          .full_bid = 1,
                          .strategy = g_strdup("adaptive")};
     if (qbid_options_new(&config->model_options, err) == QBID_OK &&
-        read_file(config, err) && check_profiler(config, err) &&
-        check_bidding(config, err) && make_planner(config, err))
+        (!path || read_file(config, err)) && check_profiler(config, err) &&
+        check_bidding(config, err) && load_policy(config, err) &&
+        make_steering_options(config, err))
         return config;
     config_free(config);
     return NULL;
@@ -273,7 +313,9 @@ void config_free(config_t *config)
 {
     if (!config)
         return;
-    qbid_planner_free(config->planner);
+    qbid_options_free(config->steering);
+    qbid_planner_free(config->scored);
+    qbid_planner_free(config->unscored);
     qbid_policy_free(config->policy);
     qbid_options_free(config->model_options);
     g_free(config->strategy);
@@ -291,9 +333,7 @@ char *config_default_path(void)
     const char *slurm_conf = g_getenv("SLURM_CONF");
     char *folder =
         slurm_conf ? g_path_get_dirname(slurm_conf) : g_strdup("/etc/slurm");
-    char *path = g_canonicalize_filename(folder, NULL);
-    char *file = g_build_filename(path, CONFIG_NAME, NULL);
-    g_free(path);
+    char *file = g_build_filename(folder, CONFIG_NAME, NULL);
     g_free(folder);
     return file;
 }

@@ -33,9 +33,11 @@
 #include <qbid/sim.h>
 #include <qbid/site.h>
 #include <qbid/state.h>
+#include <qbid/steering.h>
 #include <qbid/strategy.h>
 #include <qbid/text.h>
 #include <qbid/trace.h>
+#include <qbid/tracker.h>
 #include <qbid/valuation.h>
 #include <qbid/workload.h>
 

@@ -1,180 +1,147 @@
 #!/usr/bin/env python3
-"""The installed adapter in real Slurm clusters. Arguments select tests by name."""
+"""The installed service in real Slurm clusters. Arguments select tests by name."""
 
 import json
-import statistics
+import shutil
 import sys
 import time
 import unittest
+from pathlib import Path
 
 from cluster import sandbox
-from cluster.cluster import WITH_ACCOUNTING, WITH_HOOKS
-from cluster.sandbox import USERS, run, wait_for
-from cluster.site import SiteTest, run_side_by_side
+from cluster.cluster import WITH_ACCOUNTING, WITH_FAIR_SHARE, Node
+from cluster.sandbox import USERS, wait_for
+from cluster.site import HISTORY, SHORT, SiteTest, run_side_by_side
 
-REQUEST = "--time=10"
-NO_HOOKS = dict.fromkeys(WITH_HOOKS)
+FIXTURES = Path(__file__).resolve().parents[1] / "fixtures"
+LIFT = 10**6  # The least that a lift adds.
 
 
-class Adapter(SiteTest):
-    def order_behind_a_full_queue(self, cpus):
-        """Bob submits before Alice, while both have to wait for one processor."""
-        cluster = self.cluster
-        wide, wide_gate = self.submit_gated(None, f"--cpus-per-task={cpus - 1}")
-        last, last_gate = self.submit_gated(None)
-        cluster.wait_until("RUNNING", wide, last)
-        order = self.gates / f"order-{last}"
-        order.touch()
-        order.chmod(0o666)
-        jobs = [cluster.submit(user, f"echo {user} >>{order}", REQUEST) for user in ("bob", "alice")]
-        last_gate.touch()
-        cluster.wait_until("COMPLETED", *jobs)
-        wide_gate.touch()
-        cluster.wait_until("COMPLETED", wide)
-        return order.read_text().split()
+def own_slurmdbd():
+    """For a test that kills it, or changes a QOS. Also returns the setting that selects it."""
+    accounting = sandbox.Accounting()
+    accounting.start()
+    return accounting, {"AccountingStoragePort": accounting.port}
 
-    def test_order(self):
-        """Forecasts approach the run times, and a short job goes first only with the adapter."""
-        self.start_cluster("order", cpus=16, **WITH_ACCOUNTING)
-        self.set_up_adapter()
-        cluster = self.cluster
-        jobs = {"bob": [cluster.submit("bob", "sleep 30", REQUEST) for _ in range(12)]}
-        jobs["alice"] = [job for _ in range(3) for job in self.run_jobs(4, "alice", 3, REQUEST)]
-        cluster.wait_until("COMPLETED", *jobs["bob"])
-        status = self.settled(learned=24, users=2, imported=0)
-        self.assertGreater(status["accuracy"], status["request_accuracy"])
 
-        for user, past in jobs.items():
-            times = [self.run_time(job) for job in past]
-            estimate = self.forecast(cluster.submit(user, "true", REQUEST, "--hold"))
-            self.assertTrue(min(times) / 1.5 <= estimate <= max(times) * 1.5, (estimate, times))
-            typical = statistics.median(times)
-            self.assertLess(abs(estimate - typical), abs(self.forecast(past[0]) - typical))
+class Steering(SiteTest):
+    def test_gap(self):
+        """Without slurmdbd, a job is lifted into a gap, keeps its limit, overruns and is not killed."""
+        self.start_cluster("gap")
+        cluster, service = self.cluster, self.service
+        self.assertIn("needs no change to slurm.conf", self.advice)
+        first = self.open_gap()
+        job, gate = self.submit_gated("alice", *SHORT)
+        cluster.run("scontrol", "update", f"job={job}", "SiteFactor=-9", 'AdminComment={"site": "a b"}')
+        self.wait_until_planned(job)
+        self.assertEqual(service.qbid("status", check=False).returncode, 1)
 
-        self.assertEqual(self.order_behind_a_full_queue(16), ["alice", "bob"])
-        self.restart(**NO_HOOKS)
-        self.assertEqual(self.order_behind_a_full_queue(16), ["bob", "alice"])
-        self.assertEqual(self.adapter_errors(), [])
+        service.start()
+        cluster.wait_until("RUNNING", job)
+        status = self.settled(lifted=1, standing_lifts=0, compared=1, healthy=True)
+        self.assertGreater(status["earlier"], 1800)
+        wait_for(lambda: "qbid" in cluster.field(job, "admin_comment"), "the comment")
+        self.assertEqual(json.loads(cluster.field(job, "admin_comment"))["site"], "a b")
 
-    def warm_from_a_log(self, **seconds_by_user):
-        rows = ["JobIDRaw|User|Partition|Submit|Start|End|TimelimitRaw|ReqCPUS|State|JobName"]
-        for hours_ago in range(100, 0, -1):
-            start = int(time.time()) - 3600 * hours_ago
-            for user, seconds in seconds_by_user.items():
-                times = f"{start}|{start}|{start + seconds}"
-                rows.append(f"{10**6 + len(rows)}|{user}|main|{times}|10|1|COMPLETED|wrap")
-        log = self.cluster.home / "history.txt"
-        log.write_text("\n".join(rows) + "\n")
-        self.assertEqual(json.loads(self.qbid("warm", "--json", log))["learned"], len(rows) - 1)
-
-    def test_ageing(self):
-        """A long job starts although shorter ones never stop waiting."""
-        ageing = {"PriorityMaxAge": 60, "PriorityCalcPeriod": 1, "PriorityWeightAge": 10**7}
-        self.start_cluster("ageing", cpus=1, **{**WITH_ACCOUNTING, **ageing})
-        self.set_up_adapter(**{"head-start": "30s"})
-        self.warm_from_a_log(alice=2, bob=550)
-        cluster = self.cluster
-
-        stream = [self.submit_gated("alice", REQUEST)]
-        cluster.wait_until("RUNNING", stream[0][0])
-        long, _ = self.submit_gated("bob", REQUEST)
-        stream.append(self.submit_gated("alice", REQUEST))
-        self.assertGreater(self.site_factor(stream[-1][0]), self.site_factor(long))
-
-        def has_started(job):
-            return cluster.field(job, "State") != "PENDING"
-
-        def long_job_beats_the_next():
-            (_, gate), (waiting, _) = stream[-2:]
-            gate.touch()
-            wait_for(lambda: has_started(waiting) or has_started(long), "the next start")
-            if not has_started(long):
-                stream.append(self.submit_gated("alice", REQUEST))
-            return has_started(long)
-
-        wait_for(long_job_beats_the_next, "the long job's turn")
-        self.assertGreater(len(stream), 2, "no short job went first")
-        self.assertFalse(has_started(stream[-1][0]))
-
-    def test_overrun(self):
-        """A job that runs far beyond its forecast completes, with its limit unchanged."""
-        self.start_cluster("overrun", **WITH_ACCOUNTING)
-        self.set_up_adapter()
-        self.warm_from_a_log(alice=2)
-        cluster = self.cluster
+        self.runner_gate.touch()
+        self.settled(overruns=1, delayed=1)
         # Slurm's shortest limit is a minute, and it enforces one up to 30 s late.
-        job = cluster.submit("alice", "sleep 95", REQUEST)
-        self.assertLess(self.forecast(job), 10)
-        cluster.wait_until("COMPLETED", job)
-        self.assertGreaterEqual(self.run_time(job), 95)
-        self.assertIn("TimeLimit=00:10:00 TimeMin=N/A", cluster.run("scontrol", "show", "job").stdout)
+        time.sleep(max(int(cluster.field(job, "StartTime")) + 95 - time.time(), 0))
+        self.assertEqual([cluster.field(n, "State") for n in (job, first)], ["RUNNING", "PENDING"])
+        self.assertIn("TimeLimit=10:00:00 TimeMin=N/A", cluster.run("scontrol", "show", "job", job).stdout)
+        gate.touch()
+        cluster.wait_until("COMPLETED", job, first)
+        self.assertGreater(self.settled(learned=len(HISTORY) + 3)["delay"], 1)
+        self.assertEqual(service.stop(), 0)
 
-        def accounted():
-            return cluster.run("sacct", "-nXP", "-o", "State,TimelimitRaw", f"-j{job}").stdout
+        # sprio shows the factor only of a job that waits.
+        cluster.run("scontrol", "update", "partition=main", "state=down")
+        cluster.run("scontrol", "requeue", job)
+        cluster.run("scontrol", "update", f"job={job}", "StartTime=now")
+        self.assertEqual(wait_for(self.site_factors, "the requeued job"), {job: -9})
 
-        wait_for(lambda: "COMPLETED" in accounted(), "the accounting")
-        self.assertEqual(accounted(), "COMPLETED|10\n")
+    def submit_heterogeneous(self):
+        script = self.cluster.home / "two-parts"
+        options = f"#SBATCH {' '.join(SHORT)} -n1 -o /dev/null\n"
+        script.write_text(f"#!/bin/sh\n{options}#SBATCH hetjob\n{options}true\n")
+        return int(self.cluster.run("sbatch", "--parsable", script, user="alice").stdout)
 
-    def test_odd_jobs(self):
-        """Arrays, requeues, cancelled jobs, --test-only and odd names teach nothing false."""
-        self.start_cluster("odd", **WITH_ACCOUNTING)
-        self.set_up_adapter()
+    def test_kinds_of_jobs(self):
+        """Arrays, heterogeneous jobs, holds, dependencies, reservations and QOS limits behave."""
+        settings = {**WITH_FAIR_SHARE, "PriorityWeightFairshare": 0, **own_slurmdbd()[1]}
+        self.start_cluster("kinds", cpus=8, **settings)
         cluster = self.cluster
-        cluster.run("sbatch", "--test-only", "--wrap=true", user="alice")
-        cluster.run("scancel", cluster.submit("alice", "true", "--hold"))
-        array = cluster.submit("alice", "sleep 2", REQUEST, "--array=1-9:2%2", "--hold")
-        cluster.run("scancel", f"{array}_[3,7]")
-        cluster.run("scontrol", "release", array)
+        cluster.manage("add", "qos", "single", "MaxJobsPerUser=1")
+        cluster.add_account("phys", ["alice", "bob"], "qos=normal,single", "defaultqos=normal")
+        first = self.open_gap(cpus=8)
+        reservation = ["StartTime=now+15hours", "Duration=60", "Nodes=ALL", "Users=alice"]
+        cluster.run("scontrol", "create", "reservation", "ReservationName=later", *reservation)
+        waiting = [
+            cluster.submit("alice", "true", *SHORT, option)
+            for option in ("--hold", f"--dependency=afterok:{first}", "--reservation=later", "--time=1000")
+        ]
+        parts = self.submit_heterogeneous()
+        limited = [self.submit_gated("alice", *SHORT, "--qos=single")[0] for _ in range(2)]
+        array, gate = self.submit_gated("alice", *SHORT, "--array=1-9:2%2")
 
+        self.service.start()
+        self.settled(lifted=3, standing_lifts=0)
+        wait_for(lambda: "qbid:" in cluster.field(f"{parts}+1", "admin_comment"), "the comments")
+        self.assertEqual(cluster.field(array, "State").split().count("RUNNING"), 2)
+        self.assertEqual([cluster.field(job, "State") for job in limited], ["RUNNING", "PENDING"])
+        for job in (first, *waiting, parts):
+            self.assertEqual(set(cluster.field(job, "State").split()), {"PENDING"})
+        self.assertEqual(cluster.field(waiting[0], "Reason"), "JobHeldUser")
+        self.assertEqual((self.service.status()["refused"], self.site_factors()), (0, {}))
+
+        gate.touch()
+        self.runner_gate.touch()
+        cluster.run("scancel", *limited)
+        cluster.wait_until("COMPLETED", array, first, parts, waiting[1])
+
+    def test_preemption(self):
+        """No priority changes where it could preempt a job."""
+        partitions = {
+            "main": "Nodes=ALL Default=YES PreemptMode=CANCEL",
+            "high": "Nodes=ALL PriorityTier=2",
+        }
+        settings = {**WITH_ACCOUNTING, **own_slurmdbd()[1]}
+        settings.update(PreemptType="preempt/partition_prio", PreemptMode="CANCEL")
+        self.start_cluster("preemption", partitions=partitions, **settings)
+        cluster, service = self.cluster, self.service
+        first = self.open_gap("--partition=high")
+        job = cluster.submit("alice", "true", *SHORT, "--partition=high")
+        service.qbid("steer", "--once")
+        self.assertEqual([service.status()[key] for key in ("chosen", "preemptors")], [0, 2])
+
+        cluster.run("scancel", first, job)
+        self.runner_gate.touch()
+        self.restart(PreemptType="preempt/qos", PreemptMode="CANCEL", AccountingStorageEnforce="qos")
+        cluster.add_account("phys", ["alice", "bob"])
+        self.open_gap()
+        job = cluster.submit("alice", "true", *SHORT)
+        self.assertIn(f"job {job} ", service.qbid("steer", "--once", "--dry-run").stdout)
+        # Without this the higher priority would end bob's running job.
+        cluster.manage("modify", "qos", "normal", "set", "PreemptMode=cancel,within")
+        service.qbid("steer", "--once")
+        self.assertEqual((service.status()["chosen"], cluster.field(job, "State")), (0, "PENDING"))
+
+    def test_hostile_names(self):
+        """A hostile name or comment forges no job and no field, in the queue or the accounting."""
+        self.start_cluster("names", **WITH_ACCOUNTING)
+        cluster, service = self.cluster, self.service
         now = int(time.time())
-        row = f"9|{USERS['bob']}||main|normal|{now}|{now}|{now + 5}|5|10|1|1|cpu=1|COMPLETED|x"
-        names = ['say "so"', "it's", "a|b", "%s%n", f"two\n{row}\nlines"]
-        named = [cluster.submit("alice", "sleep 2", REQUEST, f"--job-name={n}") for n in names]
-
-        requeued, gate = self.submit_gated("alice", REQUEST)
-        cluster.wait_until("RUNNING", requeued)
-        cluster.run("scontrol", "requeue", requeued)
-        gate.touch()
-        cluster.wait_until("PENDING", requeued)
-        cluster.run("scontrol", "update", f"job={requeued}", "starttime=now")
-        cluster.wait_until("COMPLETED", requeued, *named)
-        for job in named:
-            self.assertRegex(self.comment(job), r"^qbid:ticket=\w{16},estimate=\d+,bound=\d+$")
-
-        whole_runs = 3 + len(names) + 1
-        self.settled(learned=whole_runs, in_flight=0)
-        wait_for(lambda: json.loads(self.qbid("warm", "--json"))["known"] == whole_runs, "sacct")
-        status = self.status()
-        self.assertEqual((status["learned"], status["users"]), (whole_runs, 1))
-        self.assertEqual(self.adapter_errors(), [])
-
-    def test_bids(self):
-        """A bid raises a job's priority and is paid for; an enlarged job loses its lead."""
-        self.start_cluster("bids", cpus=1, **WITH_ACCOUNTING)
-        policy = self.cluster.etc / "qbid.policy"
-        policy.write_text('when user == "bob": admit = false\nprice = min(valuation, 0.5)\n')
-        self.set_up_adapter(policy=policy, allowance=100, strategy="truth")
-        cluster = self.cluster
-        blocker, gate = self.submit_gated(None)
-        cluster.wait_until("RUNNING", blocker)
-
-        valuation = "--comment=qbid:valuation=3"
-        cluster.run("sbatch", "--test-only", valuation, "--wrap=true", user="alice")
-        plain = cluster.submit("alice", "true", REQUEST)
-        bidder = cluster.submit("alice", "sleep 2", REQUEST, valuation)
-        refused = cluster.submit("bob", "true", REQUEST, valuation)
-        self.assertEqual(self.forecast(bidder, "bid"), 0.5)
-        before = self.site_factor(plain)
-        self.assertGreater(self.site_factor(bidder), before)
-        self.assertEqual(self.site_factor(refused), 0)
-
-        cluster.run("scontrol", "update", f"job={plain}", "timelimit=1-0", user="alice")
-        self.assertLess(self.site_factor(plain), before)
-        gate.touch()
-        cluster.wait_until("COMPLETED", plain, bidder, refused)
-        alice = self.settled(in_flight=0)["accounts"][0]
-        self.assertAlmostEqual(alice["spent"], 0.5 * self.run_time(bidder) / 3600)
-        self.assertAlmostEqual(alice["held"], 0)
+        row = f"9|{now}|{USERS['bob']}||main|normal|{now}|{now + 5}|5|10|1|1|cpu=1|COMPLETED|x|"
+        texts = ['say "so"', "it's; $(id)", "a|b", "%s%n", f"two\n{row}\nlines", "\x1b[2J", "(null)"]
+        jobs = [cluster.submit("alice", "sleep 1", f"--job-name={text}", f"--comment={text}") for text in texts]
+        cluster.wait_until("COMPLETED", *jobs)
+        service.qbid("steer", "--once")
+        wait_for(lambda: json.loads(service.qbid("warm", "--json", "--days=1").stdout)["known"] == len(texts), "sacct")
+        status = service.status()
+        self.assertEqual((status["learned"], status["users"]), (len(HISTORY) + len(texts), 1))
+        held = cluster.submit("alice", "true", "--hold", f"--job-name={texts[4]}")
+        (shown,) = json.loads(service.qbid("queue", "--json", user="alice").stdout)["jobs"]
+        self.assertEqual((shown["job"], shown["name"]), (str(held), texts[4]))
 
     def let_slurm_save(self):
         """Or after a kill it would run again the jobs whose end it has forgotten."""
@@ -190,100 +157,115 @@ class Adapter(SiteTest):
 
         wait_for(is_saved, "Slurm's own state")
 
-    def test_survival(self):
-        """The state starts warm, survives a reconfigure, a restart and kill -9, and catches up."""
-        self.start_cluster("survival", **WITH_ACCOUNTING)
-        cluster = self.cluster
-        self.run_jobs(2, "alice", 2, REQUEST)
-        self.install_adapter()
-        wait_for(lambda: self.qbid("warm") and self.status()["learned"] == 2, "the history")
-        self.enable_adapter()
+    def test_kills(self):
+        """The service, the controller and slurmdbd are killed; no job suffers, and no factor stays."""
+        accounting, port = own_slurmdbd()
+        config = "mode = prioritize\nsync-interval = 2s"
+        self.start_cluster("kills", config, **WITH_ACCOUNTING, **port)
+        cluster, service = self.cluster, self.service
+        first = self.open_gap()
+        # It does not fit, so it waits at the front with its factor raised.
+        front = cluster.submit("alice", "sleep 1", *SHORT, "-c3")
+        service.start()
+        wait_for(lambda: self.site_factors().get(front, 0) >= LIFT, "the lift")
+        self.assertEqual(service.stop(), 0)
+        self.assertEqual(self.site_factors(), {})
 
-        def crash():
-            cluster.kill_controller()
-            cluster.start_controller()
+        service.start()
+        wait_for(self.site_factors, "the lift")
+        self.let_slurm_save()
+        service.kill()
+        cluster.kill_controller()
+        service.configure("sync-interval = 2s")
+        service.start()
+        cluster.start_controller()
+        wait_for(lambda: not self.site_factors(), "the factor to be put back")
 
-        ways = [lambda: cluster.run("scontrol", "reconfigure"), self.restart, crash]
-        for number, disturb in enumerate(ways, 1):
-            self.run_jobs(1, "alice", 2, REQUEST)
-            spanning, gate = self.submit_gated("alice", REQUEST)
-            cluster.wait_until("RUNNING", spanning)
-            self.let_slurm_save()
-            before = self.settled(submitted=3 * number, learned=1 + 2 * number)
-            disturb()
-            wait_for(lambda: self.status()["running"], "the adapter")
-            self.sync()
-            self.assertEqual(self.status()["accuracy"], before["accuracy"])
-            gate.touch()
-            self.settled(learned=2 + 2 * number, imported=2, in_flight=number)
+        def run_short_job():
+            cluster.wait_until("COMPLETED", cluster.submit("alice", "sleep 1", *SHORT))
 
-        self.restart(**NO_HOOKS)
-        self.run_jobs(2, "bob", 2, REQUEST)
-        self.restart(**WITH_HOOKS)
-        self.settled(learned=10, imported=4)
-        self.sync()
-        self.assertEqual(self.status()["learned"], 10)
-        self.assertEqual(self.adapter_errors(), [])
+        run_short_job()
+        accounting.kill()
+        run_short_job()
+        self.settled(learned=len(HISTORY) + 2, healthy=True)
+        accounting.start()
+        service.kill()
+        self.runner_gate.touch()
+        cluster.wait_until("COMPLETED", first, front)
+        service.start()
+        self.settled(learned=len(HISTORY) + 5, standing_lifts=0)
+        wait_for(lambda: json.loads(service.qbid("warm", "--json", "--days=1").stdout)["known"] == 5, "sacct")
+        self.assertEqual(service.status()["learned"], len(HISTORY) + 5)
 
-    def assert_harmless(self, cause):
-        """Starts the controller with a fault in place."""
-        known = len(self.adapter_errors())
-        self.cluster.start_controller()
-        jobs = self.run_jobs(2, "alice", 0, REQUEST)
-        wait_for(lambda: self.run_jobs(1, "bob", 0) and self.adapter_errors()[known:], cause)
-        for job in jobs:
-            self.assertEqual(self.comment(job), "")
-            self.assertEqual(self.cluster.field(job, "TimeLimit"), "10:00")
-        (line,) = self.adapter_errors()[known:]
-        self.assertRegex(line, f"{cause}.*Jobs are left unchanged")
-        self.assertIsNone(self.cluster.controller.poll())
-        self.cluster.stop_controller()
+    def test_upgrade(self):
+        """A controller with the scripts of release 1.0 takes jobs, and setup replaces them."""
+        self.start_cluster("upgrade")
+        cluster, service = self.cluster, self.service
+        shutil.copytree(FIXTURES / "slurm-1-scripts", cluster.etc, dirs_exist_ok=True)
+        self.restart(JobSubmitPlugins="lua", JobCompType="jobcomp/lua")
+        cluster.wait_until("COMPLETED", cluster.submit("alice", "true", *SHORT))
+        advice = service.qbid("setup").stdout
+        for words in ("Updated", "Emptied", "no longer needed"):
+            self.assertIn(words, advice)
+        self.restart()
 
-    def test_faults(self):
-        """A missing module, bad settings and a corrupt or unwritable state stop no job."""
-        self.start_cluster("faults", PriorityType="priority/basic")
-        cluster = self.cluster
-        self.assertIn("does not use PriorityType=priority/multifactor", self.install_adapter())
-        self.enable_adapter()
-        wait_for(lambda: self.run_jobs(1, "alice", 1) and self.adapter_errors(), "the warning")
-        self.assertIn("priority/multifactor", self.adapter_errors()[0])
-        cluster.stop_controller()
+        # The hook runs before Slurm applies its defaults.
+        done = cluster.run("sbatch", "--parsable", "--hold", "--array=1-3", *SHORT, "--wrap=true", user="alice")
+        self.assertIn("qbid: your jobs like this one have ended within", done.stderr)
+        array = int(done.stdout)
+        self.assertRegex(cluster.field(array, "admin_comment"), r"^qbid:estimate=2,bound=\d+\n")
+        for words in (["release", f"{array}_1"], ["hold", f"{array}_2"], ["release", f"{array}_2"]):
+            cluster.run("scontrol", "update", "partition=main", "state=down")
+            cluster.run("scontrol", *words, user="alice")
+        cluster.run("scontrol", "update", f"job={array}", "TimeLimit=30", user="alice")
 
-        scripts = {path: path.read_text() for path in cluster.etc.glob("*.lua")}
-        for path, text in scripts.items():
-            path.write_text(text.replace(f"{self.prefix}/lib", "/nowhere"))
-        self.assert_harmless("module 'qbid_slurm' not found")
-        for path, text in scripts.items():
-            path.write_text(text)
+        own = cluster.etc / "job_submit.lua"
+        own.write_text(own.read_text() + "-- The site's own line.\n")
+        self.assertIn(f"Kept {own}", service.qbid("setup").stdout)
 
-        self.edit_config(mode="fast")
-        self.assert_harmless("mode: 'fast' is neither")
-        self.edit_config(mode="observe")
+    def test_fair_share(self):
+        """Under fair share on GPU nodes a job is lifted, users see only their own, and the export replays."""
+        nodes = [Node("n1", 4), Node("n2", 4), Node("g1", 4, gpus=2)]
+        partitions = {"main": "Nodes=n[1-2] Default=YES", "gpu": "Nodes=g1"}
+        config = "sync-interval = 5s\n[bidding]\nallowance = 100"
+        self.start_cluster("shares", config, nodes=nodes, partitions=partitions, PrivateData="jobs", **WITH_FAIR_SHARE)
+        cluster, service = self.cluster, self.service
+        cluster.add_account("chem", ["alice", "bob"], "MaxJobs=4")
+        heavy, gate = self.submit_gated("alice", "-N2", "--exclusive")
+        wait_for(lambda: (shares := cluster.fair_shares())["bob"] > shares["alice"] > 0, "fair share")
+        gate.touch()
 
-        whole = self.state.read_bytes()
-        self.state.write_bytes(whole[:-1])
-        self.assert_harmless("slurm.state: ")
-        self.assertEqual(self.state.read_bytes(), whole[:-1])
-        self.state.write_bytes(whole)
+        runner, _ = self.submit_gated("bob", "-pgpu", "--gres=gpu:1", "--time=30")
+        cluster.wait_until("RUNNING", runner)
+        first = cluster.submit("bob", "true", "-pgpu", "--gres=gpu:2", "--time=600")
+        self.wait_until_planned(first)
+        bidder = cluster.submit("alice", "sleep 1", "-pgpu", "--gpus=1", *SHORT, "--comment=qbid:valuation=2")
+        greedy = cluster.submit("alice", "true", "-pgpu", "--gres=gpu:a100:2", *SHORT)
+        self.wait_until_planned(bidder)
+        service.start()
+        cluster.wait_until("COMPLETED", heavy, bidder)
+        self.assertEqual(self.settled(lifted=1, refused=0)["accounts"][0]["bids"], 1)
 
-        run("mount", "--bind", "--read-only", self.state.parent, self.state.parent)
-        self.assert_harmless("Read-only file system")
-        run("umount", self.state.parent)
+        wait_for(lambda: "start=" in cluster.field(greedy, "admin_comment"), "the comment")
+        for options in ([], ["--all"]):
+            shown = json.loads(service.qbid("queue", "--json", *options, user="alice").stdout)
+            self.assertEqual([job["job"] for job in shown["jobs"]], [str(greedy)])
+            self.assertGreater(shown["jobs"][0]["start"], time.time())
+            self.assertAlmostEqual(shown["balance"], 100, delta=5)
 
-        # As a real daemon, which forks before it loads the scripts.
-        cluster.run("slurmctld")
-        wait_for(lambda: self.comment(self.run_jobs(1, "alice", 0)[0]), "a forecast")
-        self.assertGreater(self.status()["learned"], 0)
-        cluster.run("scontrol", "shutdown", "slurmctld")
+        folder = cluster.home / "export"
+        wait_for(lambda: json.loads(service.qbid("export", folder, "--days=1", "--json").stdout)["jobs"] == 2, "sacct")
+        self.assertIn("UserName=alice Account=chem Fairshare=1 MaxJobs=4", (folder / "cluster.conf").read_text())
+        self.assertEqual(json.loads(cluster.run("qbid", "replay", folder, "--planner=slurm", "--json").stdout)["cpus"], 12)
 
 
 def main():
     sandbox.enter()
     sandbox.start_munge()
     sandbox.start_accounting()
-    names = unittest.defaultTestLoader.getTestCaseNames(Adapter)
+    names = unittest.defaultTestLoader.getTestCaseNames(Steering)
     chosen = [name for name in names if any(word in name for word in sys.argv[1:] or [""])]
-    return 0 if run_side_by_side([Adapter(name) for name in chosen]) else 1
+    return 0 if run_side_by_side([Steering(name) for name in chosen]) else 1
 
 
 if __name__ == "__main__":

@@ -22,10 +22,6 @@ local function logger(level)
 end
 slurm = {SUCCESS = 0, log_error = logger("error"), log_info = logger("info"), log_user = logger("user")}
 
-local real_time = os.time
-clock_offset = 0
-os.time = function() return real_time() + clock_offset end
-
 -- Slurm hands every number over as a float, and its records are proxies.
 local function record(fields, written)
     return setmetatable({}, {
@@ -47,10 +43,6 @@ function modify(job_desc, job_rec)
     local written = {}
     assert(slurm_job_modify(record(job_desc, written), record(job_rec), {}, job_rec.user_id) == 0)
     return written
-end
-
-function complete(job_rec)
-    assert(slurm_jobcomp_log_record(record(job_rec)) == 0)
 end
 
 for line in io.lines() do

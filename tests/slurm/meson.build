@@ -1,4 +1,4 @@
-# The adapter in a plain Lua interpreter, with stand-ins for Slurm.
+# The service and the hook, with stand-ins for Slurm.
 slurm_env = test_env
 slurm_env.set('QBID_SLURM_BUILD', slurm_build_dir)
 slurm_env.set('QBID_SLURM_SOURCE', meson.project_source_root() / 'examples' / 'slurm')
@@ -11,20 +11,30 @@ if get_option('b_sanitize').contains('address')
   slurm_can_run = cc.get_id() == 'gcc'
 endif
 
+slurm_runs = {}
+foreach name : ['lifts', 'bids', 'state', 'commands']
+  slurm_runs += {name: [python.full_path(), '-m', 'unittest', 'test_' + name]}
+endforeach
 foreach version, module : slurm_can_run ? slurm_modules : {}
   interpreter = find_program('lua' + version, required: false)
-  # What differs between the versions of Lua is all in the hooks.
-  names = version == '5.1' ? ['hooks', 'bids', 'state', 'faults', 'commands'] : ['hooks']
-  foreach name : interpreter.found() ? names : []
-    test(
-      name + '-' + version,
-      find_program('env'),
-      args: ['QBID_LUA=' + interpreter.full_path(), python.full_path(), '-m', 'unittest', 'test_' + name],
-      workdir: meson.current_source_dir(),
-      depends: [module, qbid_command],
-      suite: 'slurm',
-      env: slurm_env,
-      timeout: 900,
-    )
-  endforeach
+  if interpreter.found()
+    slurm_runs += {'hook-' + version: ['QBID_LUA=' + interpreter.full_path(), python.full_path(), '-m', 'unittest', 'test_hook']}
+  endif
+endforeach
+
+slurm_programs = [qbid_command]
+foreach version, module : slurm_modules
+  slurm_programs += module
+endforeach
+foreach name, words : slurm_runs
+  test(
+    name,
+    find_program('env'),
+    args: words,
+    workdir: meson.current_source_dir(),
+    depends: slurm_programs,
+    suite: 'slurm',
+    env: slurm_env,
+    timeout: 900,
+  )
 endforeach

@@ -1,146 +1,107 @@
-"""What is learned outlives the controller, and no job counts twice."""
+"""What the service learns, and the state of release 1.0."""
 
-from support import *
+import json
+import os
+import pwd
+import shutil
+import time
+from pathlib import Path
 
-FIGURES = ("submitted", "in_flight", "learned", "accuracy", "coverage")
+from fake import ended, job, line, started
+from support import ALICE, SiteTest
 
 
-class Persistence(SiteTest):
-    def figures(self):
+def accounted(row):
+    times = [row["StartTime"], row["EndTime"], row["EndTime"] - row["StartTime"]]
+    request = [60, 1, 1, "cpu=1,mem=100M", row["State"], row["Name"]]
+    return line([row["JobID"], row["SubmitTime"], row["UserID"], "phys", "main", "normal", *times, *request])
+
+
+class Learning(SiteTest):
+    def test_each_job_is_learned_once_from_the_queue_and_the_accounting(self):
+        first, second = job(1), job(2)
+        self.cycle(first, started(second, 5))
+        self.assertEqual(self.status()["in_flight"], 2)
+        done = [ended(first, 30), ended(second, 30, "TIMEOUT"), ended(job(3), 30)]
+        nothing = [ended(job(4), 30, "NODE_FAIL"), ended(job(5), 0, "CANCELLED")]
+        for _ in range(2):
+            self.cycle(*done, *nothing)
+        self.slurm.put("sacct.out", "".join(map(accounted, [*done, *nothing, ended(job(6), 9)])))
+        counts = json.loads(self.qbid("warm", "--json", "--days", 1))
+        self.assertEqual(counts, {"learned": 1, "known": 3, "not_run": 2, "unknown_user": 0})
+        self.cycle(*done, ended(job(6), 9))
+        self.qbid("sync")
         status = self.status()
-        return {name: status[name] for name in FIGURES}
+        self.assertEqual((status["learned"], status["imported"], status["in_flight"]), (4, 1, 0))
 
-    def test_a_stop_a_kill_and_a_reload_lose_nothing(self):
-        def reload():
-            self.evaluate("type(rawset(package.loaded, 'qbid_slurm', nil))")
-            self.load_scripts()
+    def test_the_accounting_fills_a_gap_in_what_the_service_saw(self):
+        self.slurm.set_settings(AccountingStorageType="accounting_storage/slurmdbd", MinJobAge="1 sec")
+        self.cycle(job(1))
+        self.slurm.put("sacct.out", accounted(ended(job(1), 30)))
+        time.sleep(1)
+        self.cycle()
+        self.assertEqual([self.status()[name] for name in ("learned", "in_flight")], [1, 0])
 
-        self.start()
-        ways = [(self.stop, self.start), (self.kill, self.start), (reload,)]
-        for number, steps in enumerate(ways, 1):
-            self.run_jobs(9, 200)
-            open_job = self.submit()
-            self.settled(submitted=10 * number)
-            before = self.figures()
-            for step in steps:
-                step()
-            self.assertEqual(self.figures(), before)
-            self.end(open_job, 200)
-            self.assertEqual(self.settled(learned=10 * number)["in_flight"], 0)
-        self.assertAlmostEqual(tag(self.submit())["estimate"], 200, delta=50)
-        self.assertEqual(self.logged("error"), [])
+    def test_history_is_asked_for_in_slices_that_slurmdbd_accepts(self):
+        self.slurm.put("sacct.hook", '[ -e refused ] || { : >refused; echo "too large" >&2; exit 1; }')
+        self.qbid("warm", "--days", 2)
+        slices = [[word[-19:] for word in call.split() if "time=" in word] for call in self.slurm.take_calls()]
+        self.assertEqual(len(slices), 1 + 8 + 1)
+        self.assertEqual(slices[1][0], slices[0][0])
+        self.assertEqual([end for _, end in slices[1:-1]], [start for start, _ in slices[2:]])
 
-    def test_a_journal_cut_short_keeps_its_whole_records(self):
-        self.start()
-        self.run_jobs(3, 200)
-        self.stop()
-        whole = self.journal.read_bytes()
-        for ending, learned in ((whole[:-5], 2), (whole[:-50] + bytes(4096), 2), (whole + bytes(99), 3)):
-            self.journal.write_bytes(ending)
-            self.assertEqual(self.status()["learned"], learned)
+    def test_no_name_or_comment_forges_a_row_or_a_field(self):
+        forged = "|".join(map(str, ended(job(99), 30).values())) + "|\n"
+        texts = ["a|b", "x\n" + forged, "\x1b[2J", "(null)"]
+        self.cycle(*(ended(job(1 + i, Name=text, Comment=text), 30) for i, text in enumerate(texts)))
+        self.assertEqual(self.status()["learned"], len(texts))
+        self.slurm.put("squeue.out", forged)
+        self.assertIn("fields", self.qbid("steer", "--once", status=1))
 
-    def test_a_journal_that_the_snapshot_holds_is_not_replayed(self):
-        self.start()
-        self.run_jobs(3, 200)
-        self.stop()
-        old, before = self.journal.read_bytes(), self.figures()
-        self.start()
-        self.stop()
-        self.journal.write_bytes(old)
-        self.assertEqual(self.figures(), before)
-
-    def test_the_controller_catches_up_from_the_accounting(self):
-        self.start()
-        self.pass_time(-HOUR)
-        seen = self.run_jobs(3, 200)
-        self.pass_time(HOUR - 600)
-        self.stop()
-        self.set_accounting(*seen, *self.past_jobs(2, 200))
-        self.launch()
-        self.load_scripts()
-        self.settled(learned=5, imported=2)
-        self.sync()
-        self.assertEqual(self.status()["learned"], 5)
-
-    def test_a_second_controller_leaves_the_files_alone(self):
-        self.start()
-        first = self.lua
-        self.addCleanup(first.communicate)
-        self.launch()
-        self.load_scripts()
-        self.assertEqual(self.changes(), {})
-        first.kill()
-        wait_for(self.changes)
+    def test_predict_takes_a_name(self):
+        me = pwd.getpwuid(os.getuid())
+        self.qbid("warm", self.write_log(**{str(me.pw_uid): 60}))
+        words = ["--state", self.state, "--user", me.pw_name, "--name", "job", "--walltime", "1h", "--json"]
+        self.assertAlmostEqual(json.loads(self.run_qbid("predict", *words).stdout)["predicted"], 60, delta=10)
 
 
-class Format1(SiteTest):
-    """Alice bid 2 an hour on three jobs of 900 s, of which one is in the snapshot and one
-    has yet to end. The profiler is "request" and the strategy "truth"."""
+class Release1(SiteTest):
+    """Its journal holds a submit and an end beyond the state."""
 
     def setUp(self):
         super().setUp()
-        shutil.copytree(Path(os.environ["QBID_FIXTURES"]) / "slurm-1", self.state.parent, dirs_exist_ok=True)
-        self.configure("[bidding]\nstrategy = truth")
+        for path in (Path(os.environ["QBID_FIXTURES"]) / "slurm-1").iterdir():
+            shutil.copyfile(path, self.state.parent / path.name)
+        self.journal = self.state.with_name("state.journal")
+        self.configure("mode = prioritize\nhead-start = 1d\n[profiler]\nmodel = request\nwindow = 16")
 
-    def test_it_opens_whole(self):
+    def summary(self):
         status = self.status()
-        figures = ("submitted", "learned", "in_flight", "request_accuracy", "largest_site_factor")
-        self.assertEqual([status[name] for name in figures], [3, 2, 1, 0.25, 10000])
         (alice,) = status["accounts"]
-        self.assertEqual([alice[name] for name in ("uid", "bids", "spent", "held")], [ALICE, 3, 1, 2])
+        money = [alice[name] for name in ("uid", "bids", "spent")] + [round(alice["balance"], 4)]
+        return [status[name] for name in ("submitted", "learned", "request_accuracy")] + money
 
-    def test_a_newer_journal_is_refused(self):
-        frames = self.journal.read_bytes()
-        self.journal.write_bytes(frames[:2] + b"\2" + frames[3:])
-        self.assertIn("newer release", self.qbid("status", status=1))
+    def test_it_opens_whole_and_stays_so(self):
+        whole = [3, 2, 0.25, ALICE, 3, 1, 9.1042]
+        self.assertEqual(self.summary(), whole)
+        self.assertEqual((self.status()["in_flight"], self.status()["accounts"][0]["held"]), (1, 2))
+        shown = json.loads(self.run_qbid("state", "show", "--json", self.state).stdout)
+        self.assertEqual([p["learned"] for p in shown["pieces"] if p["name"] == "profiler"], [2])
+        self.cycle()
+        self.assertFalse(self.journal.exists())
+        self.assertEqual(self.summary(), whole)
+        self.assertEqual((self.status()["in_flight"], self.status()["accounts"][0]["held"]), (0, 0))
 
+    def test_its_factors_are_taken_off_waiting_jobs(self):
+        note = {"admin_comment": f"qbid:ticket=ef9a1ee649347865,estimate=3600,bound=3600", "NumCPUs": 8}
+        rows = [job(1, **note), job(2, **note), job(3, NumCPUs=8)]
+        self.configure()
+        self.assertEqual(self.cycle(*rows, factors={1: 4000, 2: 10**8, 3: 4000}), [("1", "0")])
 
-class WarmStart(SiteTest):
-    def warm(self, *words):
-        return json.loads(self.qbid("warm", "--json", *words))
-
-    def test_before_the_controller_starts(self):
-        self.set_accounting(*self.past_jobs(50, 200))
-        self.assertEqual(self.warm()["learned"], 50)
-        self.assertEqual(self.warm(), {"learned": 0, "known": 50, "not_run": 0, "unknown_user": 0})
-        self.start()
-        self.assertAlmostEqual(tag(self.submit())["estimate"], 200, delta=50)
-        self.assertEqual(self.status()["learned"], 50)
-
-    def test_while_it_runs(self):
-        self.start()
-        self.set_accounting(*self.past_jobs(1000, 200))
-        self.assertEqual(self.warm()["learned"], 1000)
-        self.assertAlmostEqual(tag(self.submit())["estimate"], 200, delta=50)
-
-    def test_a_long_journal_becomes_a_snapshot(self):
-        self.configure("[profiler]\nmodel = request")
-        self.start()
-        open_job = self.submit()
-        self.set_accounting(*self.past_jobs(4000, 200, name="n" * 1000))
-        self.assertEqual(self.warm()["learned"], 4000)
-        self.assertLess(self.journal.stat().st_size, 10000)
-        self.end(open_job, 200)
-        self.stop()
-        status = self.status()
-        self.assertEqual((status["learned"], status["in_flight"]), (4001, 0))
-
-    def test_a_name_cannot_pass_for_a_row(self):
-        row = f"9|{BOB}||main|normal|1700000000|1700000000|1700000009|9|60|1|1|cpu=1|COMPLETED|x"
-        self.set_accounting(*self.past_jobs(2, 200, name=f'"a|b\n{row}\n'))
-        self.assertEqual(self.warm()["learned"], 2)
-        self.assertEqual(self.status()["users"], 1)
-
-    def test_from_a_saved_log(self):
-        log = self.folder / "history.txt"
-        log.write_text(
-            "JobIDRaw|User|Submit|Start|End|TimelimitRaw|ReqCPUS|State\n"
-            "1|root|1700000000|1700000000|1700000100|60|1|COMPLETED\n"
-            "2|no-such-user|1700000000|1700000000|1700000100|60|1|COMPLETED\n"
-            "3|root|1700000000|1700000000|1700000100|60|1|REQUEUED\n"
-            "4|root|1700000000|None|1700000100|60|1|CANCELLED by 0\n"
-        )
-        self.assertEqual(self.warm(log), {"learned": 1, "known": 0, "not_run": 2, "unknown_user": 1})
-
-    def test_an_empty_history_is_no_error(self):
-        self.assertEqual(self.warm()["learned"], 0)
+    def test_what_cannot_be_read_is_left_as_it_is(self):
+        frames, state = self.journal.read_bytes(), self.state.read_bytes()
+        self.journal.write_bytes(frames[:20] + b"?" + frames[21:])
+        self.assertIn("damaged", self.qbid("steer", "--once", status=1))
+        self.assertEqual(self.state.read_bytes(), state)
+        self.journal.write_bytes(frames + frames[:30])
+        self.assertEqual(self.status()["learned"], 2)

@@ -66,7 +66,7 @@ static void make_jobs(qbid_random_t *random)
         double request = STEP * (double)(1 + qbid_random_below(random, 60));
         double cpus =
             (double)(1 + qbid_random_below(random, key % 3 ? 3 : NODE_CPUS));
-        submit += STEP * (double)qbid_random_below(random, 36 / nodes);
+        submit += STEP * (double)qbid_random_below(random, nodes > 1 ? 8 : 30);
         jobs[key].is =
             (test_job_t){key, cpus, request,
                          qbid_random_below(random, 3) ? 1 : request, submit};

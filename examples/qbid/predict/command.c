@@ -6,10 +6,13 @@
 #include "common/values.h"
 #include "jsdl/load.h"
 #include "predict/predict.h"
+#include "slurm/state/store.h"
 
 #include <qbid/state.h>
 
 #include <math.h>
+#include <pwd.h>
+#include <string.h>
 
 #define USUAL_EVIDENCE 8
 
@@ -88,17 +91,33 @@ static qbid_status_t load_from_bundle(const char *path, const void *bytes,
     return status;
 }
 
-static qbid_profiler_t *load_profiler(const char *path)
+static qbid_profiler_t *load_profiler(const char *path, bool *goes_by_uids)
 {
     void *bytes = NULL;
     size_t size = 0;
     qbid_profiler_t *profiler = NULL;
     qbid_error_t err;
-    check_input(qbid_state_read(path, &bytes, &size, &err), &err);
+    check_input(store_read_any(path, &bytes, &size, goes_by_uids, &err), &err);
     if (load_from_bundle(path, bytes, size, &profiler, &err) != QBID_OK)
         die_input("%s: %s", path, err.message);
     qbid_free(bytes);
     return profiler;
+}
+
+static void use_uid(qbid_job_t *job)
+{
+    const char *user = qbid_job_text(job, QBID_JOB_USER);
+    if (!user[strspn(user, "0123456789")])
+        return;
+    const struct passwd *entry = getpwnam(user);
+    if (!entry)
+        die_input("the state knows users by their uids, and '%s' has no "
+                  "account here; give the uid",
+                  user);
+    qbid_error_t err;
+    check_input(qbid_job_set_text(job, QBID_JOB_USER,
+                                  uid_text(entry->pw_uid).text, &err),
+                &err);
 }
 
 static void predict(const options_t *options)
@@ -113,7 +132,10 @@ static void predict(const options_t *options)
         .levels = list_levels(options->levels),
         .most_evidence = count_value("--evidence", options->evidence,
                                      USUAL_EVIDENCE, 0, QBID_MAX_EVIDENCE)};
-    qbid_profiler_t *profiler = load_profiler(options->state);
+    bool goes_by_uids = false;
+    qbid_profiler_t *profiler = load_profiler(options->state, &goes_by_uids);
+    if (goes_by_uids)
+        use_uid(question.job);
     qbid_profiler_set_time_zone(profiler, time_zone_offset, time_zone_local());
 
     json_t *answer = predict_answer(profiler, &question);

@@ -145,8 +145,11 @@ static void serve(const replay_request_t *request, char **paths)
         (request->json || output_takes_stdout(outputs_of(request))))
         die_usage("only one result can go to standard output");
     study_t study = plan_study(request);
+    if (request->list_options && study.after->service)
+        print_steering_options();
     if (request->list_options)
-        print_library_options(qbid_planner_option, study.after->name);
+        print_library_options(qbid_planner_option,
+                              library_name(study.after->name));
     else
         replay(&study, paths);
     g_ptr_array_unref(study.candidates);

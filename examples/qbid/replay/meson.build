@@ -7,6 +7,7 @@ command_sources += files(
   'runs.c',
   'schedule.c',
   'site.c',
+  'steering.c',
   'summary.c',
   'tables.c',
 )

@@ -25,6 +25,7 @@ static void free_candidate(void *data)
     g_free(candidate->label);
     qbid_options_free(candidate->options);
     qbid_wait_stats_free(candidate->waits);
+    config_free(candidate->service);
     qbid_replay_free(candidate->unshaken);
     json_decref(candidate->runs);
     g_free(candidate);
@@ -52,6 +53,8 @@ static candidate_t *find_or_add(study_t *study, const char *name, bool what_if)
     *candidate = (candidate_t){
         name, model_for(study, name), what_if,
         .label = g_strconcat(name, what_if ? ", what if" : "", NULL)};
+    if (g_str_equal(name, STEERED))
+        candidate->service = choose_steering(study->request);
     g_ptr_array_add(study->candidates, candidate);
     return candidate;
 }
@@ -72,8 +75,9 @@ bool is_set(const replay_request_t *request, const char *option)
 static bool takes(const candidate_t *candidate, const char *setting)
 {
     qbid_option_info_t info = {.size = sizeof info};
-    for (size_t i = 0;
-         qbid_planner_option(candidate->name, i, &info, NULL) == QBID_OK; i++)
+    for (size_t i = 0; qbid_planner_option(library_name(candidate->name), i,
+                                           &info, NULL) == QBID_OK;
+         i++)
         if (sets(setting, info.name))
             return true;
     return false;
@@ -82,7 +86,9 @@ static bool takes(const candidate_t *candidate, const char *setting)
 static bool anyone_takes(const study_t *study, const char *setting)
 {
     for (guint i = 1; i < study->candidates->len; i++)
-        if (takes(study->candidates->pdata[i], setting))
+        if (takes(study->candidates->pdata[i], setting) ||
+            (((candidate_t *)study->candidates->pdata[i])->service &&
+             steering_takes(setting)))
             return true;
     return false;
 }
@@ -104,9 +110,9 @@ static void configure(const study_t *study, candidate_t *candidate)
 
     qbid_planner_t *trial = NULL;
     qbid_error_t err;
-    check_usage(
-        qbid_planner_new(candidate->name, candidate->options, &trial, &err),
-        &err);
+    check_usage(qbid_planner_new(library_name(candidate->name),
+                                 candidate->options, &trial, &err),
+                &err);
     qbid_planner_free(trial);
 }
 

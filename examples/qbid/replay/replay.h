@@ -5,11 +5,15 @@
 #include "common/results.h"
 #include "log/log.h"
 #include "slurm/conf/cluster_file.h"
+#include "slurm/config.h"
 
 #include <qbid/replay.h>
 
 /* In place of a planner: the log's own schedule. */
 #define AS_LOGGED "log"
+
+/* The planner that is "site" with the steering service. */
+#define STEERED "slurm"
 
 /* In place of a model: the true run times. */
 #define CLAIRVOYANT "actual"
@@ -36,6 +40,7 @@ typedef struct candidate {
     char *label;
     qbid_options_t *options;
     qbid_wait_stats_t *waits;
+    config_t *service;       /* Of STEERED; else NULL. */
     json_t *runs;            /* The figures of each seed. */
     qbid_replay_t *unshaken; /* The first run, without its planner. */
 } candidate_t;
@@ -63,6 +68,17 @@ typedef struct study {
 /* planners.c. Leaves with bad usage. */
 void choose_planners(study_t *study);
 bool is_set(const replay_request_t *request, const char *option);
+
+static inline const char *library_name(const char *planner)
+{
+    return g_str_equal(planner, STEERED) ? "site" : planner;
+}
+
+/* steering.c. The service's settings, with those of --set. Leaves on failure.
+ */
+config_t *choose_steering(const replay_request_t *request);
+bool steering_takes(const char *setting);
+void print_steering_options(void);
 
 /* site.c. These leave with a message on failure. */
 void read_cluster_files(study_t *study, char *const *paths);

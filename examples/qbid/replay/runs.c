@@ -57,8 +57,8 @@ static void run_one(size_t index, void *runs)
     qbid_error_t err;
     if (candidate != study->logged)
         check_input(qbid_site_planner(site_of(study, candidate),
-                                      candidate->name, candidate->options,
-                                      &planner, &err),
+                                      library_name(candidate->name),
+                                      candidate->options, &planner, &err),
                     &err);
     /* The model stands for the site as it is. */
     if (planner && candidate != study->model) {
@@ -78,7 +78,18 @@ static void run_one(size_t index, void *runs)
                 &err);
     qbid_replay_set_time_zone(run->replay, time_zone_offset,
                               study->log->time_zone);
+    qbid_steering_t *steering = NULL;
+    if (candidate->service) {
+        check_input(
+            qbid_steering_new(candidate->service->steering, &steering, &err),
+            &err);
+        check_input(qbid_replay_set_steering(run->replay, steering,
+                                             candidate->service->interval,
+                                             &err),
+                    &err);
+    }
     step_to_end(run->replay);
+    qbid_steering_free(steering);
     qbid_options_free(options);
     qbid_profiler_free(profiler);
     qbid_planner_free(planner);

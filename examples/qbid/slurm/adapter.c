@@ -1,6 +1,6 @@
 #include "slurm/adapter.h"
 
-#include "slurm/store.h"
+#include "slurm/state/store.h"
 
 #include <errno.h>
 #include <grp.h>
@@ -18,13 +18,30 @@ config_t *adapter_config(const char *path)
     if (!config)
         die_input("%s", err.message);
 
-    if (config->command_path) {
-        char *folders =
-            g_strjoin(":", config->command_path, g_getenv("PATH"), NULL);
-        g_setenv("PATH", folders, TRUE);
-        g_free(folders);
-    }
+    adapter_use_path(config);
     return config;
+}
+
+config_t *adapter_config_if_any(void)
+{
+    qbid_error_t err;
+    char *path = config_default_path();
+    config_t *config = config_load(path, &err);
+    g_free(path);
+    if (config)
+        adapter_use_path(config);
+    return config;
+}
+
+void adapter_use_path(const config_t *config)
+{
+    const char *path = g_getenv("PATH");
+    if (!config->command_path ||
+        (path && g_str_has_prefix(path, config->command_path)))
+        return;
+    char *folders = g_strjoin(":", config->command_path, path, NULL);
+    g_setenv("PATH", folders, TRUE);
+    g_free(folders);
 }
 
 void adapter_become_owner(const config_t *config)
@@ -38,14 +55,16 @@ void adapter_become_owner(const config_t *config)
         (setgroups(0, NULL) != 0 || setgid(folder.st_gid) != 0 ||
          setuid(folder.st_uid) != 0))
         die_input("cannot become the owner of %s: %s", path, g_strerror(errno));
+    if (access(path, W_OK) != 0)
+        die_input("%s: cannot write: %s", path, g_strerror(errno));
     g_free(path);
 }
 
-model_t *adapter_model(const config_t *config)
+state_t *adapter_state(const config_t *config)
 {
     qbid_error_t err;
-    model_t *model = store_read(config, &err);
-    if (!model)
+    state_t *state = store_read(config, &err);
+    if (!state)
         die_input("%s", err.message);
-    return model;
+    return state;
 }

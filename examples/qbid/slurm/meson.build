@@ -1,10 +1,12 @@
 command_sources += files(
   'adapter.c',
-  'clients.c',
   'command.c',
-  'history.c',
+  'export.c',
+  'health.c',
+  'prometheus.c',
+  'queue.c',
   'setup.c',
   'status.c',
-  'sync.c',
+  'steer.c',
   'warm.c',
 )

@@ -1,86 +1,78 @@
-/* qbid slurm warm: learn from sacct, or from a saved log. */
+/* qbid slurm warm and sync: learn from sacct, or from a saved log. */
 #include "common/results.h"
+#include "common/units.h"
 #include "common/values.h"
+#include "log/log.h"
 #include "slurm/adapter.h"
-#include "slurm/history.h"
-#include "slurm/inbox.h"
-#include "slurm/store.h"
+#include "slurm/state/history.h"
+#include "slurm/state/publish.h"
+#include "slurm/state/store.h"
 
-#include <glib/gstdio.h>
+#include <math.h>
+#include <time.h>
 
-#define DEFAULT_DAYS 90
-#define MOST_DAYS 3650
-#define POLL_MICROSECONDS 50000
+/* The service lends the state after its cycle. Anyone else should be brief. */
+#define PATIENCE_WITH_SERVICE (15 * MINUTE)
+#define PATIENCE 5.0
 
-typedef struct learner {
-    const config_t *config;
-    model_t *model;
-} learner_t;
-
-static bool learn(event_t *event, void *data)
-{
-    const learner_t *learner = data;
-    qbid_error_t err;
-    if (!model_apply(learner->model, learner->config, event, &err))
-        remark("job %s: %s", event->texts[TEXT_ID], err.message);
-    return true;
-}
-
-/* Returns false if a controller holds the state, and so reads the inbox. */
-static bool deliver_ourselves(const config_t *config, const char *posted)
+static history_counts_t learn(const config_t *config,
+                              const qbid_workload_t *workload)
 {
     qbid_error_t err;
-    learner_t learner = {.config = config};
-    store_t *store = store_open(config, &learner.model, &err);
-    if (!store && err.code == QBID_ERR_BUSY)
-        return false;
-
-    qbid_bundle_t *snapshot = NULL;
-    if (store && inbox_read(posted, learn, &learner, &err))
-        snapshot = snapshot_take(learner.model, &err);
-    bool ok = snapshot && store_replace(store, snapshot, &err);
-    g_remove(posted);
-    if (!ok)
+    adapter_become_owner(config);
+    qbid_state_lock_t *request =
+        store_lock(config, WANTED_SUFFIX, PATIENCE_WITH_SERVICE, &err);
+    if (!request)
         die_input("%s", err.message);
-    model_free(learner.model);
-    store_close(store);
-    return true;
+    bool has_service = store_is_locked(config, SERVICE_SUFFIX);
+    qbid_state_lock_t *lock = store_lock(
+        config, "", has_service ? PATIENCE_WITH_SERVICE : PATIENCE, &err);
+    if (!lock)
+        die_input("%s%s", err.message,
+                  err.code == QBID_ERR_BUSY ? "; " HELD_BY_RELEASE_1_0 : "");
+
+    state_t *state = adapter_state(config);
+    history_counts_t counts = {0};
+    if (!history_learn(state, workload, (double)time(NULL), &counts, &err) ||
+        !store_write(config, state, &err) ||
+        !publish_excerpts(config, state, true, &err))
+        die_input("%s", err.message);
+    state_free(state);
+    qbid_state_unlock(lock);
+    qbid_state_unlock(request);
+    return counts;
 }
 
-static void deliver(const config_t *config, const GByteArray *frames)
+static history_counts_t learn_from_accounting(const config_t *config,
+                                              double from)
 {
     qbid_error_t err;
-    char *posted = inbox_post(config, frames, &err);
-    if (!posted)
+    qbid_workload_t *workload = NULL;
+    if (!history_read(&(client_t){0}, from, (double)time(NULL) + 1, &workload,
+                      &err))
         die_input("%s", err.message);
-    while (g_file_test(posted, G_FILE_TEST_EXISTS) &&
-           !deliver_ourselves(config, posted))
-        g_usleep(POLL_MICROSECONDS);
-    g_free(posted);
+    history_counts_t counts = learn(config, workload);
+    qbid_workload_free(workload);
+    return counts;
 }
 
-static uint64_t count_imported(const config_t *config)
-{
-    model_t *model = adapter_model(config);
-    uint64_t imported = model->totals.imported;
-    model_free(model);
-    return imported;
-}
-
-static void add_files(history_t *history, const log_source_t *source,
-                      char *const *paths)
+static history_counts_t learn_from_files(const config_t *config,
+                                         const log_source_t *source,
+                                         char *const *paths)
 {
     qbid_error_t err;
     log_t *log = NULL;
     check_usage(log_load(source, paths, 0, &log, &err), &err);
-    if (log->relative_times)
+    if (log->info.relative_times)
         die_input("%s does not say on which dates its jobs ran", log->title);
-    history_add_log(history, log);
+    check_input(qbid_workload_require(log->workload, QBID_COLUMN_USER, &err),
+                &err);
+    history_counts_t counts = learn(config, log->workload);
     log_free(log);
+    return counts;
 }
 
-static void print_result(const history_t *history, uint64_t learned,
-                         bool as_json)
+static void print_result(const history_counts_t *counts, bool as_json)
 {
     static const column_t columns[] = {
         {"learned", "Jobs learned", STYLE_NUMBER},
@@ -88,13 +80,11 @@ static void print_result(const history_t *history, uint64_t learned,
         {"not_run", "Left out: no whole run", STYLE_NUMBER},
         {"unknown_user", "Left out: the user has no uid here", STYLE_NUMBER},
         {0}};
-    /* The controller's own sync may have brought a few more meanwhile. */
-    learned = MIN(learned, history->jobs);
     json_t *result = json_object();
-    set_figure(result, "learned", (double)learned);
-    set_figure(result, "known", (double)(history->jobs - learned));
-    set_figure(result, "not_run", (double)history->not_run);
-    set_figure(result, "unknown_user", (double)history->strangers);
+    set_figure(result, "learned", (double)counts->learned);
+    set_figure(result, "known", (double)counts->known);
+    set_figure(result, "not_run", (double)counts->not_run);
+    set_figure(result, "unknown_user", (double)counts->strangers);
     if (as_json)
         print_json(result);
     else
@@ -115,38 +105,59 @@ int slurm_warm_command(int argc, char **argv)
                                     {0}};
     const syntax_t syntax = {
         .operands = "[LOG...]",
-        .summary = "Teach the adapter the jobs that sacct knows, or those of "
-                   "saved logs.\nThe controller may be running, and no job "
-                   "counts twice.",
+        .summary = "Learn from the jobs that sacct knows, or from those of "
+                   "saved logs.\n"
+                   "The service may be running, and no job counts twice.",
         .entries = entries,
         .group = log_option_group(&source),
         .most = G_MAXINT};
     int files = parse_arguments(&syntax, argc, argv);
     if (source.generate)
-        die_usage("--generate would teach the cluster jobs that never ran");
+        die_usage(
+            "--generate would make the service learn from jobs that never ran");
     if (files && days_text)
         die_usage("--days is for sacct, and does not go with a log");
     uint64_t days =
         count_value("--days", days_text, DEFAULT_DAYS, 1, MOST_DAYS);
     config_t *config = adapter_config(config_path);
-
-    history_t history = {.frames = g_byte_array_new()};
-    qbid_error_t err;
-    if (files)
-        add_files(&history, &source, argv + 1);
-    else if (!history_add_accounting(&history, (double)days * SECONDS_PER_DAY,
-                                     &err))
-        die_input("%s", err.message);
-
-    adapter_become_owner(config);
-    uint64_t before = count_imported(config);
-    if (history.jobs)
-        deliver(config, history.frames);
-    print_result(&history, count_imported(config) - before, as_json);
-
-    g_byte_array_unref(history.frames);
+    history_counts_t counts =
+        files ? learn_from_files(config, &source, argv + 1)
+              : learn_from_accounting(config,
+                                      (double)time(NULL) - (double)days * DAY);
+    print_result(&counts, as_json);
     config_free(config);
     log_source_clear(&source);
+    free_arguments(entries);
+    return EXIT_SUCCESS;
+}
+
+int slurm_sync_command(int argc, char **argv)
+{
+    char *config_path = NULL, *since_text = NULL;
+    const GOptionEntry entries[] = {CONFIG_OPTION(&config_path),
+                                    {"since", 0, 0, G_OPTION_ARG_STRING,
+                                     &since_text,
+                                     "Ask sacct for the jobs that ended after "
+                                     "this (the service's last look)",
+                                     "TIME"},
+                                    {0}};
+    const syntax_t syntax = {
+        .operands = "",
+        .summary = "Learn from the jobs that have ended since the service last "
+                   "looked. The\n"
+                   "service does this by itself when it has been away.",
+        .entries = entries};
+    parse_arguments(&syntax, argc, argv);
+    double since = date_value("--since", since_text, NAN);
+    config_t *config = adapter_config(config_path);
+    if (isnan(since)) {
+        state_t *state = adapter_state(config);
+        since = history_resume_time(state, (double)time(NULL));
+        state_free(state);
+    }
+    learn_from_accounting(config,
+                          fmax(since, (double)time(NULL) - MOST_DAYS * DAY));
+    config_free(config);
     free_arguments(entries);
     return EXIT_SUCCESS;
 }

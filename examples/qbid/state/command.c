@@ -1,6 +1,7 @@
 /* qbid state: look inside a state file. */
 #include "commands.h"
 #include "common/arguments.h"
+#include "slurm/state/store.h"
 #include "state/describe.h"
 
 #include <qbid/state.h>
@@ -95,7 +96,7 @@ static int show_command(int argc, char **argv)
     void *bytes = NULL;
     size_t size = 0;
     qbid_error_t err;
-    check_input(qbid_state_read(argv[1], &bytes, &size, &err), &err);
+    check_input(store_read_any(argv[1], &bytes, &size, NULL, &err), &err);
     json_t *state = describe_state(argv[1], bytes, size);
     if (json)
         print_json(state);

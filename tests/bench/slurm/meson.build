@@ -1,4 +1,10 @@
-# It starts real clusters, so it needs root and the packages of `make integration`.
+bench_programs += {'slurm-replay': files('replay.c')}
+bench_scripts += {
+  'slurm-cycle': files('cycle.py'),
+  'slurm-live': files('live.py'),
+}
+
+# It and the live runs start real clusters, so they need root.
 if have_command and slurm_modules.has_key('5.1')
   stopwatch = shared_module(
     'stopwatch-5.1',
@@ -9,9 +15,9 @@ if have_command and slurm_modules.has_key('5.1')
     build_by_default: false,
   )
   benchmark(
-    'slurm',
+    'slurm-hook',
     python,
-    args: [files('slurm.py'), slurm_build_dir, stopwatch],
+    args: [files('hook.py'), slurm_build_dir, stopwatch],
     depends: [qbid_command, slurm_modules['5.1']],
     env: bench_env,
     timeout: 0,

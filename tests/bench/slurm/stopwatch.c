@@ -1,4 +1,4 @@
-/* A Lua module for slurm.py: one function, giving wall and CPU seconds. */
+/* A Lua module for hook.py: one function, giving wall and CPU seconds. */
 #include "bench.h"
 
 #include <lua.h>

@@ -23,7 +23,6 @@ WITH_FAIR_SHARE = {
     "PriorityWeightFairshare": 1000000,
     "PriorityCalcPeriod": 1,
 }
-WITH_HOOKS = {"JobSubmitPlugins": "lua", "JobCompType": "jobcomp/lua"}
 
 
 class Node(NamedTuple):
@@ -146,6 +145,9 @@ class Cluster:
     def add_account(self, account, users, *settings, shares=1):
         """`settings`, such as "MaxJobs=2", are for each user. Returns once they are in force."""
         here = f"cluster={self.name}"
+        # slurmdbd tells only a controller that has registered.
+        port = str(self.settings["SlurmctldPort"])
+        wait_for(lambda: port in self.manage("show", "cluster", self.name, "format=ControlPort"), "slurmdbd")
         self.manage("add", "account", account, here, f"fairshare={shares}")
         self.manage("add", "user", ",".join(users), here, f"account={account}", *settings)
         wait_for(lambda: self.fair_shares().keys() >= set(users), f"the account {account}")

@@ -121,6 +121,14 @@ def enter():
     os.execvp("setpriv", [*tied_to_parent, *unshare, *init, sys.executable, "-B", *sys.argv])
 
 
+def enter_or_skip():
+    """For a benchmark, which Meson counts as skipped by this status."""
+    if os.geteuid() != 0:
+        print("Skipped: the private Slurm clusters need root.")
+        sys.exit(77)
+    enter()
+
+
 def start_munge():
     home = folder(MUNGE_SOCKET.parent)
     key = home / "key"

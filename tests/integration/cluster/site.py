@@ -1,68 +1,48 @@
-"""A test with a cluster of its own, on which the installed adapter is set up."""
+"""A test with a cluster of its own, on which the installed service is set up."""
 
 import itertools
-import json
 import os
-import re
 import sys
 import unittest
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
-from .cluster import WITH_HOOKS, Cluster
+from .cluster import Cluster
 from .sandbox import folder, wait_for
+from .service import Service
+
+MULTIFACTOR = {"PriorityType": "priority/multifactor"}
+QUICK_BACKFILL = "batch_sched_delay=0,sched_interval=2,sched_min_interval=0,bf_interval=2"
+
+# Alice's jobs ask for ten hours, and take two seconds.
+SHORT = ("--time=600", "--job-name=short")
+HISTORY = [("alice", "short", 1, 600, 2)] * 60
 
 
 class SiteTest(unittest.TestCase):
-    def start_cluster(self, name, **settings):
-        self.prefix = Path(os.environ["QBID_PREFIX"])
-        self.cluster = Cluster(name, self.prefix, **settings)
+    def start_cluster(self, name, config="", **settings):
+        settings = {"SchedulerParameters": QUICK_BACKFILL, **MULTIFACTOR, **settings}
+        self.cluster = Cluster(name, os.environ["QBID_PREFIX"], **settings)
+        # The command and the hook must find their library by themselves.
+        self.cluster.environment.pop("LD_LIBRARY_PATH", None)
         self.addCleanup(self.cluster.stop)
-        self.config = self.cluster.etc / "qbid.conf"
-        self.state = self.cluster.home / "qbid" / "slurm.state"
+        self.service = Service(self.cluster)
+        self.addCleanup(self.service.kill)
         self.gates = folder(self.cluster.home / "gates")
         self.gate_numbers = itertools.count()
         self.cluster.start()
-
-    def install_adapter(self, **settings):
-        advice = self.qbid("setup", "--state", self.state)
-        for key, value in WITH_HOOKS.items():
-            self.assertIn(f"{key}={value}", advice)
-        self.edit_config(**{"sync-interval": "3s", **settings})
-        return advice
-
-    def enable_adapter(self):
-        self.restart(**WITH_HOOKS)
-        self.cluster.wait_until_idle()
-        wait_for(lambda: "not been read" not in self.status().get("no_priority", ""), "a sync")
-
-    def set_up_adapter(self, **settings):
-        self.install_adapter(**settings)
-        self.enable_adapter()
-
-    def edit_config(self, **settings):
-        text = self.config.read_text()
-        for key, value in settings.items():
-            text, count = re.subn(rf"^#?{key} = .*", f"{key} = {value}", text, flags=re.MULTILINE)
-            self.assertEqual(count, 1)
-        draft = self.config.with_name("draft")
-        draft.write_text(text)
-        draft.rename(self.config)
+        self.advice = self.service.qbid("setup", "--state", self.service.state).stdout
+        if config:
+            self.service.configure(config)
+        self.service.warm(HISTORY)
 
     def restart(self, **settings):
         self.cluster.stop_controller()
         self.cluster.configure(**settings)
         self.cluster.start_controller()
 
-    def qbid(self, *words):
-        return self.cluster.run("qbid", "slurm", *words).stdout
-
-    def status(self):
-        return json.loads(self.qbid("status", "--json"))
-
     def settled(self, **figures):
         def reached():
-            self.last_status = self.status()
+            self.last_status = self.service.status()
             return figures.items() <= self.last_status.items() and self.last_status
 
         try:
@@ -70,36 +50,29 @@ class SiteTest(unittest.TestCase):
         except TimeoutError:
             return self.fail(f"{figures} never showed in {self.last_status}")
 
-    def sync(self):
-        self.qbid("sync")
-        posted = list(self.state.with_name("slurm.state.inbox").glob("*.events"))
-        wait_for(lambda: not any(path.exists() for path in posted), "the inbox")
-
-    def comment(self, job):
-        return self.cluster.field(job, "admin_comment").replace("(null)", "")
-
-    def forecast(self, job, figure="estimate"):
-        return float(re.search(rf"qbid:ticket=\S*,{figure}=([\d.]+)", self.comment(job))[1])
-
-    def site_factor(self, job):
-        return int(self.cluster.run("sprio", "--noheader", f"--jobs={job}", "--format=%S").stdout)
-
-    def run_time(self, job):
-        return int(self.cluster.field(job, "EndTime")) - int(self.cluster.field(job, "StartTime"))
-
     def submit_gated(self, user, *options):
         """A job that runs for a second, and then until its gate is touched."""
         gate = self.gates / str(next(self.gate_numbers))
-        script = f"sleep 1; until [ -e {gate} ]; do sleep 0.2; done"
+        script = f"sleep 1; until [ -e {gate} ]; do sleep 1; done"
         return self.cluster.submit(user, script, *options), gate
 
-    def run_jobs(self, count, user, seconds, *options):
-        jobs = [self.cluster.submit(user, f"sleep {seconds}", *options) for _ in range(count)]
-        self.cluster.wait_until("COMPLETED", *jobs)
-        return jobs
+    def open_gap(self, *options, cpus=4):
+        """Half of the node is free for at most 30 minutes. Returns the first job, which needs it all."""
+        runner, self.runner_gate = self.submit_gated("bob", "--time=30", f"-c{cpus // 2}", *options)
+        self.cluster.wait_until("RUNNING", runner)
+        first = self.cluster.submit("bob", "sleep 1", "--time=600", f"-c{cpus}", *options)
+        self.wait_until_planned(first)
+        return first
 
-    def adapter_errors(self):
-        return [line for line in self.cluster.log().splitlines() if "error: lua:" in line]
+    def wait_until_planned(self, job):
+        """Slurm's own backfill has then seen the job, and left it waiting."""
+        wait_for(lambda: self.cluster.field(job, "SchedNodes") not in ("", "(null)"), f"a plan for job {job}")
+        self.assertEqual(self.cluster.field(job, "State"), "PENDING")
+
+    def site_factors(self):
+        """Those of the eligible jobs that are not 0."""
+        rows = self.cluster.run("sprio", "--noheader", "--format=%i %S").stdout.splitlines()
+        return {int(job): int(factor) for job, factor in map(str.split, rows) if factor != "0"}
 
 
 def run_side_by_side(tests):
@@ -111,7 +84,9 @@ def run_side_by_side(tests):
         verdict = "ok" if result.wasSuccessful() else "FAILED"
         sys.stdout.write(f"{verdict:6} {test.shortDescription()}\n")
         for _, trace in result.errors + result.failures:
-            log = test.cluster.log().splitlines()[-40:] if hasattr(test, "cluster") else []
+            log = test.cluster.log().splitlines()[-8:] if hasattr(test, "cluster") else []
+            if hasattr(test, "service") and test.service.log.exists():
+                log += test.service.log.read_text().splitlines()[-20:]
             sys.stdout.write("\n".join([trace, *log, ""]))
         sys.stdout.flush()
         return result.wasSuccessful()
