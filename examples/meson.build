@@ -15,6 +15,7 @@ foreach name : [
 endforeach
 
 subdir('editor')
+subdir('python')
 
 glib = dependency('glib-2.0', version: '>= 2.56', include_type: 'system', required: get_option('command'))
 libarchive = dependency('libarchive', required: get_option('command'))
