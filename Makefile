@@ -45,7 +45,7 @@ lint:
 	ninja -C $(BUILD)/strict
 	@$(call configure,$(BUILD)) -Dtests=enabled
 	tests/tools/lint $(BUILD)
-	tests/tools/lint-scripts
+	tests/tools/lint-scripts $(BUILD)/strict
 	tests/tools/check-layers
 	tests/tools/check-structure
 	tests/tools/check-links docs README.md CHANGELOG.md

@@ -88,5 +88,6 @@ subdir('fuzz')
 subdir('bench')
 if have_command
   subdir('command')
+  subdir('python')
   subdir('slurm')
 endif

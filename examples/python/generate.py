@@ -84,7 +84,9 @@ def record_class(name: str, record: Any, constants: dict[str, int]) -> list[str]
     lines += [f'    c_type = "{name}"', *([f"    bits = {bits!r}"] if bits else [])]
     for key, typed in fields.items():
         if typed and key not in BOOKKEEPING:
-            lines.append(f"    {key}: {typed[0]} | None = None" if key in bits else f"    {key}: {typed[0]} = {typed[1]}")
+            lines.append(
+                f"    {key}: {typed[0]} | None = None" if key in bits else f"    {key}: {typed[0]} = {typed[1]}"
+            )
     return lines + [f"    {key}: bool = False" for key in bits if key not in fields]
 
 

@@ -13,6 +13,7 @@ subdir('trace')
 subdir('market')
 subdir('replay')
 subdir('slurm')
+subdir('python')
 
 foreach name, sources : bench_programs
   program = executable('bench-' + name, sources, dependencies: bench_dependencies, build_by_default: false)

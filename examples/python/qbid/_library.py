@@ -60,6 +60,7 @@ class Handle:
         out = ffi.new(f"qbid_{self._kind}_t **")
         call(constructor, *arguments, out)
         self._lock = threading.Lock()
+        self._borrowed = tuple(other for other in arguments if isinstance(other, Handle) and other._is_constant)
         self._free = getattr(lib, f"qbid_{self._kind}_free")
         self._pointer = out[0]
         return self
@@ -165,8 +166,8 @@ def empty(kind: type[Record]) -> Any:
 def to_c(record: Record, keep: list[object]) -> Any:
     """The texts that it points to are added to `keep`."""
     ours = empty(type(record))
-    for name, value in vars(record).items():
-        bit = record.bits.get(name, 0)
+    for field in dataclasses.fields(record):
+        name, value, bit = field.name, getattr(record, field.name), record.bits.get(field.name, 0)
         if value is None:
             continue
         if not hasattr(ours, name) and bit:
@@ -188,7 +189,7 @@ def from_c(kind: type[R], record: Any) -> R:
         if bit and not record.present & bit:
             continue
         value = getattr(record, field.name, True)
-        if field.type == "str":
+        if str(field.type) == "str":
             value = python_text(value)
         elif isinstance(value, ffi.CData):
             value = from_c(getattr(records, str(field.type)), value)
@@ -196,25 +197,27 @@ def from_c(kind: type[R], record: Any) -> R:
     return kind(**values)
 
 
-def _convert(argument: object, keep: list[object]) -> Any:
+def _convert(argument: object, wanted: Any, keep: list[object]) -> Any:
     if argument is None:
         return ffi.NULL
+    if wanted.kind != "pointer" or isinstance(argument, ffi.CData):
+        return argument
     if isinstance(argument, Handle):
-        return argument._raw()
-    if isinstance(argument, Record):
-        return to_c(argument, keep)
-    if isinstance(argument, str):
-        return c_text(argument)
-    if isinstance(argument, (list, tuple, dict)):
-        # cffi would make an array or a record of it, of a length that nothing checks.
-        raise TypeError(f"a {type(argument).__name__} is not accepted here")
-    return argument
+        pointer = argument._raw()
+    elif isinstance(argument, Record):
+        pointer = to_c(argument, keep)
+    else:
+        pointer = c_text(argument) if isinstance(argument, str) else ffi.NULL
+    # Left to itself, cffi would take a text for any pointer, and any pointer for a text.
+    if not pointer or ffi.typeof(pointer).item is not wanted.item:
+        raise TypeError(f"expected {wanted.item.cname}, not {type(argument).__name__}")
+    return pointer
 
 
 def invoke(function: Any, *arguments: object) -> Any:
     """Call a function whose handles the caller has locked."""
     keep: list[object] = []
-    result = function(*[_convert(argument, keep) for argument in arguments])
+    result = function(*[_convert(*pair, keep) for pair in zip(arguments, ffi.typeof(function).args)])
     raised, _thread.raised = _thread.raised, None
     if raised:
         raise raised

@@ -6,12 +6,39 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ._library import Handle, Option, Options, c_text, call, callback, check, empty, ffi, invoke, lib, locked, read, read_each, texts
+from ._library import (
+    Handle,
+    Option,
+    Options,
+    c_text,
+    call,
+    callback,
+    check,
+    empty,
+    ffi,
+    invoke,
+    lib,
+    locked,
+    read,
+    read_each,
+    texts,
+)
 from .columns import Columns, copy_lent, fill
 from .job import Policy
 from .market import Market
 from .profiler import Profiler
-from .records import ExperimentGroup, ExperimentInfo, ExperimentScore, ExperimentSetup, LabColumn, LabGroup, LabInfo, LabScore, LabSide, Status
+from .records import (
+    ExperimentGroup,
+    ExperimentInfo,
+    ExperimentScore,
+    ExperimentSetup,
+    LabColumn,
+    LabGroup,
+    LabInfo,
+    LabScore,
+    LabSide,
+    Status,
+)
 from .replays import Site
 from .strategy import CustomStrategy, Strategy
 from .workload import Workload
@@ -46,7 +73,11 @@ def _results(run: _Experiment) -> Experiment:
     return Experiment(
         {name: fill(lib.qbid_experiment_column, run, name, count=info.arrived) for name in names},
         read(ExperimentScore, lib.qbid_experiment_score, run, ALL_GROUPS),
-        {"sellers " * group.sells + group.label: read(ExperimentScore, lib.qbid_experiment_score, run, index) for index, group in enumerate(groups)},
+        {
+            "sellers " * group.sells + group.label: read(ExperimentScore, lib.qbid_experiment_score, run, index)
+            for index, group in enumerate(groups)
+            if info.has_sellers or not group.sells
+        },
         info,
     )
 
@@ -70,34 +101,36 @@ def experiment(
     `machines` and `baseline`. The "cluster" market needs a log or a site.
     """
     own = list(strategies)
-    lent = {"market": mechanism, "site" if isinstance(jobs, Site) else "workload": jobs, "profiler": profiler, "policy": policy}
-    words = {"mechanism": mechanism, "consumers": consumers, "sellers": sellers}
-    del (lent if isinstance(mechanism, str) else words)["market" if isinstance(mechanism, str) else "mechanism"]
+    handles: dict[str, Handle | None] = {
+        "site" if isinstance(jobs, Site) else "workload": jobs,
+        "profiler": profiler,
+        "policy": policy,
+    }
+    words = {"consumers": consumers, "sellers": sellers}
+    if isinstance(mechanism, str):
+        words["mechanism"] = mechanism
+    else:
+        handles["market"] = mechanism
+    lent = {name: handle for name, handle in handles.items() if handle is not None}
     pairs = [c_text(f"{name}={value}") for name, value in (settings or {}).items()]
     log = jobs._workload if isinstance(jobs, Site) else jobs
     members: dict[str, Any] = {
-        **{name: Handle._raw(handle) for name, handle in lent.items() if handle is not None},  # type: ignore[arg-type]
-        **{name: c_text(text) for name, text in words.items() if text is not None},  # type: ignore[arg-type]
+        **{name: handle._raw() for name, handle in lent.items()},
+        **{name: c_text(text) for name, text in words.items() if text is not None},
         "strategies": ffi.new("qbid_strategy_t *[]", [*(strategy._raw() for strategy in own), ffi.NULL]),
         "settings": ffi.new("char *[]", [*pairs, ffi.NULL]),
-        "time_zone": zone_callback(log.time_zone) if log is not None else ffi.NULL,
+        "time_zone": ffi.NULL if log is None else zone_callback(log.time_zone),
     }
     setup = empty(ExperimentSetup)
     for name, value in members.items():
         setattr(setup, name, value)
 
     with locked(*lent.values(), *own):
-        # They may keep the zone after the experiment.
-        for handle in (*lent.values(), *own):
-            if isinstance(handle, Handle):
-                vars(handle).setdefault("_zones", []).append(members["time_zone"])
         run = _Experiment._made_by(lib.qbid_experiment_new, setup, Options(options))
-        try:
-            while check(lib.qbid_experiment_step, run, JOBS_BETWEEN_INTERRUPTS):
-                pass
-            return _results(run)
-        finally:
-            run.__del__()
+        run._borrowed = (*lent.values(), *own)
+        while check(lib.qbid_experiment_step, run, JOBS_BETWEEN_INTERRUPTS):
+            pass
+        return _results(run)
 
 
 @dataclass
@@ -128,7 +161,12 @@ def _add_own_traders(run: _Lab, side: LabSide, traders: Traders, keep: list[obje
     call(lib.qbid_lab_add_custom_traders, run, side, count, hook, None)
 
 
-def lab(buyers: str | Sequence[str | Traders] = "zip", sellers: str | Sequence[str | Traders] = "zip", seeds: int = 1, **options: Option) -> Laboratory:
+def lab(
+    buyers: str | Sequence[str | Traders] = "zip",
+    sellers: str | Sequence[str | Traders] = "zip",
+    seeds: int = 1,
+    **options: Option,
+) -> Laboratory:
     """Run Smith's double auction, as `qbid lab` does.
 
     A side is a list such as "zip=6,gdx=5", or several parts such as
@@ -150,4 +188,6 @@ def lab(buyers: str | Sequence[str | Traders] = "zip", sellers: str | Sequence[s
     for column in LabColumn:
         values = invoke(lib.qbid_lab_trades, run, column, count)
         trades[column.name.lower()] = copy_lent(values, count[0])
-    return Laboratory(trades, read(LabScore, lib.qbid_lab_score, run, 0), read_each(LabGroup, lib.qbid_lab_group, run), info)
+    return Laboratory(
+        trades, read(LabScore, lib.qbid_lab_score, run, 0), read_each(LabGroup, lib.qbid_lab_group, run), info
+    )

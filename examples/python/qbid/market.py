@@ -10,7 +10,19 @@ from typing import Any
 from ._library import Option, Options, Saved, call, callback, check, empty, ffi, from_c, get, lib, locked, read
 from .job import CJob, Job
 from .planner import Cluster
-from .records import Award, Bid, Context, Ending, Event, IdleProvider, MarketJobInfo, MarketProviderInfo, Offer, Outcome, WaitingJob
+from .records import (
+    Award,
+    Bid,
+    Context,
+    Ending,
+    Event,
+    IdleProvider,
+    MarketJobInfo,
+    MarketProviderInfo,
+    Offer,
+    Outcome,
+    WaitingJob,
+)
 from .records import Notice as NoticeFields
 
 ANY_PROVIDER = 2**64 - 1
@@ -34,7 +46,13 @@ def _callbacks(mechanism: Mechanism) -> tuple[Any, Any]:
         jobs = [from_c(WaitingJob, state.jobs[i]) for i in range(state.job_count)]
         providers = [from_c(IdleProvider, state.providers[i]) for i in range(state.provider_count)]
         award = mechanism(state.now, jobs, providers) or Award()
-        out.ticket, out.provider, out.fee, out.wake, out.price = award.ticket, award.provider, award.fee, award.wake, award.price
+        out.ticket, out.provider, out.fee, out.wake, out.price = (
+            award.ticket,
+            award.provider,
+            award.fee,
+            award.wake,
+            award.price,
+        )
 
     record = ffi.new("qbid_mechanism_callbacks_t *", {"size": ffi.sizeof("qbid_mechanism_callbacks_t")})
     hook = callback(ffi.typeof(record.allocate), allocate)

@@ -5,13 +5,45 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping
 
-from ._library import Handle, Option, Options, Saved, call, callback, check, empty, ffi, from_c, get, invoke, lib, locked, python_text, read
+from ._library import (
+    Handle,
+    Option,
+    Options,
+    Saved,
+    call,
+    callback,
+    check,
+    empty,
+    ffi,
+    from_c,
+    get,
+    invoke,
+    lib,
+    locked,
+    python_text,
+    read,
+)
 from .job import CJob, Job, Policy
 from .profiler import Forecast
-from .records import ClusterInfo, Limit, NodeState, Partition, Plan, PlannerInfo, Queued, Reservation, Share, StartEstimate
+from .records import (
+    ClusterInfo,
+    Limit,
+    NodeState,
+    Partition,
+    Plan,
+    PlannerInfo,
+    Queued,
+    Reservation,
+    Share,
+    StartEstimate,
+)
 
 PriorityRule = Callable[[Queued, float], float]
 """Gives a waiting job's priority at a time. The highest goes first."""
+
+
+def _priority_callback(rule: PriorityRule) -> object:
+    return callback("qbid_priority_fn", lambda job, now, _: rule(from_c(Queued, job), now), math.nan)
 
 
 class Cluster(Handle):
@@ -22,7 +54,14 @@ class Cluster(Handle):
     def __init__(self) -> None:
         self._create(lib.qbid_cluster_new)
 
-    def add_nodes(self, nodes: str, cpus: float, memory: float = 0, resources: Mapping[str, float] | None = None, features: str = "") -> None:
+    def add_nodes(
+        self,
+        nodes: str,
+        cpus: float,
+        memory: float = 0,
+        resources: Mapping[str, float] | None = None,
+        features: str = "",
+    ) -> None:
         """`resources` are those of each node, such as `{"gpu:a100": 4}`."""
         call(lib.qbid_cluster_add_nodes, self, nodes, cpus, memory)
         try:
@@ -71,14 +110,18 @@ class Planner(Saved):
     def __init__(self, machine: Cluster | float, name: str = "default", **options: Option) -> None:
         """The machine is a cluster, or the processors of a pool."""
         self._create(lib.qbid_planner_new, name, Options(options))
-        call(lib.qbid_planner_set_cluster if isinstance(machine, Cluster) else lib.qbid_planner_set_capacity, self, machine)
+        call(
+            lib.qbid_planner_set_cluster if isinstance(machine, Cluster) else lib.qbid_planner_set_capacity,
+            self,
+            machine,
+        )
 
     def set_policy(self, policy: Policy | None) -> None:
         call(lib.qbid_planner_set_policy, self, policy)
 
     def set_priority_rule(self, rule: PriorityRule | None) -> None:
         """The rule is not saved, and must not call this planner."""
-        ask = rule and callback("qbid_priority_fn", lambda job, now, _: rule and rule(from_c(Queued, job), now), math.nan)
+        ask = None if rule is None else _priority_callback(rule)
         with locked(self):
             invoke(lib.qbid_planner_set_priority_rule, self, ask, None)
             self._rule = ask

@@ -69,10 +69,7 @@ class Profiler(Saved):
 
     def set_time_zone(self, zone: TimeZone) -> None:
         """Users keep local hours. The zone is UTC at first, and is not saved."""
-        offset = zone_callback(zone)
-        with locked(self):
-            invoke(lib.qbid_profiler_set_time_zone, self, offset, None)
-            self._offset = offset
+        get(lib.qbid_profiler_set_time_zone, self, zone_callback(zone), None)
 
     def submit(self, job: Job, now: float) -> tuple[int, Forecast]:
         """Forecast a job that has arrived. The ticket names it until it ends."""

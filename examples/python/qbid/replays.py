@@ -27,7 +27,14 @@ class Site(Handle):
     _kind = "site"
     _is_constant = True
 
-    def __init__(self, workload: Workload, cluster: Cluster | None = None, scheduler: Mapping[str, Option] | None = None, queue: str | None = None, **options: Option) -> None:
+    def __init__(
+        self,
+        workload: Workload,
+        cluster: Cluster | None = None,
+        scheduler: Mapping[str, Option] | None = None,
+        queue: str | None = None,
+        **options: Option,
+    ) -> None:
         """Without a cluster or the option `cpus`, the machine is inferred from the log.
 
         `scheduler` has the options of the "site" planner, and `queue` keeps one partition.
@@ -40,7 +47,6 @@ class Site(Handle):
             raise InvalidError("a scheduler's options need a cluster")
         with locked(cluster):
             self._create(lib.qbid_site_new, workload, config, queue, Options(options))
-        self._borrowed = (workload,)
         self._workload = workload
 
     def planner(self, name: str = "default", **options: Option) -> Planner:
@@ -110,7 +116,13 @@ def _schedule(site: Site, run: _Replay) -> Schedule:
     return Schedule(columns, whole.wait.mean, whole.longest, whole.slowdown.mean, groups, info)
 
 
-def replay(site: Site, planner: Planner | str | None = "default", profiler: Profiler | str | None = "neural", priority: PriorityRule | None = None, **options: Option) -> Schedule:
+def replay(
+    site: Site,
+    planner: Planner | str | None = "default",
+    profiler: Profiler | str | None = "neural",
+    priority: PriorityRule | None = None,
+    **options: Option,
+) -> Schedule:
     """Run the site's jobs once under a planner; None gives the log's own schedule.
 
     Without a profiler the planner goes by requests. The options are those of
@@ -122,14 +134,10 @@ def replay(site: Site, planner: Planner | str | None = "default", profiler: Prof
         profiler = Profiler(profiler, learn_memory=False) if planner else None
     if planner and priority:
         planner.set_priority_rule(priority)
-    offset = zone_callback(site._workload.time_zone)
-    handles = [handle for handle in (planner, profiler) if handle is not None]
-    with locked(*handles):
+    with locked(planner, profiler):
         raw = [None if handle is None else handle._raw() for handle in (planner, profiler)]
         run = _Replay._made_by(lib.qbid_replay_new, site, *raw, Options(options))
-        for handle in handles:
-            setattr(handle, "_offset", offset)  # They keep the zone after the replay.
-        invoke(lib.qbid_replay_set_time_zone, run, offset, None)
+        invoke(lib.qbid_replay_set_time_zone, run, zone_callback(site._workload.time_zone), None)
         while (until := read(ReplayInfo, lib.qbid_replay_info, run).next) < numpy.inf:
             check(lib.qbid_replay_run, run, until + SECONDS_BETWEEN_INTERRUPTS)
         return _schedule(site, run)

@@ -9,7 +9,22 @@ from typing import Any, TypeVar
 
 import numpy
 
-from ._library import Option, Options, Saved, call, callback, empty, ffi, from_c, invoke, lib, locked, python_text, read, to_c
+from ._library import (
+    Option,
+    Options,
+    Saved,
+    call,
+    callback,
+    empty,
+    ffi,
+    from_c,
+    invoke,
+    lib,
+    locked,
+    python_text,
+    read,
+    to_c,
+)
 from .columns import Columns
 from .errors import InvalidError
 from .job import CJob, Job, Policy, job_from_c
@@ -51,7 +66,9 @@ class QTable(Saved):
             invoke(lib.qbid_qtable_each, self, callback("qbid_qtable_visit_fn", visit, False), None)
             names = [python_text(invoke(lib.qbid_qtable_state_name, self, entry.state)) for entry in entries]
         types = {"state": "uint64", "action": "int64", "visits": "int64", "value": "float64"}
-        columns: Columns = {key: numpy.array([getattr(entry, key) for entry in entries], dtype) for key, dtype in types.items()}
+        columns: Columns = {
+            key: numpy.array([getattr(entry, key) for entry in entries], dtype) for key, dtype in types.items()
+        }
         return {**columns, "name": numpy.array(names, dtype=object)}
 
 
@@ -168,11 +185,25 @@ class CustomStrategy(Strategy):
             return self._record
         hooks: dict[str, tuple[Any, object]] = {
             "price": (
-                lambda _, job, terms, context: self.price(job_from_c(job) if job else None, from_c(Decision, terms), from_c(Context, context) if context else Context()),
+                lambda _, job, terms, context: self.price(
+                    job_from_c(job) if job else None,
+                    from_c(Decision, terms),
+                    from_c(Context, context) if context else Context(),
+                ),
                 math.nan,
             ),
-            "rate_offer": (lambda _, decision, offer, utility: self.rate_offer(from_c(Decision, decision), from_c(Offer, offer), utility), math.nan),
-            "learn_outcome": (lambda _, decision, outcome, utility: self.learn(from_c(Decision, decision), from_c(Outcome, outcome), utility), None),
+            "rate_offer": (
+                lambda _, decision, offer, utility: self.rate_offer(
+                    from_c(Decision, decision), from_c(Offer, offer), utility
+                ),
+                math.nan,
+            ),
+            "learn_outcome": (
+                lambda _, decision, outcome, utility: self.learn(
+                    from_c(Decision, decision), from_c(Outcome, outcome), utility
+                ),
+                None,
+            ),
             "save": (self._save, ffi.NULL),
             "load": (self._load, False),
         }

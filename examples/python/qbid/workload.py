@@ -9,7 +9,22 @@ from typing import Any
 import numpy
 from numpy.typing import NDArray
 
-from ._library import Handle, Option, Options, Path, call, empty, ffi, from_c, get, lib, read, read_each, take_bytes, texts
+from ._library import (
+    Handle,
+    Option,
+    Options,
+    Path,
+    call,
+    empty,
+    ffi,
+    from_c,
+    get,
+    lib,
+    read,
+    read_each,
+    take_bytes,
+    texts,
+)
 from .columns import Columns, fill
 from .errors import NotFoundError
 from .job import CJob, Job, job_from_c
@@ -46,8 +61,8 @@ class Workload(Handle):
 
         `columns` and `time_zone` are as the command's --columns and --time-zone.
         """
-        builder, offset = _Builder(options), zone_callback(time_zone)
-        get(lib.qbid_workload_builder_set_time_zone, builder, offset, None)
+        builder = _Builder(options)
+        get(lib.qbid_workload_builder_set_time_zone, builder, zone_callback(time_zone), None)
         if columns is not None:
             call(lib.qbid_workload_builder_set_columns, builder, columns)
         for path in paths:

@@ -28,7 +28,9 @@ def find_zone(zone: TimeZone) -> datetime.tzinfo | None:
         raise InvalidError(f"'{zone}' is not a time zone such as Europe/Paris or +01:00") from None
 
 
+@functools.lru_cache(maxsize=None)
 def zone_callback(zone: TimeZone) -> Any:
+    """It is never released, as handles pass a zone on to one another."""
     found = find_zone(zone)
 
     # Offsets change on a quarter hour, and a log asks about each many times.
