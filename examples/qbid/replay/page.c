@@ -18,24 +18,35 @@ static void plot_planners(report_t *report, const json_t *planners,
     report_plot(report, plot, NULL);
 }
 
-static void plot_distribution(report_t *report, const json_t *planners)
+static void add_distribution(plot_t *plot, const json_t *planner)
+{
+    const json_t *marks = json_object_get(planner, "waits_beyond");
+    series_t *series = plot_series(plot, get_text(planner, "planner"), MARK_LINE);
+    for (size_t mark = 0; mark < json_array_size(marks); mark++)
+        series_add(series, get_figure(json_array_get(marks, mark), "wait"),
+                   get_figure(json_array_get(marks, mark), "share"));
+}
+
+/* The two that are compared and the log have the same colours in every plot. */
+static size_t colour_of(const study_t *study, const char *label)
+{
+    const candidate_t *const first[] = {study->before, study->after, study->logged};
+    size_t colour = 0;
+    while (colour < G_N_ELEMENTS(first) && !g_str_equal(first[colour]->label, label))
+        colour++;
+    return colour;
+}
+
+static void plot_distribution(report_t *report, const study_t *study, const json_t *planners)
 {
     plot_t *plot = plot_new(
         "The distribution of waits", PLOT_WIDE,
         (axis_t){"Wait", AXIS_DURATION, .logarithmic = true},
         (axis_t){"Jobs that wait longer", AXIS_PERCENT, .from_zero = true});
-    size_t count = json_array_size(planners);
-    /* The log comes last, so that a planner has the same colour in every plot.
-     */
-    for (size_t i = 1; i <= count; i++) {
-        const json_t *planner = json_array_get(planners, i % count);
-        const json_t *marks = json_object_get(planner, "waits_beyond");
-        series_t *series =
-            plot_series(plot, get_text(planner, "planner"), MARK_LINE);
-        for (size_t mark = 0; mark < json_array_size(marks); mark++)
-            series_add(series, get_figure(json_array_get(marks, mark), "wait"),
-                       get_figure(json_array_get(marks, mark), "share"));
-    }
+    for (size_t colour = 0; colour <= colour_of(study, ""); colour++)
+        for (size_t i = 0; i < json_array_size(planners); i++)
+            if (colour_of(study, get_text(json_array_get(planners, i), "planner")) == colour)
+                add_distribution(plot, json_array_get(planners, i));
     report_plot(report, plot,
                 "Lower is better. A line begins at the share of jobs that "
                 "wait at all, and ends at the longest wait.");
@@ -120,10 +131,9 @@ static void plot_use(report_t *report, const study_t *study)
     plot_t *queue =
         plot_new("The queue over time", PLOT_WIDE, time,
                  (axis_t){"Waiting jobs", AXIS_NUMBER, .from_zero = true});
-    if (study->before != study->logged)
-        add_jobs(study, study->before, use, queue);
+    add_jobs(study, study->before, use, queue);
     add_jobs(study, study->after, use, queue);
-    if (first_run(study->logged).started > 0)
+    if (study->before != study->logged && first_run(study->logged).started > 0)
         add_jobs(study, study->logged, use, queue);
     report_plot(report, use,
                 "Where the log is above 100%, its runs overlap or the machine "
@@ -166,7 +176,7 @@ void write_replay_report(const study_t *study, const json_t *result,
                   (axis_t){"Mean wait", AXIS_DURATION});
     plot_planners(report, planners, "Slowdown", "slowdown",
                   (axis_t){"Mean bounded slowdown", AXIS_NUMBER});
-    plot_distribution(report, planners);
+    plot_distribution(report, study, planners);
     const json_t *comparison = json_object_get(result, "comparison");
     if (!json_is_null(comparison))
         report_comparison(report, comparison);

@@ -56,6 +56,16 @@ static void pass_time(sweep_t *sweep, double time)
     sweep->now = time;
 }
 
+/* One that begins as the last ends is the same. */
+static qbid_status_t note_outage(qbid_site_t *site, double start, double end, qbid_error_t *err)
+{
+    size_t count = site->config.outage_count;
+    if (count == 0 || site->outages[count - 1].end < start)
+        return qb_site_add_outage(site, (qbid_outage_t){start, end}, err);
+    site->outages[count - 1].end = end;
+    return QBID_OK;
+}
+
 static qbid_status_t find_outages(sweep_t *sweep, const qb_history_t *history,
                                   const qb_replay_pair_t *arrivals,
                                   qbid_error_t *err)
@@ -74,8 +84,7 @@ static qbid_status_t find_outages(sweep_t *sweep, const qb_history_t *history,
         if (change.sign < 0)
             continue;
         if (change.time - sweep->idle_since >= SHORTEST_OUTAGE) {
-            QB_TRY(qb_site_add_outage(
-                site, (qbid_outage_t){sweep->idle_since, change.time}, err));
+            QB_TRY(note_outage(site, sweep->idle_since, change.time, err));
             sweep->explained += sweep->idle_waits;
         }
         sweep->idle_since = INFINITY;
