@@ -239,6 +239,10 @@ class LogTest(SiteTest):
         self.assertCountEqual([(row["nodes"], row["cpus"], row["gpus"]) for row in site["nodes"]], [(6, 8, 0), (2, 4, 2)])
         self.assertEqual((site["limits"], site["outages"]), ([], 0))
 
+    def test_a_short_job_beside_another_counts_and_a_late_logged_end_does_not(self):
+        for cpus, second in ((3, job(100, run=5, hosts="n1")), (2, job(598, hosts="n1"))):
+            self.assertEqual(self.replay(sacct(job(cpus=2, run=900 if cpus == 3 else 600, hosts="n1"), second))["cpus"], cpus)
+
     def test_partitions_stay_apart_without_host_lists(self):
         log = busy_site(hosts=False)
         result = self.replay(log, "--write-cluster", "site.conf")

@@ -196,13 +196,15 @@ static void describe_inference(const study_t *study, const json_t *site,
                      "As in published studies, it is one pool, and jobs take "
                      "the processors that they asked for.");
     } else if (!study->file && !study->request->cpus) {
-        add_sentence(sentences,
-                     "The log shows %s on users, %s, and %s.",
+        add_sentence(sentences, "The log shows %s on users, %s, and %s.",
                      count_words((double)json_array_size(
                                      json_object_get(site, "limits")),
                                  "limit"),
                      count_words(get_figure(site, "outages"), "outage"),
-                     study->info.fair_share_weight > 0 ? "priority by fair share" : "no clear sign of fair share, so priority is taken to be by age");
+                     study->info.fair_share_weight > 0
+                         ? "priority by fair share"
+                         : "no clear sign of fair share, so priority is taken "
+                           "to be by age");
         if (!study->request->write_cluster)
             add_sentence(sentences, "--write-cluster FILE saves this for you "
                                     "to correct and give to --cluster.");

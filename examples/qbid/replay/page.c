@@ -21,7 +21,8 @@ static void plot_planners(report_t *report, const json_t *planners,
 static void add_distribution(plot_t *plot, const json_t *planner)
 {
     const json_t *marks = json_object_get(planner, "waits_beyond");
-    series_t *series = plot_series(plot, get_text(planner, "planner"), MARK_LINE);
+    series_t *series =
+        plot_series(plot, get_text(planner, "planner"), MARK_LINE);
     for (size_t mark = 0; mark < json_array_size(marks); mark++)
         series_add(series, get_figure(json_array_get(marks, mark), "wait"),
                    get_figure(json_array_get(marks, mark), "share"));
@@ -30,14 +31,17 @@ static void add_distribution(plot_t *plot, const json_t *planner)
 /* The two that are compared and the log have the same colours in every plot. */
 static size_t colour_of(const study_t *study, const char *label)
 {
-    const candidate_t *const first[] = {study->before, study->after, study->logged};
+    const candidate_t *const first[] = {study->before, study->after,
+                                        study->logged};
     size_t colour = 0;
-    while (colour < G_N_ELEMENTS(first) && !g_str_equal(first[colour]->label, label))
+    while (colour < G_N_ELEMENTS(first) &&
+           !g_str_equal(first[colour]->label, label))
         colour++;
     return colour;
 }
 
-static void plot_distribution(report_t *report, const study_t *study, const json_t *planners)
+static void plot_distribution(report_t *report, const study_t *study,
+                              const json_t *planners)
 {
     plot_t *plot = plot_new(
         "The distribution of waits", PLOT_WIDE,
@@ -45,7 +49,8 @@ static void plot_distribution(report_t *report, const study_t *study, const json
         (axis_t){"Jobs that wait longer", AXIS_PERCENT, .from_zero = true});
     for (size_t colour = 0; colour <= colour_of(study, ""); colour++)
         for (size_t i = 0; i < json_array_size(planners); i++)
-            if (colour_of(study, get_text(json_array_get(planners, i), "planner")) == colour)
+            if (colour_of(study, get_text(json_array_get(planners, i),
+                                          "planner")) == colour)
                 add_distribution(plot, json_array_get(planners, i));
     report_plot(report, plot,
                 "Lower is better. A line begins at the share of jobs that "

@@ -101,7 +101,7 @@ static void mark_jobs(qbid_site_t *site, const qb_history_t *history,
         for (;
              next < history->count && history->changes[next].key < job->submit;
              next++) {
-            qb_change_t change = qb_history_change(history, next);
+            qb_history_change_t change = qb_history_change(history, next);
             usage_t *both[] = {&total, &users[change.job->record->user].usage};
             for (size_t k = 0; k < QB_COUNT(both); k++) {
                 usage_at(both[k], change.time, half_life);

@@ -100,7 +100,8 @@ static void measure_areas(evidence_t *evidence)
 }
 
 /* Returns whether the job would have fitted even before the latest ends. */
-static bool follow_area(area_use_t *area, qb_change_t change, double reaction)
+static bool follow_area(area_use_t *area, qb_history_change_t change,
+                        double reaction)
 {
     bool room = true;
     for (int kind = CPUS; kind < AMOUNTS; kind++) {
@@ -117,7 +118,8 @@ static bool follow_area(area_use_t *area, qb_change_t change, double reaction)
     return room;
 }
 
-static user_use_t *follow_user(const evidence_t *evidence, qb_change_t change)
+static user_use_t *follow_user(const evidence_t *evidence,
+                               qb_history_change_t change)
 {
     user_use_t *user = &evidence->users[change.job->record->user];
     for (int kind = 0; kind < LIMITED; kind++) {
@@ -136,7 +138,7 @@ static bool collect_witnesses(evidence_t *evidence)
     const qbid_site_t *site = evidence->site;
     double reaction = REACTION * site->info.shake;
     for (size_t i = 0; i < evidence->history->count; i++) {
-        qb_change_t change = qb_history_change(evidence->history, i);
+        qb_history_change_t change = qb_history_change(evidence->history, i);
         user_use_t *user = follow_user(evidence, change);
         bool room = follow_area(&evidence->areas[site->partitions.count],
                                 change, reaction);
@@ -270,7 +272,7 @@ static user_limit_t find_common_limit(const evidence_t *evidence,
 static void count_exceptions(const evidence_t *evidence, user_limit_t common)
 {
     for (size_t i = 0; i < evidence->history->count; i++) {
-        qb_change_t change = qb_history_change(evidence->history, i);
+        qb_history_change_t change = qb_history_change(evidence->history, i);
         user_use_t *user = follow_user(evidence, change);
         if (change.sign < 0)
             continue;

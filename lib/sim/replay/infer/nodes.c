@@ -86,9 +86,10 @@ static void raise_peak(seen_node_t *node, size_t size, double amount)
 
 /*
  * A job may be spread unevenly, so beside other jobs it counts as one processor
- * on each of its nodes. A brief overlap of two jobs does not count.
+ * on each of its nodes. A brief overlap of two jobs does not count, unless it
+ * is the whole of one.
  */
-static void follow(seen_node_t *node, qb_change_t change, double nodes,
+static void follow(seen_node_t *node, qb_history_change_t change, double nodes,
                    double brief)
 {
     const qb_replay_job_t *job = change.job;
@@ -97,7 +98,8 @@ static void follow(seen_node_t *node, qb_change_t change, double nodes,
                                 ceil(job->memory / nodes)};
     double lasted = change.time - node->changed;
     for (size_t size = 0; size < SIZES; size++) {
-        if (lasted >= brief)
+        if (lasted >= brief ||
+            (change.sign < 0 && lasted >= job->record->run_time))
             raise_peak(node, size, node->used[size]);
         if (node->used[size] >= node->peak[size] ||
             (change.sign < 0 && mean[size] >= node->peak[size]))
@@ -121,7 +123,7 @@ static bool note_member(survey_t *survey, membership_t member)
 }
 
 /* A host list that cannot be read is no evidence. */
-static bool take_change(survey_t *survey, qb_change_t change)
+static bool take_change(survey_t *survey, qb_history_change_t change)
 {
     const qbid_site_t *site = survey->site;
     char **names = NULL;

@@ -57,7 +57,8 @@ static void pass_time(sweep_t *sweep, double time)
 }
 
 /* One that begins as the last ends is the same. */
-static qbid_status_t note_outage(qbid_site_t *site, double start, double end, qbid_error_t *err)
+static qbid_status_t note_outage(qbid_site_t *site, double start, double end,
+                                 qbid_error_t *err)
 {
     size_t count = site->config.outage_count;
     if (count == 0 || site->outages[count - 1].end < start)
@@ -73,7 +74,7 @@ static qbid_status_t find_outages(sweep_t *sweep, const qb_history_t *history,
     qbid_site_t *site = sweep->site;
     size_t arrived = 0;
     for (size_t i = 0; i < history->count; i++) {
-        qb_change_t change = qb_history_change(history, i);
+        qb_history_change_t change = qb_history_change(history, i);
         for (; arrived < site->count && arrivals[arrived].key <= change.time;
              arrived++) {
             pass_time(sweep, arrivals[arrived].key);

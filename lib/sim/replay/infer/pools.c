@@ -53,7 +53,7 @@ qbid_status_t qb_infer_sizes(const qb_history_t *history, qb_sizes_t *sizes,
     double used = 0;
     double widest = 0;
     for (size_t i = 0; i + 1 < history->count; i++) {
-        qb_change_t change = qb_history_change(history, i);
+        qb_history_change_t change = qb_history_change(history, i);
         used += change.sign * change.job->cpus;
         widest = fmax(widest, ceil(change.job->cpus));
         spells[i] = (qb_replay_pair_t){ceil(used), history->changes[i + 1].key -
@@ -80,7 +80,7 @@ typedef struct pool_use {
     double cpus, gpus, peak_cpus, peak_gpus;
 } pool_use_t;
 
-static void follow(pool_use_t *use, qb_change_t change)
+static void follow(pool_use_t *use, qb_history_change_t change)
 {
     use->cpus += change.sign * change.job->cpus;
     use->gpus += change.sign * change.job->gpus;
@@ -129,7 +129,7 @@ qbid_status_t qb_infer_pools(qbid_site_t *site, const qb_history_t *history,
         return qb_fail_memory(err);
     pool_use_t all = {0};
     for (size_t i = 0; i < history->count; i++) {
-        qb_change_t change = qb_history_change(history, i);
+        qb_history_change_t change = qb_history_change(history, i);
         follow(&all, change);
         follow(&each[change.job->partition], change);
     }
