@@ -1,4 +1,7 @@
-"""Times the replay of made-up logs on 1,000 nodes with fair share."""
+"""Times the replay of made-up logs on 1,000 nodes with fair share.
+
+Its arguments are the planners to time.
+"""
 
 import json
 import os
@@ -69,9 +72,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = pathlib.Path(name)
         (folder / "slurm.conf").write_text(CLUSTER)
-        for jobs in [int(word) for word in sys.argv[1:]] or (100_000, 1_000_000):
+        for jobs in (100_000, 1_000_000):
             write_log(folder / "jobs.csv", jobs)
-            for planner in ("site", "default"):
+            for planner in sys.argv[1:] or ("site", "default"):
                 measure(folder, jobs, planner)
 
 

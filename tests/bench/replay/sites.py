@@ -1,4 +1,7 @@
-"""Infers the site of each log under $QBID_DATA, without its header or any option."""
+"""Infers the site of each log under $QBID_DATA, without its header or any option.
+
+Its arguments are the names of some logs, with commas, and options for the replay.
+"""
 
 import gzip
 import json
