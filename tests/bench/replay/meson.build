@@ -1,6 +1,7 @@
 bench_scripts += {
   'replay': files('replay.py'),
   'replay-sites': files('sites.py'),
+  'replay-refresh': files('refresh.py'),
   'replay-scale': files('scale.py'),
   'replay-live': files('live.py'),
 }
