@@ -1,6 +1,6 @@
 """Times the replay of made-up logs on 1,000 nodes with fair share.
 
-Its arguments are the planners to time.
+Its arguments are the loads of the main partition to try.
 """
 
 import json
@@ -21,7 +21,6 @@ PriorityWeightFairshare=10000
 UserName=DEFAULT MaxJobs=500
 """
 USERS = 300
-LOAD = 0.9
 
 # Nodes, processors on each, and how common such jobs are.
 SHAPES = ((1, 1, 40), (1, 4, 20), (1, 16, 12), (1, 32, 15), (2, 32, 6), (8, 32, 5), (32, 32, 1.7), (128, 32, 0.3))
@@ -29,12 +28,12 @@ GPU_SHARE = 0.06
 MEAN_RUN = 7200
 
 
-def write_log(path: pathlib.Path, jobs: int) -> None:
+def write_log(path: pathlib.Path, jobs: int, load: float) -> None:
     """Each user has a usual run time, and asks for several times as much."""
     draw = random.Random(1)
     weights = [weight for _, _, weight in SHAPES]
     mean_cpus = sum(nodes * cpus * weight for nodes, cpus, weight in SHAPES) / sum(weights)
-    gap = (1 - GPU_SHARE) * mean_cpus * MEAN_RUN / (LOAD * 950 * 32)
+    gap = (1 - GPU_SHARE) * mean_cpus * MEAN_RUN / (load * 950 * 32)
     usual = [MEAN_RUN * (0.1 + 1.8 * user / (USERS - 1)) for user in range(USERS)]
     now = 1700000000.0
     with path.open("w") as log:
@@ -50,9 +49,9 @@ def write_log(path: pathlib.Path, jobs: int) -> None:
                 log.write(f"{job},u{user},main,{now:.0f},{run},{request},{nodes},{nodes * cpus},0\n")
 
 
-def measure(folder: pathlib.Path, jobs: int, planner: str) -> None:
+def measure(folder: pathlib.Path, jobs: int) -> None:
     command = [os.environ["QBID"], "replay", folder / "jobs.csv", "--cluster", folder / "slurm.conf"]
-    command += ["--planner", planner, "--seeds", "1", "--json"]
+    command += ["--planner", "site", "--seeds", "1", "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         assert process.stdout
         result = json.load(process.stdout)
@@ -60,22 +59,22 @@ def measure(folder: pathlib.Path, jobs: int, planner: str) -> None:
     rows = result["planners"]
     wait = next(row["mean_wait"] for row in rows if row["planner"] == "site")
     print(
-        f"| {jobs:,} | {', '.join(row['planner'] for row in rows)} | {result['workload']['load']:.0%} "
+        f"| {jobs:,} | {result['workload']['load']:.0%} "
         f"| {wait / 60:.0f} | {usage.ru_utime + usage.ru_stime:.1f} | {usage.ru_maxrss / 1024:.0f} |",
         flush=True,
     )
 
 
 def main() -> None:
-    print("| Jobs | Planners | Load | `site`'s mean wait, min | CPU time, s | Memory, MiB |")
-    print("|--:|---|--:|--:|--:|--:|")
+    print("| Jobs | Load | `site`'s mean wait, min | CPU time, s | Memory, MiB |")
+    print("|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as name:
         folder = pathlib.Path(name)
         (folder / "slurm.conf").write_text(CLUSTER)
-        for jobs in (100_000, 1_000_000):
-            write_log(folder / "jobs.csv", jobs)
-            for planner in sys.argv[1:] or ("site", "default"):
-                measure(folder, jobs, planner)
+        for load in map(float, sys.argv[1:] or (0.75, 0.9)):
+            for jobs in (100_000, 1_000_000):
+                write_log(folder / "jobs.csv", jobs, load)
+                measure(folder, jobs)
 
 
 if __name__ == "__main__":
