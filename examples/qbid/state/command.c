@@ -29,6 +29,8 @@ static const column_t facts[] = {
     {"forgotten", "  forgotten", STYLE_NUMBER},
     {"last_end", "Last job ended", STYLE_TIME},
     {"horizon", "Takes jobs that end after", STYLE_TIME},
+    {"memory_learned", "Jobs whose memory was learned", STYLE_NUMBER},
+    {"memory_accuracy", "Accuracy for memory", STYLE_NUMBER, 3},
     {"accuracy", "Accuracy", STYLE_NUMBER, 3},
     {"request_accuracy", "Accuracy of requests", STYLE_NUMBER, 3},
     {"mae", "Mean absolute error", STYLE_DURATION},
@@ -43,6 +45,9 @@ static const column_t facts[] = {
     {"states", "States", STYLE_NUMBER},
     {"entries", "Entries", STYLE_NUMBER},
     {"updates", "Updates", STYLE_NUMBER},
+    {"kinds", "Kinds of job", STYLE_NUMBER},
+    {"advised", "Jobs advised to ask for less", STYLE_NUMBER},
+    {"too_little", "  for which that was too little", STYLE_NUMBER},
     {"decisions", "Decisions", STYLE_NUMBER},
     {"valuation", "Valuation per hour", STYLE_NUMBER, 3},
     {"low", "  95% interval from", STYLE_NUMBER, 3},
@@ -57,6 +62,22 @@ static const column_t entry_columns[] = {{"state", "State", STYLE_TEXT},
                                          {"best", "Best", STYLE_TEXT},
                                          {0}};
 
+static const column_t balance_columns[] = {
+    {"user", "User", STYLE_TEXT},
+    {"available", "Available", STYLE_NUMBER, 2},
+    {"held", "Held", STYLE_NUMBER, 2},
+    {"spent", "Spent", STYLE_NUMBER, 2},
+    {"income", "Income a day", STYLE_NUMBER, 2},
+    {0}};
+
+static void print_rows(const column_t *columns, const json_t *rows)
+{
+    if (json_array_size(rows)) {
+        putchar('\n');
+        print_table(columns, rows);
+    }
+}
+
 static void print_state(json_t *state)
 {
     print_facts(facts, state);
@@ -68,11 +89,8 @@ static void print_state(json_t *state)
         printf("  %s=%s\n", json_object_iter_key(at),
                json_string_value(json_object_iter_value(at)));
 
-    const json_t *entries = json_object_get(state, "table");
-    if (json_array_size(entries)) {
-        putchar('\n');
-        print_table(entry_columns, entries);
-    }
+    print_rows(entry_columns, json_object_get(state, "table"));
+    print_rows(balance_columns, json_object_get(state, "balances"));
 
     const json_t *pieces = json_object_get(state, "pieces");
     for (size_t i = 0; i < json_array_size(pieces); i++) {

@@ -72,6 +72,12 @@ static void describe_profiler(subject_t *subject)
     set_count(facts, "user_bytes", info.user_bytes);
     set_count(facts, "ticket_bytes", info.ticket_bytes);
 
+    check(subject, qbid_profiler_memory_info(profiler, &info, err));
+    if (info.learned) {
+        set_count(facts, "memory_learned", info.learned);
+        set_figure(facts, "memory_accuracy", info.accuracy);
+    }
+
     json_t *options = json_object();
     qbid_option_info_t option = {.size = sizeof option};
     for (size_t i = 0;
@@ -184,6 +190,52 @@ static void describe_valuation(subject_t *subject)
     qbid_valuation_free(valuation);
 }
 
+static void describe_advisor(subject_t *subject)
+{
+    qbid_advisor_t *advisor = NULL;
+    qbid_advisor_info_t info = {.size = sizeof info};
+    check(subject, qbid_advisor_load(subject->bytes, subject->size, &advisor,
+                                     &subject->err));
+    check(subject, qbid_advisor_info(advisor, &info, &subject->err));
+    set_count(subject->facts, "kinds", info.kinds);
+    set_count(subject->facts, "advised", info.advised);
+    set_count(subject->facts, "too_little", info.cut_short);
+    if (info.last_end != 0)
+        set_figure(subject->facts, "last_end", info.last_end);
+    qbid_advisor_free(advisor);
+}
+
+/* At time 0 no income is due, so each balance is as at its last change. */
+static void add_balances(subject_t *subject,
+                         const qbid_allowances_t *allowances)
+{
+    json_t *rows = json_array();
+    const char *user = NULL;
+    while ((user = qbid_allowances_user(allowances, json_array_size(rows)))) {
+        qbid_balance_t balance = {.size = sizeof balance};
+        check(subject, qbid_allowances_balance(allowances, user, 0, &balance,
+                                               &subject->err));
+        json_t *row = json_object();
+        set_text(row, "user", user);
+        set_figure(row, "available", balance.available);
+        set_figure(row, "held", balance.held);
+        set_figure(row, "spent", balance.spent);
+        set_figure(row, "income", balance.income);
+        json_array_append_new(rows, row);
+    }
+    set_count(subject->facts, "users", json_array_size(rows));
+    json_object_set_new(subject->facts, "balances", rows);
+}
+
+static void describe_allowances(subject_t *subject)
+{
+    qbid_allowances_t *allowances = NULL;
+    check(subject, qbid_allowances_load(subject->bytes, subject->size,
+                                        &allowances, &subject->err));
+    add_balances(subject, allowances);
+    qbid_allowances_free(allowances);
+}
+
 /* A piece is either state or the host's own data. */
 static json_t *describe_piece(const subject_t *outer,
                               const qbid_bundle_t *bundle, const char *name)
@@ -227,7 +279,9 @@ static void describe(subject_t *subject)
         [QBID_STATE_STRATEGY] = describe_strategy,
         [QBID_STATE_PLANNER] = describe_planner,
         [QBID_STATE_VALUATION] = describe_valuation,
-        [QBID_STATE_BUNDLE] = describe_bundle};
+        [QBID_STATE_BUNDLE] = describe_bundle,
+        [QBID_STATE_ALLOWANCES] = describe_allowances,
+        [QBID_STATE_ADVISOR] = describe_advisor};
     qbid_state_info_t info = {.size = sizeof info};
     check(subject, qbid_state_inspect(subject->bytes, subject->size, &info,
                                       &subject->err));
@@ -236,7 +290,7 @@ static void describe(subject_t *subject)
     set_count(subject->facts, "format", info.version);
     set_count(subject->facts, "bytes", subject->size);
     /* A later library may know kinds that this program does not. */
-    if ((size_t)info.kind < G_N_ELEMENTS(describers))
+    if ((size_t)info.kind < G_N_ELEMENTS(describers) && describers[info.kind])
         describers[info.kind](subject);
 }
 
