@@ -48,6 +48,8 @@ static const column_t facts[] = {
     {"kinds", "Kinds of job", STYLE_NUMBER},
     {"advised", "Jobs advised to ask for less", STYLE_NUMBER},
     {"too_little", "  for which that was too little", STYLE_NUMBER},
+    {"mechanism", "Mechanism", STYLE_TEXT},
+    {"clock", "Clock, in seconds", STYLE_NUMBER},
     {"decisions", "Decisions", STYLE_NUMBER},
     {"valuation", "Valuation per hour", STYLE_NUMBER, 3},
     {"low", "  95% interval from", STYLE_NUMBER, 3},

@@ -236,6 +236,18 @@ static void describe_allowances(subject_t *subject)
     qbid_allowances_free(allowances);
 }
 
+static void describe_market(subject_t *subject)
+{
+    qbid_market_t *market = NULL;
+    check(subject, qbid_market_load(subject->bytes, subject->size, &market,
+                                    &subject->err));
+    set_text(subject->facts, "mechanism", qbid_market_mechanism(market));
+    set_figure(subject->facts, "clock", qbid_market_now(market));
+    if (qbid_market_allowances(market))
+        add_balances(subject, qbid_market_allowances(market));
+    qbid_market_free(market);
+}
+
 /* A piece is either state or the host's own data. */
 static json_t *describe_piece(const subject_t *outer,
                               const qbid_bundle_t *bundle, const char *name)
@@ -280,6 +292,7 @@ static void describe(subject_t *subject)
         [QBID_STATE_PLANNER] = describe_planner,
         [QBID_STATE_VALUATION] = describe_valuation,
         [QBID_STATE_BUNDLE] = describe_bundle,
+        [QBID_STATE_MARKET] = describe_market,
         [QBID_STATE_ALLOWANCES] = describe_allowances,
         [QBID_STATE_ADVISOR] = describe_advisor};
     qbid_state_info_t info = {.size = sizeof info};
