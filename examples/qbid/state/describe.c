@@ -248,6 +248,28 @@ static void describe_market(subject_t *subject)
     qbid_market_free(market);
 }
 
+static void describe_steering(subject_t *subject)
+{
+    qbid_steering_t *steering = NULL;
+    qbid_steering_info_t info = {.size = sizeof info};
+    check(subject, qbid_steering_load(subject->bytes, subject->size, &steering,
+                                      &subject->err));
+    check(subject, qbid_steering_info(steering, &info, &subject->err));
+    set_count(subject->facts, "chosen", info.chosen);
+    set_count(subject->facts, "chosen_started", info.started);
+    set_count(subject->facts, "overruns", info.overruns);
+    qbid_steering_free(steering);
+}
+
+/* A tracker has no figures, but loading it checks that it is whole. */
+static void describe_tracker(subject_t *subject)
+{
+    qbid_tracker_t *tracker = NULL;
+    check(subject, qbid_tracker_load(subject->bytes, subject->size, &tracker,
+                                     &subject->err));
+    qbid_tracker_free(tracker);
+}
+
 /* A piece is either state or the host's own data. */
 static json_t *describe_piece(const subject_t *outer,
                               const qbid_bundle_t *bundle, const char *name)
@@ -292,6 +314,8 @@ static void describe(subject_t *subject)
         [QBID_STATE_PLANNER] = describe_planner,
         [QBID_STATE_VALUATION] = describe_valuation,
         [QBID_STATE_BUNDLE] = describe_bundle,
+        [QBID_STATE_TRACKER] = describe_tracker,
+        [QBID_STATE_STEERING] = describe_steering,
         [QBID_STATE_MARKET] = describe_market,
         [QBID_STATE_ALLOWANCES] = describe_allowances,
         [QBID_STATE_ADVISOR] = describe_advisor};
