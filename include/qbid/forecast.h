@@ -78,8 +78,8 @@ QBID_API qbid_status_t qbid_forecast_set_quantiles(qbid_forecast_t *forecast,
 QBID_API double qbid_forecast_wall_time(const qbid_forecast_t *forecast);
 
 /**
- * The same, under a name that also suits a forecast of memory, whose figures
- * are bytes.
+ * The same, under a name that also suits a forecast of a wait, or of memory,
+ * whose figures are bytes.
  *
  * @since 1.1
  */

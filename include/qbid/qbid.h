@@ -39,6 +39,7 @@
 #include <qbid/trace.h>
 #include <qbid/tracker.h>
 #include <qbid/valuation.h>
+#include <qbid/wait.h>
 #include <qbid/workload.h>
 
 #endif

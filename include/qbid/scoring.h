@@ -1,12 +1,13 @@
 /**
  * @file
- * Replaying a log through a profiler, and scoring its forecasts. No forecast
- * sees an outcome before its time.
+ * Replaying a log through a profiler or a learner of waits, and scoring its
+ * forecasts. No forecast sees an outcome before its time.
  */
 #ifndef QBID_SCORING_H
 #define QBID_SCORING_H
 
 #include <qbid/profiler.h>
+#include <qbid/wait.h>
 #include <qbid/workload.h>
 
 #ifdef __cplusplus
@@ -25,7 +26,13 @@ typedef enum qbid_scoring_column {
     QBID_SCORING_ACTUAL = 1,    /**< What it used, at most its request. */
     QBID_SCORING_PREDICTED = 2, /**< The forecast's estimate. */
     QBID_SCORING_BOUND = 3,     /**< The forecast's bound. */
-    QBID_SCORING_CPU_TIME = 4   /**< The estimate of its processor seconds. */
+    QBID_SCORING_CPU_TIME = 4,  /**< The estimate of its processor seconds. */
+    /** Of waits only: the wait in a plan by run-time forecasts. */
+    QBID_SCORING_PLANNED = 5,
+    /** The wait in a plan in which every job uses its request. */
+    QBID_SCORING_PLANNED_BY_REQUESTS = 6,
+    /** The wait of the user's job that started last; 0 if there is none. */
+    QBID_SCORING_LAST_WAIT = 7
 } qbid_scoring_column_t;
 
 /** What became of the records that were taken so far. @since 1.1 */
@@ -36,7 +43,7 @@ typedef struct qbid_scoring_info {
     uint64_t no_request;   /**< Left out by "requested-only". */
     uint64_t unfinished;   /**< Still waiting or running. */
     uint64_t never_ran;    /**< With no run time above 0. */
-    uint64_t not_measured; /**< With no used memory, if that is the target. */
+    uint64_t not_measured; /**< With no used memory or start to score. */
     /** Learned, but submitted before an end of its user in an earlier log. */
     uint64_t late;
     uint64_t resumed;   /**< Learned, but forecast in an earlier log. */
@@ -80,6 +87,27 @@ QBID_API qbid_status_t qbid_scoring_new(const qbid_workload_t *workload,
                                         qbid_scoring_t **out,
                                         qbid_error_t *err);
 
+/**
+ * Prepare a replay of a log's real starts, which forecasts each job's wait at
+ * its submit. The workload and the learner are borrowed while it lives.
+ *
+ * A profiler and a planner of its own follow the log, and give the hints. The
+ * actual wait is the start less the submit. In a score, a wait or an estimate
+ * counts as at least the learner's "resolution". Jobs that were submitted no
+ * later than the last one that the learner knows are left out as repeated. The
+ * replay uses keys from 2^63 on, and its last step frees them all.
+ *
+ * @param options "requested-only" and "calibrate", as for qbid_scoring_new().
+ * @param out     Receives the replay. Release it with qbid_scoring_free().
+ * @return QBID_OK, QBID_ERR_INVALID or QBID_ERR_NOMEM.
+ * @since 1.1
+ */
+QBID_API qbid_status_t qbid_scoring_new_waits(const qbid_workload_t *workload,
+                                              qbid_waits_t *waits,
+                                              const qbid_options_t *options,
+                                              qbid_scoring_t **out,
+                                              qbid_error_t *err);
+
 /** Release a replay, but not its workload or profiler. @since 1.1 */
 QBID_API void qbid_scoring_free(qbid_scoring_t *scoring);
 
@@ -114,6 +142,16 @@ QBID_API qbid_status_t qbid_scoring_score(const qbid_scoring_t *scoring,
                                           const uint32_t *jobs, size_t count,
                                           qbid_score_t *score,
                                           qbid_error_t *err);
+
+/**
+ * As qbid_scoring_score(), with another column in place of the estimates, such
+ * as QBID_SCORING_LAST_WAIT.
+ *
+ * @since 1.1
+ */
+QBID_API qbid_status_t qbid_scoring_score_column(
+    const qbid_scoring_t *scoring, qbid_scoring_column_t column,
+    const uint32_t *jobs, size_t count, qbid_score_t *score, qbid_error_t *err);
 
 /**
  * Count the records.

@@ -102,7 +102,7 @@ static double mean_inverse_between(double low, double high)
            (high - low);
 }
 
-static void integrate(qbid_forecast_t *forecast)
+void qb_forecast_integrate(qbid_forecast_t *forecast)
 {
     for (uint32_t i = 1; i < forecast->knots; i++) {
         double share = (double)forecast->levels[i] - forecast->levels[i - 1];
@@ -130,7 +130,7 @@ qbid_status_t qbid_forecast_set_quantiles(qbid_forecast_t *forecast,
         add_knot(forecast, levels[i], times[i]);
     if ((float)levels[count - 1] < 1)
         add_knot(forecast, 1, qb_max(limit, times[count - 1]));
-    integrate(forecast);
+    qb_forecast_integrate(forecast);
     forecast->wall_time = qbid_forecast_quantile(forecast, 0.5);
     forecast->bound = qbid_forecast_quantile(forecast, QB_BOUND_LEVEL);
     return QBID_OK;

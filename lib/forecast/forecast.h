@@ -33,4 +33,7 @@ struct qbid_forecast {
 void qb_forecast_point(qbid_forecast_t *forecast, double wall_time,
                        double limit);
 
+/* Works out the two means, which are 0 before, from the knots. */
+void qb_forecast_integrate(qbid_forecast_t *forecast);
+
 #endif

@@ -7,6 +7,7 @@ bench_scripts = {}
 subdir('jsdl')
 subdir('policy')
 subdir('profile')
+subdir('wait')
 subdir('plan')
 subdir('bid')
 subdir('trace')

@@ -1,7 +1,6 @@
 /* qbid profile: replay a log through a profiler, and score its forecasts. */
 #include "commands.h"
 #include "common/arguments.h"
-#include "common/csv_writer.h"
 #include "common/output_file.h"
 #include "common/state_lock.h"
 #include "common/tasks.h"
@@ -9,27 +8,6 @@
 #include "report/report.h"
 
 #include <string.h>
-
-#define PREDICTIONS_HEADER "job,user,submit,requested,actual,predicted,bound"
-
-static void write_predictions(const char *path, const comparison_t *comparison)
-{
-    const qbid_workload_t *workload = comparison->log->workload;
-    csv_writer_t csv = csv_open(path, PREDICTIONS_HEADER);
-    for (size_t i = 0; i < comparison->scored->len; i++) {
-        uint32_t job = g_array_index(comparison->scored, uint32_t, i);
-        csv_text(&csv, qbid_workload_text(workload, job, QBID_COLUMN_ID));
-        csv_text(&csv, qbid_workload_text(workload, job, QBID_COLUMN_USER));
-        csv_number(&csv,
-                   qbid_workload_number(workload, job, QBID_COLUMN_SUBMIT));
-        for (qbid_scoring_column_t column = QBID_SCORING_REQUESTED;
-             column <= QBID_SCORING_BOUND; column++)
-            csv_number(&csv,
-                       qbid_scoring_column(comparison->runs[0], column)[job]);
-        csv_end_row(&csv);
-    }
-    csv_close(&csv);
-}
 
 static void replay_model(size_t index, void *data)
 {
@@ -53,12 +31,6 @@ static comparison_t compare(const profile_options_t *options, log_t *log)
     return all;
 }
 
-static outputs_t outputs_of(const profile_options_t *options)
-{
-    return (outputs_t){options->state, options->predictions, options->report,
-                       options->json, PREDICTIONS_HEADER};
-}
-
 /* The state is saved last, so that a failed run can simply be repeated. */
 static void profile_log(const profile_options_t *options, log_t *log)
 {
@@ -68,7 +40,7 @@ static void profile_log(const profile_options_t *options, log_t *log)
     json_t *result = profile_summarise(&comparison);
     remark_on_skips(&comparison);
     if (options->predictions)
-        write_predictions(options->predictions, &comparison);
+        profile_write_predictions(options->predictions, &comparison);
     if (options->report)
         profile_write_page(options->report, &comparison, result);
     qbid_error_t err;
@@ -80,7 +52,7 @@ static void profile_log(const profile_options_t *options, log_t *log)
 
     if (options->json)
         print_json(result);
-    else if (!output_takes_stdout(outputs_of(options)))
+    else if (!output_takes_stdout(profile_outputs(options)))
         profile_print_summary(&comparison, result);
     json_decref(result);
     for (size_t i = 0; i < comparison.count; i++) {
@@ -93,12 +65,14 @@ static void profile_log(const profile_options_t *options, log_t *log)
 
 static void carry_out(const profile_options_t *options, char **paths)
 {
-    if (options->list_options) {
+    if (profile_is_of_waits(options)) {
+        profile_waits(options, paths);
+    } else if (options->list_options) {
         print_library_options(qbid_profiler_option, options->model);
     } else if (options->grid) {
         profile_grid(options, paths);
     } else {
-        output_check(outputs_of(options));
+        output_check(profile_outputs(options));
         /* Bad usage shows at once. A state file may yet name the model. */
         if (options->model || !options->state)
             qbid_profiler_free(new_profiler(options, NULL));
@@ -115,7 +89,7 @@ int profile_command(int argc, char **argv)
         {"model", 0, 0, G_OPTION_ARG_STRING, &options.model,
          "neural (the default), evolved, last2 or request", "NAME"},
         {"target", 0, 0, G_OPTION_ARG_STRING, &options.target_name,
-         "What to forecast: runtime (the default) or memory", "NAME"},
+         "What to forecast: runtime (the default), memory or wait", "NAME"},
         {"at", 0, 0, G_OPTION_ARG_STRING, &options.at,
          "When to forecast each job: submit (the default) or start", "MOMENT"},
         {"requested-only", 0, 0, G_OPTION_ARG_NONE, &options.requested_only,
@@ -143,6 +117,7 @@ int profile_command(int argc, char **argv)
         .details = "Examples:\n"
                    "  qbid profile jobs.swf.gz --report jobs.html\n"
                    "  qbid profile jobs.sacct --target memory\n"
+                   "  qbid profile jobs.sacct --target wait\n"
                    "  qbid profile yesterday.sacct --state site.state\n"
                    "  qbid profile jobs.swf.gz --model evolved \\\n"
                    "      --grid memory=10,20,50 --grid generations=4,10,50\n",

@@ -1,1 +1,1 @@
-command_sources += files('command.c', 'grid.c', 'page.c', 'setup.c', 'summary.c')
+command_sources += files('command.c', 'grid.c', 'page.c', 'setup.c', 'summary.c', 'waits.c')

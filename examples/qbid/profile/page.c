@@ -25,15 +25,20 @@ static double submit_of(const comparison_t *comparison, size_t scored)
         QBID_COLUMN_SUBMIT);
 }
 
+static const char *run_name(const comparison_t *comparison, size_t run)
+{
+    const qbid_profiler_t *profiler = comparison->profilers[run];
+    return profiler ? qbid_profiler_model(profiler) : "forecast";
+}
+
 /* Adds one of a run's scores over periods that hold equal numbers of jobs. */
 static void add_over_time(plot_t *plot, const comparison_t *comparison,
                           size_t run, const char *key)
 {
     size_t count = comparison->scored->len;
     size_t periods = CLAMP(count / LEAST_JOBS_PER_PERIOD, 1, PERIODS);
-    series_t *series =
-        plot_series(plot, qbid_profiler_model(comparison->profilers[run]),
-                    periods > 1 ? MARK_LINE : MARK_POINTS);
+    series_t *series = plot_series(plot, run_name(comparison, run),
+                                   periods > 1 ? MARK_LINE : MARK_POINTS);
     for (size_t period = 0; period < periods; period++) {
         size_t first = count * period / periods;
         size_t end = count * (period + 1) / periods;
@@ -68,16 +73,17 @@ static void add_guide(plot_t *plot, const char *name, double from_x,
 
 static void plot_coverage(report_t *report, const comparison_t *comparison)
 {
-    const double promised = 0.95;
-    plot_t *plot = plot_new(
-        "The bound over time", PLOT_NARROW, submit_axis(comparison->log),
-        (axis_t){"Jobs within the bound", AXIS_PERCENT, .low = 0.9, .high = 1});
+    double promised = comparison->options->target->promised;
+    plot_t *plot = plot_new("The bound over time", PLOT_NARROW,
+                            submit_axis(comparison->log),
+                            (axis_t){"Jobs within the bound", AXIS_PERCENT,
+                                     .low = 2 * promised - 1, .high = 1});
     add_over_time(plot, comparison, 0, "coverage");
     add_guide(plot, "target", submit_of(comparison, 0), promised,
               submit_of(comparison, comparison->scored->len - 1), promised);
     report_plot(report, plot,
-                "The bound aims to cover at least 95% of all jobs. It is "
-                "advice, and never ends a job.");
+                "The dashed line is the share of all jobs that the bound aims "
+                "to cover. The bound is advice, and never ends a job.");
 }
 
 static void plot_calibration(report_t *report, const qbid_scoring_info_t *info,
@@ -95,6 +101,14 @@ static void plot_calibration(report_t *report, const qbid_scoring_info_t *info,
     report_plot(report, plot,
                 "Above the diagonal, a quantile is on the safe side. A model "
                 "that gives one number has a flat line.");
+}
+
+void profile_plot_trust(report_t *report, const comparison_t *comparison)
+{
+    report_heading(report, "How far the forecasts can be trusted");
+    plot_accuracy(report, comparison);
+    plot_coverage(report, comparison);
+    plot_calibration(report, &comparison->info, run_name(comparison, 0));
 }
 
 static void plot_user(report_t *report, const comparison_t *comparison,
@@ -195,10 +209,7 @@ void profile_write_page(const char *path, const comparison_t *comparison,
     report_answer(report, result);
     if (comparison->info.scored) {
         show_scores(report, comparison->options->target, result);
-        report_heading(report, "How far the forecasts can be trusted");
-        plot_accuracy(report, comparison);
-        plot_coverage(report, comparison);
-        plot_calibration(report, &comparison->info, model);
+        profile_plot_trust(report, comparison);
         show_users(report, comparison, json_object_get(result, "users"));
     }
     report_finish(report, path);

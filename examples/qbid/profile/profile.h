@@ -2,8 +2,9 @@
 #ifndef PROFILE_PROFILE_H
 #define PROFILE_PROFILE_H
 
-#include "common/results.h"
+#include "common/output_file.h"
 #include "log/log.h"
+#include "report/report.h"
 
 #include <qbid/scoring.h>
 
@@ -15,6 +16,7 @@ typedef struct profile_target {
     const char *usage;  /* What the covered share is measured in. */
     qbid_column_t requested, used;
     style_t style;
+    double promised; /* The share of jobs that the bound is to cover. */
 } profile_target_t;
 
 /* The command line. */
@@ -29,6 +31,15 @@ typedef struct profile_options {
 
 /* setup.c. Fills in the target and the moment. */
 void profile_choose_target(profile_options_t *options);
+
+static inline bool profile_is_of_waits(const profile_options_t *options)
+{
+    return options->target->used == QBID_COLUMN_START;
+}
+
+/* --seed and --set. `more` is further NAME=VALUE settings, or NULL. */
+qbid_options_t *model_options(const profile_options_t *options,
+                              char *const *more);
 
 /* `more` is further NAME=VALUE settings, or NULL. */
 qbid_profiler_t *new_profiler(const profile_options_t *options,
@@ -45,6 +56,10 @@ qbid_profiler_t *open_profiler(const profile_options_t *options);
 /* Replays the whole log, from within a task of the thread pool. */
 qbid_scoring_t *replay_log(const profile_options_t *options, log_t *log,
                            qbid_profiler_t *profiler);
+
+/* The same for a learner of waits. */
+qbid_scoring_t *replay_waits(const profile_options_t *options, log_t *log,
+                             qbid_waits_t *waits);
 
 log_t *profile_load_log(const profile_options_t *options, char **paths);
 
@@ -81,11 +96,24 @@ void profile_print_heading(const profile_options_t *options, const log_t *log,
 void profile_print_summary(const comparison_t *comparison,
                            const json_t *result);
 
+json_t *count_skips(const qbid_scoring_info_t *info);
+json_t *score_users(const comparison_t *comparison);
+
+outputs_t profile_outputs(const profile_options_t *options);
+void profile_write_predictions(const char *path,
+                               const comparison_t *comparison);
+
 /* Says on standard error why jobs were not scored. */
 void remark_on_skips(const comparison_t *comparison);
 
 /* page.c */
 void profile_write_page(const char *path, const comparison_t *comparison,
                         const json_t *result);
+
+/* The accuracy and the bound over time, and the quantiles. */
+void profile_plot_trust(report_t *report, const comparison_t *comparison);
+
+/* waits.c. All of --target wait. */
+void profile_waits(const profile_options_t *options, char **paths);
 
 #endif

@@ -11,9 +11,11 @@
 
 static const profile_target_t targets[] = {
     {"runtime", "Run-time forecasts", "run time", "core-hours",
-     QBID_COLUMN_REQUESTED, QBID_COLUMN_RUN_TIME, STYLE_DURATION},
+     QBID_COLUMN_REQUESTED, QBID_COLUMN_RUN_TIME, STYLE_DURATION, 0.95},
     {"memory", "Memory forecasts", "used memory", "byte-hours",
-     QBID_COLUMN_MEMORY, QBID_COLUMN_USED_MEMORY, STYLE_BYTES}};
+     QBID_COLUMN_MEMORY, QBID_COLUMN_USED_MEMORY, STYLE_BYTES, 0.95},
+    {"wait", "Forecasts of waits", "wait", "core-hours", QBID_COLUMN_REQUESTED,
+     QBID_COLUMN_START, STYLE_DURATION, 0.9}};
 
 void profile_choose_target(profile_options_t *options)
 {
@@ -32,7 +34,7 @@ static GPtrArray *list_settings(const profile_options_t *options,
 {
     GPtrArray *settings = g_ptr_array_new_with_free_func(g_free);
     /* Memory would double the work, and nothing would keep or show it. */
-    if (!options->state && options->target->used != QBID_COLUMN_USED_MEMORY)
+    if (!options->state && options->target->used == QBID_COLUMN_RUN_TIME)
         g_ptr_array_add(settings, g_strdup("learn-memory=false"));
     if (options->seed)
         g_ptr_array_add(settings, g_strconcat("seed=", options->seed, NULL));
@@ -44,17 +46,24 @@ static GPtrArray *list_settings(const profile_options_t *options,
     return settings;
 }
 
-qbid_profiler_t *new_profiler(const profile_options_t *options,
+qbid_options_t *model_options(const profile_options_t *options,
                               char *const *more)
 {
     GPtrArray *settings = list_settings(options, more);
     qbid_options_t *chosen = options_from_settings((char **)settings->pdata);
+    g_ptr_array_unref(settings);
+    return chosen;
+}
+
+qbid_profiler_t *new_profiler(const profile_options_t *options,
+                              char *const *more)
+{
+    qbid_options_t *chosen = model_options(options, more);
     qbid_profiler_t *profiler = NULL;
     qbid_error_t err;
     check_usage(qbid_profiler_new(options->model, chosen, &profiler, &err),
                 &err);
     qbid_options_free(chosen);
-    g_ptr_array_unref(settings);
     return profiler;
 }
 
@@ -114,29 +123,58 @@ qbid_profiler_t *open_profiler(const profile_options_t *options)
     return profiler;
 }
 
-qbid_scoring_t *replay_log(const profile_options_t *options, log_t *log,
-                           qbid_profiler_t *profiler)
+static qbid_options_t *replay_options(const profile_options_t *options)
 {
     qbid_options_t *chosen = options_from_settings(NULL);
     const char *const settings[][2] = {
-        {"target", options->target->name},
-        {"at", options->moment},
         {"requested-only", options->requested_only ? "true" : "false"},
-        {"calibrate", options->report ? "true" : "false"}};
-    qbid_scoring_t *run = NULL;
+        {"calibrate", options->report ? "true" : "false"},
+        {"target", options->target->name},
+        {"at", options->moment}};
+    size_t count = profile_is_of_waits(options) ? 2 : G_N_ELEMENTS(settings);
     qbid_error_t err;
-    for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
+    for (size_t i = 0; i < count; i++)
         check_input(
             qbid_options_set(chosen, settings[i][0], settings[i][1], &err),
             &err);
-    qbid_profiler_set_time_zone(profiler, time_zone_offset, log->time_zone);
-    qbid_status_t status =
-        qbid_scoring_new(log->workload, profiler, chosen, &run, &err);
+    return chosen;
+}
+
+static void run_to_end(const log_t *log, qbid_scoring_t *run)
+{
+    qbid_error_t err;
+    qbid_status_t status = QBID_OK;
     for (; status == QBID_OK; tasks_advance(JOBS_PER_STEP))
         status = qbid_scoring_step(run, JOBS_PER_STEP, &err);
     if (status != QBID_DONE)
         die_input("%s: %s", log->title, err.message);
+}
+
+qbid_scoring_t *replay_log(const profile_options_t *options, log_t *log,
+                           qbid_profiler_t *profiler)
+{
+    qbid_options_t *chosen = replay_options(options);
+    qbid_scoring_t *run = NULL;
+    qbid_error_t err;
+    qbid_profiler_set_time_zone(profiler, time_zone_offset, log->time_zone);
+    check_input(qbid_scoring_new(log->workload, profiler, chosen, &run, &err),
+                &err);
     qbid_options_free(chosen);
+    run_to_end(log, run);
+    return run;
+}
+
+qbid_scoring_t *replay_waits(const profile_options_t *options, log_t *log,
+                             qbid_waits_t *waits)
+{
+    qbid_options_t *chosen = replay_options(options);
+    qbid_scoring_t *run = NULL;
+    qbid_error_t err;
+    qbid_waits_set_time_zone(waits, time_zone_offset, log->time_zone);
+    check_input(
+        qbid_scoring_new_waits(log->workload, waits, chosen, &run, &err), &err);
+    qbid_options_free(chosen);
+    run_to_end(log, run);
     return run;
 }
 
@@ -169,8 +207,8 @@ log_t *profile_load_log(const profile_options_t *options, char **paths)
     qbid_error_t err;
     check_usage(log_load(&options->source, paths, seed, &log, &err), &err);
     check_has_work(options, log);
-    if (options->target->used == QBID_COLUMN_USED_MEMORY &&
-        qbid_workload_require(log->workload, QBID_COLUMN_USED_MEMORY, &err) !=
+    if (options->target->used != QBID_COLUMN_RUN_TIME &&
+        qbid_workload_require(log->workload, options->target->used, &err) !=
             QBID_OK)
         die_input("%s: %s", log->title, err.message);
     if (strcmp(options->moment, "start") == 0 &&

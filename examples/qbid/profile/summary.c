@@ -1,5 +1,6 @@
-/* The result of a replay, as JSON and as a table. */
+/* The result of a replay, as JSON, as a table and as CSV. */
 #include "common/answer.h"
+#include "common/csv_writer.h"
 #include "common/errors.h"
 #include "common/progress.h"
 #include "profile/profile.h"
@@ -119,7 +120,7 @@ static void add_scores(json_t *rows, const comparison_t *comparison,
     g_free(jobs);
 }
 
-static json_t *count_skips(const qbid_scoring_info_t *info)
+json_t *count_skips(const qbid_scoring_info_t *info)
 {
     json_t *skips = json_object();
     set_figure(skips, "no_request", (double)info->no_request);
@@ -133,7 +134,7 @@ static json_t *count_skips(const qbid_scoring_info_t *info)
     return skips;
 }
 
-static json_t *score_users(const comparison_t *comparison)
+json_t *score_users(const comparison_t *comparison)
 {
     json_t *rows = json_array();
     for (size_t i = 0; i < comparison->users->len; i++) {
@@ -214,6 +215,33 @@ void profile_print_summary(const comparison_t *comparison, const json_t *result)
     g_free(columns);
 }
 
+#define PREDICTIONS_HEADER "job,user,submit,requested,actual,predicted,bound"
+
+void profile_write_predictions(const char *path, const comparison_t *comparison)
+{
+    const qbid_workload_t *workload = comparison->log->workload;
+    csv_writer_t csv = csv_open(path, PREDICTIONS_HEADER);
+    for (size_t i = 0; i < comparison->scored->len; i++) {
+        uint32_t job = g_array_index(comparison->scored, uint32_t, i);
+        csv_text(&csv, qbid_workload_text(workload, job, QBID_COLUMN_ID));
+        csv_text(&csv, qbid_workload_text(workload, job, QBID_COLUMN_USER));
+        csv_number(&csv,
+                   qbid_workload_number(workload, job, QBID_COLUMN_SUBMIT));
+        for (qbid_scoring_column_t column = QBID_SCORING_REQUESTED;
+             column <= QBID_SCORING_BOUND; column++)
+            csv_number(&csv,
+                       qbid_scoring_column(comparison->runs[0], column)[job]);
+        csv_end_row(&csv);
+    }
+    csv_close(&csv);
+}
+
+outputs_t profile_outputs(const profile_options_t *options)
+{
+    return (outputs_t){options->state, options->predictions, options->report,
+                       options->json, PREDICTIONS_HEADER};
+}
+
 static void remark_on(size_t count, const char *action, const char *reason)
 {
     if (count)
@@ -228,17 +256,22 @@ void remark_on_skips(const comparison_t *comparison)
               comparison->options->target->style == STYLE_BYTES
                   ? "no requested memory"
                   : "no requested time");
+    bool of_waits = profile_is_of_waits(comparison->options);
     remark_on(info->repeated, "skipped",
-              "already learned (the same id and submit time)");
+              of_waits ? "submitted no later than the last job that was learned"
+                       : "already learned (the same id and submit time)");
     remark_on(info->too_old, "skipped",
               "older than the window in which learned jobs are recognised");
     remark_on(info->never_ran, "did not score", "no run time");
-    remark_on(info->not_measured, "did not score", "no used memory");
+    remark_on(info->not_measured, "did not score",
+              of_waits ? "no start time" : "no used memory");
     remark_on(info->late, "learned but did not score",
               "submitted before an earlier log's outcomes");
     remark_on(info->unfinished, "did not score", "still waiting or running");
     remark_on(info->resumed, "learned but did not score",
               "unfinished in an earlier log");
     remark_on(info->forgotten, "could not learn from",
-              "pushed out by max-jobs, max-users or ticket-lifetime");
+              of_waits
+                  ? "pushed out by max-jobs or job-lifetime"
+                  : "pushed out by max-jobs, max-users or ticket-lifetime");
 }

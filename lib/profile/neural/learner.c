@@ -12,6 +12,7 @@
 #define LATER_REPLAYED_EXAMPLES 4
 #define YOUNG_STEPS 1000
 #define EVICTION_DRAWS 2
+#define NOISE_HALVINGS 2
 
 #define LASTING_RATE 0.0005F
 #define EARLY_RATE 0.007F
@@ -20,6 +21,19 @@
 #define AVERAGING_RATE 0.01F
 #define MOMENTUM_RATE 0.3F
 #define VARIANCE_RATE 0.001F
+
+const qb_neural_kernel_t *qb_neural_find_kernel(qb_kernel_t kernel)
+{
+#ifdef __x86_64__
+    if (kernel == QB_KERNEL_AVX512)
+        return &qb_neural_avx512;
+    if (kernel == QB_KERNEL_AVX2)
+        return &qb_neural_avx2;
+#else
+    (void)kernel;
+#endif
+    return &qb_neural_portable;
+}
 
 /* Uniform weights with a variance of gain^2 over the inputs of a unit. */
 static void randomise(void *weights, size_t inputs, size_t outputs, double gain,
@@ -122,16 +136,14 @@ static qb_neural_step_t plan_step(uint64_t number)
     };
 }
 
-/*
- * Swaps a quarter of the context's features for those of another example, so
- * that the network cannot learn an example by heart from its hour or its load.
- */
-static void add_noise(qb_neural_learner_t *learner, qb_neural_input_t *input,
-                      const qb_neural_example_t *other)
+void qb_learner_add_noise(qb_neural_learner_t *learner,
+                          qb_neural_input_t *input,
+                          const qb_neural_example_t *other, int halvings)
 {
     _Static_assert(QB_CONTEXT <= 64, "each feature has a bit");
     uint64_t swapped = qb_random_bits(&learner->random);
-    swapped &= qb_random_bits(&learner->random);
+    for (int i = 1; i < halvings; i++)
+        swapped &= qb_random_bits(&learner->random);
     memcpy(input->context, input->example->sample.context, QB_CONTEXT);
     for (swapped &= UINT64_MAX >> (64 - QB_CONTEXT); swapped;
          swapped &= swapped - 1) {
@@ -140,15 +152,30 @@ static void add_noise(qb_neural_learner_t *learner, qb_neural_input_t *input,
     }
 }
 
-void qb_learner_add(qb_neural_learner_t *learner,
-                    const qb_neural_kernel_t *kernel,
-                    const qb_neural_example_t *example, uint16_t owner)
+uint32_t qb_learner_keep(qb_neural_learner_t *learner,
+                         const qb_neural_example_t *example, uint16_t owner)
 {
     uint32_t slot = make_room(learner);
     learner->examples[slot] = *example;
     learner->owners[slot] = owner;
     learner->owned[owner]++;
-    learner->fresh[learner->fresh_count++] = (uint16_t)slot;
+    return slot;
+}
+
+void qb_learner_step(qb_neural_learner_t *learner,
+                     const qb_neural_kernel_t *kernel,
+                     const qb_neural_input_t *batch, size_t count)
+{
+    qb_neural_step_t step = plan_step(learner->steps++);
+    kernel->train(&learner->network, batch, count, &step);
+}
+
+void qb_learner_add(qb_neural_learner_t *learner,
+                    const qb_neural_kernel_t *kernel,
+                    const qb_neural_example_t *example, uint16_t owner)
+{
+    learner->fresh[learner->fresh_count++] =
+        (uint16_t)qb_learner_keep(learner, example, owner);
     if (learner->fresh_count < QB_FRESH_EXAMPLES)
         return;
 
@@ -162,9 +189,10 @@ void qb_learner_add(qb_neural_learner_t *learner,
             &learner->examples[i < QB_FRESH_EXAMPLES ? learner->fresh[i]
                                                      : draw_example(learner)];
     for (size_t i = 0; i < count; i++)
-        add_noise(learner, &batch[i],
-                  batch[QB_FRESH_EXAMPLES + (i + 1) % replayed].example);
+        qb_learner_add_noise(
+            learner, &batch[i],
+            batch[QB_FRESH_EXAMPLES + (i + 1) % replayed].example,
+            NOISE_HALVINGS);
     learner->fresh_count = 0;
-    qb_neural_step_t step = plan_step(learner->steps++);
-    kernel->train(&learner->network, batch, count, &step);
+    qb_learner_step(learner, kernel, batch, count);
 }

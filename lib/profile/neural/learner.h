@@ -2,6 +2,7 @@
 #ifndef QB_NEURAL_LEARNER_H
 #define QB_NEURAL_LEARNER_H
 
+#include "core/kernel.h"
 #include "profile/neural/network.h"
 
 #define QB_EXAMPLES 4096
@@ -23,6 +24,8 @@ typedef struct qb_neural_learner {
     qb_neural_example_t examples[QB_EXAMPLES];
 } qb_neural_learner_t;
 
+const qb_neural_kernel_t *qb_neural_find_kernel(qb_kernel_t kernel);
+
 /* Leaves the examples untouched, so that unused ones cost no real memory. */
 void qb_learner_init(qb_neural_learner_t *learner, uint64_t seed);
 
@@ -34,6 +37,22 @@ float qb_neural_example_chance(const qb_neural_attrs_t *job,
                                const qb_profile_query_t *query);
 
 bool qb_learner_wants(qb_neural_learner_t *learner, float chance);
+
+/* Gives the example's slot, which may be an older one's. */
+uint32_t qb_learner_keep(qb_neural_learner_t *learner,
+                         const qb_neural_example_t *example, uint16_t owner);
+
+/*
+ * Swaps one in 2^halvings of the context's features for those of another
+ * example, so that the network cannot learn one by heart from its hour or load.
+ */
+void qb_learner_add_noise(qb_neural_learner_t *learner,
+                          qb_neural_input_t *input,
+                          const qb_neural_example_t *other, int halvings);
+
+void qb_learner_step(qb_neural_learner_t *learner,
+                     const qb_neural_kernel_t *kernel,
+                     const qb_neural_input_t *batch, size_t count);
 
 /* Keeps an example, and takes a step when enough are fresh. */
 void qb_learner_add(qb_neural_learner_t *learner,

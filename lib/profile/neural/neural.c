@@ -15,19 +15,6 @@
 
 #define AT_START_CHANCE 0.6F
 
-static const qb_neural_kernel_t *find_kernel(qb_kernel_t kernel)
-{
-#ifdef __x86_64__
-    if (kernel == QB_KERNEL_AVX512)
-        return &qb_neural_avx512;
-    if (kernel == QB_KERNEL_AVX2)
-        return &qb_neural_avx2;
-#else
-    (void)kernel;
-#endif
-    return &qb_neural_portable;
-}
-
 static qbid_status_t create(const qb_profile_model_setup_t *setup,
                             void **shared, qb_profile_model_sizes_t *sizes,
                             qbid_error_t *err)
@@ -35,7 +22,7 @@ static qbid_status_t create(const qb_profile_model_setup_t *setup,
     qb_neural_t *neural = aligned_alloc(alignof(qb_neural_t), sizeof *neural);
     if (!neural)
         return qb_fail_memory(err);
-    neural->kernel = find_kernel(setup->kernel);
+    neural->kernel = qb_neural_find_kernel(setup->kernel);
     neural->tolerance = QB_FIRST_TOLERANCE;
     neural->work = (qb_neural_work_t){0};
     qb_neural_grid_init(&neural->grid);

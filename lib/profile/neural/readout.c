@@ -82,8 +82,15 @@ static double efficiency_near(const qb_neural_output_t *output,
     return qb_exp(weighted / total);
 }
 
-static void read_knots(const qb_neural_readout_t *readout,
-                       qbid_forecast_t *forecast)
+void qb_neural_ask_knots(qb_neural_readout_t *readout, float risk)
+{
+    for (size_t i = 0; i < QB_FORECAST_KNOTS; i++)
+        readout->chances[i] = 1 - knot_levels[i];
+    readout->chances[BOUND_KNOT] = risk;
+}
+
+float qb_neural_read_knots(const qb_neural_readout_t *readout,
+                           qbid_forecast_t *forecast)
 {
     forecast->knots = QB_FORECAST_KNOTS;
     memcpy(forecast->levels, knot_levels, sizeof knot_levels);
@@ -95,6 +102,7 @@ static void read_knots(const qb_neural_readout_t *readout,
         time = time > forecast->times[i] ? time : forecast->times[i];
         forecast->times[i] = time;
     }
+    return readout->times[BOUND_KNOT];
 }
 
 void qb_neural_read_forecast(const qb_neural_t *neural,
@@ -106,10 +114,8 @@ void qb_neural_read_forecast(const qb_neural_t *neural,
     double horizon = qb_neural_horizon(query->target, query->request);
     qb_neural_readout_t readout = {.horizon = (float)horizon,
                                    .tolerance = neural->tolerance};
-    for (size_t i = 0; i < QB_FORECAST_KNOTS; i++)
-        readout.chances[i] = 1 - knot_levels[i];
-    readout.chances[BOUND_KNOT] =
-        qb_neural_risk(neural, output->history, query);
+    qb_neural_ask_knots(&readout,
+                        qb_neural_risk(neural, output->history, query));
     neural->kernel->spread(grid, output->sample, &output->mixture, &readout);
 
     double most =
@@ -119,9 +125,9 @@ void qb_neural_read_forecast(const qb_neural_t *neural,
     forecast->limit = query->request;
     forecast->mean = qb_min(readout.mean, most);
     forecast->mean_inverse = readout.mean_inverse;
-    read_knots(&readout, forecast);
+    float quantile = qb_neural_read_knots(&readout, forecast);
     double bound = qb_neural_widen(neural, output->history, output->job, query,
-                                   forecast, readout.times[BOUND_KNOT]);
+                                   forecast, quantile);
     if (query->target == QB_PROFILE_RUN_TIME)
         estimate = floor(estimate + 0.5);
     forecast->wall_time = qb_min(estimate, most);

@@ -20,6 +20,13 @@ typedef struct qb_neural_output {
 
 void qb_neural_grid_init(qb_neural_grid_t *grid);
 
+/* Asks for a forecast's quantiles, and for the time exceeded with that risk. */
+void qb_neural_ask_knots(qb_neural_readout_t *readout, float risk);
+
+/* Copies the quantiles, and gives that time. */
+float qb_neural_read_knots(const qb_neural_readout_t *readout,
+                           qbid_forecast_t *forecast);
+
 void qb_neural_read_forecast(const qb_neural_t *neural,
                              const qb_neural_output_t *output,
                              const qb_profile_query_t *query,

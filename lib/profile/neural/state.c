@@ -151,15 +151,9 @@ static void read_weights(qb_reader_t *reader, qb_neural_weights_t *weights,
     }
 }
 
-void qb_neural_write_shared(const void *shared, bool with_examples,
-                            qb_writer_t *writer)
+void qb_learner_write(const qb_neural_learner_t *learner, bool with_examples,
+                      qb_writer_t *writer)
 {
-    const qb_neural_t *neural = shared;
-    const qb_neural_learner_t *learner = &neural->learner;
-    qb_put_f32(writer, neural->tolerance);
-    qb_put_f64(writer, neural->work.jobs);
-    qb_put_f64(writer, neural->work.all);
-    qb_put_f64(writer, neural->work.missed);
     const qb_neural_network_t *network = &learner->network;
     write_weights(writer, &network->trained, -LARGEST_WEIGHT, LARGEST_WEIGHT);
     write_weights(writer, &network->averaged, -LARGEST_WEIGHT, LARGEST_WEIGHT);
@@ -181,17 +175,8 @@ void qb_neural_write_shared(const void *shared, bool with_examples,
         qb_put_u16(writer, learner->fresh[i]);
 }
 
-void qb_neural_read_shared(void *shared, qb_reader_t *reader)
+void qb_learner_read(qb_neural_learner_t *learner, qb_reader_t *reader)
 {
-    qb_neural_t *neural = shared;
-    qb_neural_learner_t *learner = &neural->learner;
-    read_floats(reader, &neural->tolerance, 1, QB_LEAST_TOLERANCE,
-                QB_MOST_TOLERANCE);
-    if (reader->version >= 2) {
-        neural->work.jobs = qb_get_amount(reader);
-        neural->work.all = qb_get_amount(reader);
-        neural->work.missed = qb_get_within(reader, 0, neural->work.all);
-    }
     qb_neural_network_t *network = &learner->network;
     read_weights(reader, &network->trained, -LARGEST_WEIGHT, LARGEST_WEIGHT);
     read_weights(reader, &network->averaged, -LARGEST_WEIGHT, LARGEST_WEIGHT);
@@ -212,6 +197,30 @@ void qb_neural_read_shared(void *shared, qb_reader_t *reader)
         (uint32_t)qb_get_count(reader, 2, QB_FRESH_EXAMPLES - 1);
     for (size_t i = 0; i < learner->fresh_count; i++)
         learner->fresh[i] = read_index(reader, learner->example_count);
+}
+
+void qb_neural_write_shared(const void *shared, bool with_examples,
+                            qb_writer_t *writer)
+{
+    const qb_neural_t *neural = shared;
+    qb_put_f32(writer, neural->tolerance);
+    qb_put_f64(writer, neural->work.jobs);
+    qb_put_f64(writer, neural->work.all);
+    qb_put_f64(writer, neural->work.missed);
+    qb_learner_write(&neural->learner, with_examples, writer);
+}
+
+void qb_neural_read_shared(void *shared, qb_reader_t *reader)
+{
+    qb_neural_t *neural = shared;
+    read_floats(reader, &neural->tolerance, 1, QB_LEAST_TOLERANCE,
+                QB_MOST_TOLERANCE);
+    if (reader->version >= 2) {
+        neural->work.jobs = qb_get_amount(reader);
+        neural->work.all = qb_get_amount(reader);
+        neural->work.missed = qb_get_within(reader, 0, neural->work.all);
+    }
+    qb_learner_read(&neural->learner, reader);
 }
 
 static void write_finished(qb_writer_t *writer,

@@ -3,6 +3,11 @@
 #define QB_NEURAL_STATE_H
 
 #include "profile/models/model.h"
+#include "profile/neural/learner.h"
+
+void qb_learner_write(const qb_neural_learner_t *learner, bool with_examples,
+                      qb_writer_t *writer);
+void qb_learner_read(qb_neural_learner_t *learner, qb_reader_t *reader);
 
 void qb_neural_write_shared(const void *shared, bool with_examples,
                             qb_writer_t *writer);

@@ -7,7 +7,7 @@
 
 #include <qbid/scoring.h>
 
-#define QB_SCORING_COLUMNS (QBID_SCORING_CPU_TIME + 1)
+#define QB_SCORING_COLUMNS (QBID_SCORING_LAST_WAIT + 1)
 
 struct qbid_scoring {
     int target; /* A qb_profile_target_t value. */
@@ -19,8 +19,23 @@ struct qbid_scoring {
     size_t next;
     qb_table_t waiting; /* The indices of jobs to forecast at their start, by
                            ticket. */
+    struct qb_scoring_waits *waits; /* NULL unless waits are forecast. */
+    double floor; /* A smaller estimate or actual value counts as this. */
     qbid_scoring_info_t info;
     double *columns[QB_SCORING_COLUMNS];
 };
+
+/* Counts a scored job, and with "calibrate" the quantiles that it is within. */
+static inline void qb_scoring_count(qbid_scoring_t *scoring,
+                                    const qbid_forecast_t *forecast,
+                                    double actual)
+{
+    scoring->info.scored++;
+    for (int i = 0; scoring->calibrate && i < QBID_SCORING_LEVELS; i++)
+        scoring->info.within[i] +=
+            actual <= fmax(qbid_forecast_quantile(
+                               forecast, (i + 1.0) / (QBID_SCORING_LEVELS + 1)),
+                           scoring->floor);
+}
 
 #endif

@@ -1,1 +1,1 @@
-library_sources += files('scores.c', 'scoring.c')
+library_sources += files('scores.c', 'scoring.c', 'waits.c')

@@ -35,12 +35,13 @@ static double mean(qb_scoring_mean_t mean)
 }
 
 static void add_job(const qbid_scoring_t *scoring, size_t index,
-                    qb_scoring_means_t *means)
+                    const double *estimates, qb_scoring_means_t *means)
 {
     const qb_workload_job_t *job = &scoring->workload->jobs[index];
     double request = scoring->columns[QBID_SCORING_REQUESTED][index];
-    double actual = scoring->columns[QBID_SCORING_ACTUAL][index];
-    double estimate = scoring->columns[QBID_SCORING_PREDICTED][index];
+    double actual =
+        fmax(scoring->columns[QBID_SCORING_ACTUAL][index], scoring->floor);
+    double estimate = fmax(estimates[index], scoring->floor);
     double bound = scoring->columns[QBID_SCORING_BOUND][index];
     double cpu_time = scoring->columns[QBID_SCORING_CPU_TIME][index];
     /* It turns seconds into processor seconds, and bytes into byte seconds. */
@@ -63,8 +64,21 @@ qbid_status_t qbid_scoring_score(const qbid_scoring_t *scoring,
                                  const uint32_t *jobs, size_t count,
                                  qbid_score_t *score, qbid_error_t *err)
 {
+    return qbid_scoring_score_column(scoring, QBID_SCORING_PREDICTED, jobs,
+                                     count, score, err);
+}
+
+qbid_status_t qbid_scoring_score_column(const qbid_scoring_t *scoring,
+                                        qbid_scoring_column_t column,
+                                        const uint32_t *jobs, size_t count,
+                                        qbid_score_t *score, qbid_error_t *err)
+{
     if (!scoring)
         return qb_fail_null(err);
+    const double *estimates = qbid_scoring_column(scoring, column);
+    if (!estimates)
+        return qb_fail(err, QBID_ERR_INVALID, "the replay has no column %d",
+                       (int)column);
     QB_TRY(qb_record_check(score, QB_SCORE_SIZE_1_1, "score", err));
     qb_scoring_means_t means = {0};
     for (size_t n = 0; n < (jobs ? count : scoring->workload->count); n++) {
@@ -72,8 +86,8 @@ qbid_status_t qbid_scoring_score(const qbid_scoring_t *scoring,
         if (index >= scoring->workload->count)
             return qb_fail(err, QBID_ERR_INVALID,
                            "the workload has no job at index %zu", index);
-        if (!isnan(scoring->columns[QBID_SCORING_ACTUAL][index]))
-            add_job(scoring, index, &means);
+        if (!isnan(estimates[index]))
+            add_job(scoring, index, estimates, &means);
     }
     const qbid_score_t ours = {.jobs = (uint32_t)means.accuracy.weight,
                                .accuracy = mean(means.accuracy),

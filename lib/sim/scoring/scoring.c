@@ -2,7 +2,7 @@
 #include "core/error.h"
 #include "profile/jobs/lifecycle.h"
 #include "profile/records.h"
-#include "sim/scoring/handle.h"
+#include "sim/scoring/waits.h"
 
 #include <float.h>
 #include <stdlib.h>
@@ -21,15 +21,10 @@ static const qb_option_t schema[] = {
      .help = "Count the jobs within each quantile."},
     {0}};
 
-static qbid_status_t prepare(qbid_scoring_t *scoring,
-                             const qbid_options_t *options, qbid_error_t *err)
+static qbid_status_t allocate(qbid_scoring_t *scoring, size_t columns,
+                              qbid_error_t *err)
 {
-    QB_TRY(
-        qb_options_apply(options, &(qb_settings_t){schema, scoring}, 1, err));
-    if ((size_t)scoring->target >= scoring->profiler->targets)
-        return qb_fail(err, QBID_ERR_INVALID,
-                       "this profiler was made with learn-memory=false");
-    for (size_t column = 0; column < QB_SCORING_COLUMNS; column++) {
+    for (size_t column = 0; column < columns; column++) {
         double *values = malloc(scoring->workload->count * sizeof *values);
         if (!values)
             return qb_fail_memory(err);
@@ -38,6 +33,17 @@ static qbid_status_t prepare(qbid_scoring_t *scoring,
         scoring->columns[column] = values;
     }
     return qbid_job_new(&scoring->job, err);
+}
+
+static qbid_status_t prepare(qbid_scoring_t *scoring,
+                             const qbid_options_t *options, qbid_error_t *err)
+{
+    QB_TRY(
+        qb_options_apply(options, &(qb_settings_t){schema, scoring}, 1, err));
+    if ((size_t)scoring->target >= scoring->profiler->targets)
+        return qb_fail(err, QBID_ERR_INVALID,
+                       "this profiler was made with learn-memory=false");
+    return allocate(scoring, QBID_SCORING_CPU_TIME + 1, err);
 }
 
 qbid_status_t qbid_scoring_new(const qbid_workload_t *workload,
@@ -62,6 +68,36 @@ qbid_status_t qbid_scoring_new(const qbid_workload_t *workload,
     return QBID_OK;
 }
 
+static qbid_status_t prepare_waits(qbid_scoring_t *scoring, qbid_waits_t *waits,
+                                   const qbid_options_t *options,
+                                   qbid_error_t *err)
+{
+    /* A wait has no other target or moment. */
+    QB_TRY(qb_options_apply(options, &(qb_settings_t){schema + 2, scoring}, 1,
+                            err));
+    QB_TRY(allocate(scoring, QB_SCORING_COLUMNS, err));
+    return qb_scoring_waits_prepare(scoring, waits, err);
+}
+
+qbid_status_t qbid_scoring_new_waits(const qbid_workload_t *workload,
+                                     qbid_waits_t *waits,
+                                     const qbid_options_t *options,
+                                     qbid_scoring_t **out, qbid_error_t *err)
+{
+    if (!workload || !waits || !out)
+        return qb_fail_null(err);
+    qbid_scoring_t *scoring = calloc(1, sizeof *scoring);
+    if (!scoring)
+        return qb_fail_memory(err);
+    scoring->workload = workload;
+    qbid_status_t status = prepare_waits(scoring, waits, options, err);
+    if (status == QBID_OK)
+        *out = scoring;
+    else
+        qbid_scoring_free(scoring);
+    return status;
+}
+
 void qbid_scoring_free(qbid_scoring_t *scoring)
 {
     if (!scoring)
@@ -69,6 +105,7 @@ void qbid_scoring_free(qbid_scoring_t *scoring)
     for (size_t column = 0; column < QB_SCORING_COLUMNS; column++)
         free(scoring->columns[column]);
     qb_table_release(&scoring->waiting);
+    qb_scoring_waits_free(scoring->waits);
     qbid_job_free(scoring->job);
     free(scoring);
 }
@@ -98,17 +135,13 @@ static void keep(qbid_scoring_t *scoring, size_t index,
                  const qbid_forecast_t *forecast)
 {
     double actual = actual_of(scoring, index);
-    const double row[QB_SCORING_COLUMNS] = {
+    const double row[] = {
         request_of(scoring, index), actual, forecast->wall_time,
         forecast->bound,
         scoring->target == QB_PROFILE_RUN_TIME ? forecast->cpu_time : NAN};
-    for (size_t column = 0; column < QB_SCORING_COLUMNS; column++)
+    for (size_t column = 0; column < QB_COUNT(row); column++)
         scoring->columns[column][index] = row[column];
-    scoring->info.scored++;
-    for (int i = 0; scoring->calibrate && i < QBID_SCORING_LEVELS; i++)
-        scoring->info.within[i] +=
-            actual <= qbid_forecast_quantile(
-                          forecast, (i + 1.0) / (QBID_SCORING_LEVELS + 1));
+    qb_scoring_count(scoring, forecast, actual);
 }
 
 static void forecast_at_start(void *data, qb_profile_job_t *job, double now)
@@ -212,6 +245,8 @@ qbid_status_t qbid_scoring_step(qbid_scoring_t *scoring, size_t jobs,
 {
     if (!scoring)
         return qb_fail_null(err);
+    if (scoring->waits)
+        return qb_scoring_waits_step(scoring, jobs, err);
     if (scoring->at_start)
         scoring->profiler->observer =
             (qb_profile_observer_t){scoring, forecast_at_start};

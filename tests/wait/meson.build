@@ -1,0 +1,2 @@
+suites += {'wait': ['allocation', 'learning', 'replay', 'waits']}
+suite_helpers += {'wait': files('helpers.c')}
