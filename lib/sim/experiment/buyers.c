@@ -167,6 +167,9 @@ static qbid_status_t enter_market(qbid_experiment_t *run,
         bid.price = 0;
     if (!buyer->plain && has_choice(run))
         QB_TRY(choose_provider(run, buyer, entry, &bid, &provider));
+    /* A log has no dependencies, so the market need not remember its names. */
+    if (run->setup.workload && !run->setup.workload->original_count)
+        QB_TRY(qbid_job_set_text(run->job, QBID_JOB_ID, NULL, &run->err));
     status = qbid_market_accept(run->market, run->job, &bid, provider,
                                 (uint64_t)(entry - run->entries),
                                 &entry->in_market, &run->err);
