@@ -159,6 +159,52 @@ START_TEST(it_chooses_a_cluster_by_what_its_money_is_worth)
 }
 END_TEST
 
+static uint64_t submit_to(qbid_market_t *market, qbid_strategy_t *user,
+                          double hours)
+{
+    qbid_job_t *job = make_job(hours, 1);
+    qbid_context_t context = {.size = sizeof context};
+    qbid_offer_t offers[2];
+    size_t count = 0;
+    assert_ok(qbid_job_set_number(job, QBID_JOB_CPUS, 4, &error));
+    assert_ok(qbid_market_context(market, job, &context, &error));
+    ck_assert(context.present & QBID_CONTEXT_BALANCE);
+    quote_t quote = bid_for(user, job, &context);
+    qbid_bid_t bid = QBID_BID(quote.price);
+    assert_ok(qbid_market_quote(market, job, &bid, offers, sizeof *offers, 2,
+                                &count, &error));
+    uint64_t provider =
+        offers[select_from(user, quote.ticket, offers, count)].provider;
+    assert_ok(qbid_market_accept(market, job, &bid, provider, 0, NULL, &error));
+    qbid_notice_t notice = {.size = sizeof notice};
+    while (qbid_market_advance(market, context.now + 1, &notice, &error) ==
+           QBID_OK)
+        continue;
+    qbid_job_free(job);
+    return provider;
+}
+
+START_TEST(in_the_market_it_takes_the_cluster_that_is_free_first)
+{
+    qbid_options_t *options = make_options("allowance=100");
+    qbid_strategy_t *user = make_strategy("adaptive", "");
+    qbid_market_t *market = NULL;
+    qbid_cluster_t *cluster = NULL;
+    assert_ok(qbid_market_new("cluster", options, &market, &error));
+    assert_ok(qbid_cluster_new(&cluster, &error));
+    assert_ok(qbid_cluster_add_nodes(cluster, "n1", 4, 0, &error));
+    for (int i = 0; i < 2; i++)
+        assert_ok(qbid_market_add_cluster(market, cluster, &error));
+    uint64_t busy = submit_to(market, user, 9);
+    ck_assert_uint_ne(submit_to(market, user, 1), busy);
+    ck_assert_uint_ne(submit_to(market, user, 1), busy);
+    qbid_cluster_free(cluster);
+    qbid_market_free(market);
+    qbid_strategy_free(user);
+    qbid_options_free(options);
+}
+END_TEST
+
 START_TEST(a_highest_bid_holds_and_no_money_is_no_error)
 {
     site_t site = open_site("", 1);
@@ -198,6 +244,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, free_service_does_not_drive_its_bids_up);
     tcase_add_test(tests, it_goes_on_alike_after_a_load);
     tcase_add_test(tests, it_chooses_a_cluster_by_what_its_money_is_worth);
+    tcase_add_test(tests,
+                   in_the_market_it_takes_the_cluster_that_is_free_first);
     tcase_add_test(tests, a_highest_bid_holds_and_no_money_is_no_error);
     tcase_add_loop_test(tests, every_strategy_trades_under_an_allowance, 0,
                         STRATEGIES);
