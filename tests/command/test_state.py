@@ -40,6 +40,11 @@ class Show(CommandTest):
         self.assertEqual(sum(row["visits"] for row in strategy["table"]), strategy["learned"])
         self.assertIn("Action", self.qbid("state", "show", STATES / "strategy-q.state").stdout)
 
+    def test_a_model_of_waits_shows_the_jobs_that_it_saw(self):
+        self.qbid("profile", "--generate", 50, "--target", "wait", "--state", "waits.state")
+        shown = self.json("state", "show", "waits.state")
+        self.assertEqual((shown["kind"], shown["started"]), ("waits", 50))
+
     def test_a_bundle_shows_its_pieces_and_lends_its_profiler(self):
         pieces = self.show("bundle")["pieces"]
         self.assertEqual(

@@ -53,6 +53,8 @@ static const column_t facts[] = {
     {"chosen", "Jobs chosen to start", STYLE_NUMBER},
     {"chosen_started", "  that did start", STYLE_NUMBER},
     {"overruns", "  that overran", STYLE_NUMBER},
+    {"started", "Jobs seen to start", STYLE_NUMBER},
+    {"covered", "  within their bound", STYLE_NUMBER},
     {"decisions", "Decisions", STYLE_NUMBER},
     {"valuation", "Valuation per hour", STYLE_NUMBER, 3},
     {"low", "  95% interval from", STYLE_NUMBER, 3},

@@ -270,6 +270,20 @@ static void describe_tracker(subject_t *subject)
     qbid_tracker_free(tracker);
 }
 
+static void describe_waits(subject_t *subject)
+{
+    qbid_waits_t *waits = NULL;
+    qbid_waits_info_t info = {.size = sizeof info};
+    check(subject, qbid_waits_load(subject->bytes, subject->size, &waits,
+                                   &subject->err));
+    check(subject, qbid_waits_info(waits, &info, &subject->err));
+    set_count(subject->facts, "waiting", info.waiting);
+    set_count(subject->facts, "running", info.running);
+    set_count(subject->facts, "started", info.started);
+    set_count(subject->facts, "covered", info.covered);
+    qbid_waits_free(waits);
+}
+
 /* A piece is either state or the host's own data. */
 static json_t *describe_piece(const subject_t *outer,
                               const qbid_bundle_t *bundle, const char *name)
@@ -314,6 +328,7 @@ static void describe(subject_t *subject)
         [QBID_STATE_PLANNER] = describe_planner,
         [QBID_STATE_VALUATION] = describe_valuation,
         [QBID_STATE_BUNDLE] = describe_bundle,
+        [QBID_STATE_WAITS] = describe_waits,
         [QBID_STATE_TRACKER] = describe_tracker,
         [QBID_STATE_STEERING] = describe_steering,
         [QBID_STATE_MARKET] = describe_market,
