@@ -109,7 +109,8 @@ static qbid_status_t add_folder(qbid_workload_builder_t *builder,
         else if (is_documentation(names.items[i]))
             status = qb_workload_warn(&builder->workload, err,
                                       "left out %s: it is not a log", inner);
-        else
+        /* An export has the cluster's description beside its jobs. */
+        else if (strcmp(names.items[i], "cluster.conf") != 0)
             status = add_file(builder, inner, true, &file, err);
     }
     qb_names_release(&names);

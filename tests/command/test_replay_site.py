@@ -205,6 +205,7 @@ class ClusterFileTest(SiteTest):
         self.write("site/jobs.sacct", sacct(job()))
         for arguments in (("site",), ("site", "--cluster", "site"), ("site/jobs.sacct", "--cluster", "site/cluster.conf")):
             self.assertEqual(self.json("replay", *arguments)["cpus"], 12)
+        self.assertEqual(self.qbid("replay", "site").stderr, "")
 
 
 class LogTest(SiteTest):
@@ -214,6 +215,11 @@ class LogTest(SiteTest):
             arguments = ("--cpus", 32, "--planner", planner, "--schedule", "-")
             rows = csv_rows(self.qbid("replay", "-", *arguments, stdin=log).stdout)
             self.assertCountEqual([int(row["start"]) - T0 for row in rows], [0, 600, 1200, 1800])
+
+    def test_slurms_mark_of_memory_for_each_processor_is_not_taken_for_petabytes(self):
+        log = ("JobID|Submit|Start|End|NNodes|ReqCPUS|ReqMem|NodeList\n"
+               f"1|{T0}|{T0}|{T0 + 60}|1|8|{2**31 + 1024}Mn|n1\n")
+        self.assertEqual(self.replay(log)["site"]["nodes"][0]["memory"], 8 * 2**30)
 
     def test_a_job_starts_and_waits_from_when_it_is_eligible(self):
         (row,) = self.schedule(TWO_KINDS, job(held=3000))

@@ -259,7 +259,12 @@ qbid_status_t qb_cell_memory(qb_cells_t cells, qb_field_t field,
         text.length -= suffix == 'c' || suffix == 'n';
         if (!qb_parse_size(qb_plain_quantity(text, buffer), unit, &amount))
             return reject(cells, field, "is not an amount of memory");
-        amount *= suffix == 'c' ? cpus : suffix == 'n' ? nodes : 1;
+        /* Some releases of sacct print that mark as a part of the number. */
+        if (suffix == 'n' && amount >= 0x1p31 * QB_MIB &&
+            amount < 0x1p32 * QB_MIB)
+            amount = unmark_memory(text, amount / QB_MIB) * QB_MIB * cpus;
+        else
+            amount *= suffix == 'c' ? cpus : suffix == 'n' ? nodes : 1;
     } else if (unit == QB_MIB && fabs(amount) >= 0x1p31 &&
                !cells.dialect->columns[field].meaning.has_unit) {
         amount = unmark_memory(text, amount) * unit * cpus;
