@@ -6,12 +6,12 @@
 
 #define BLOCK_JOBS 64
 #define RAISE_FACTOR 2
-#define RISK 0.02
+#define LEVEL 0.98
 #define LEAST_MARGIN 1.25
 #define FEW_JOBS_MARGIN 2
 #define WORTHWHILE 0.6
 
-/* The caution doubles for each such share of advice that was too little. */
+/* The margin doubles for each such share of advice that was too little. */
 #define DOUBLING_MISS_RATE 0.005
 #define MOST_DOUBLINGS 4
 #define PRIOR_JOBS 200
@@ -89,7 +89,7 @@ static double least_safe(const qb_advice_record_t *record,
     double caution =
         qb_exp(QB_LN2 * qb_min(miss_rate / DOUBLING_MISS_RATE, MOST_DOUBLINGS));
     double margin = LEAST_MARGIN + FEW_JOBS_MARGIN / sqrt(record->evidence);
-    double quantile = qbid_forecast_quantile(forecast, 1 - RISK / caution);
+    double quantile = qbid_forecast_quantile(forecast, LEVEL);
     return qb_max(caution * margin * peak, qb_max(quantile, forecast->bound));
 }
 

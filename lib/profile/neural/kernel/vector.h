@@ -85,16 +85,17 @@ typedef int16_t shorts_t __attribute__((vector_size(2 * LANES)));
 #endif
 #endif
 
+/* Not memcpy(), which GCC 8 does in pieces, by way of the stack. */
+typedef floats_t unaligned_floats_t __attribute__((aligned(4), may_alias));
+
 INLINE floats_t load(const float *from)
 {
-    floats_t values;
-    memcpy(&values, from, sizeof values);
-    return values;
+    return *(const unaligned_floats_t *)from;
 }
 
 INLINE void store(float *to, floats_t values)
 {
-    memcpy(to, &values, sizeof values);
+    *(unaligned_floats_t *)to = values;
 }
 
 INLINE void add_to(float *sums, floats_t values)
