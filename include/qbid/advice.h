@@ -26,7 +26,7 @@ typedef struct qbid_advisor qbid_advisor_t;
 /** What a user is advised to do about one request. @since 1.1 */
 typedef enum qbid_verdict {
     QBID_ADVICE_WITHHELD = 0, /**< Too little is known for the jobs at stake. */
-    QBID_ADVICE_KEEP = 1,     /**< No smaller request is safe. */
+    QBID_ADVICE_KEEP = 1,     /**< Half the request would not be safe. */
     QBID_ADVICE_LOWER = 2,    /**< Ask for less, or set a limit at all. */
     QBID_ADVICE_RAISE = 3     /**< Recent jobs needed more than they had. */
 } qbid_verdict_t;

@@ -88,14 +88,14 @@ START_TEST(a_steady_job_is_advised_to_ask_for_less_and_its_waste_is_counted)
     ck_assert_str_eq(qbid_verdict_name((qbid_verdict_t)advice.time.verdict),
                      "lower");
     ck_assert(advice.time.advised > 1.25 * HOUR &&
-              advice.time.advised <= 2.5 * HOUR);
+              advice.time.advised <= 3.5 * HOUR);
     ck_assert(advice.memory.advised > 2.5 * GIB &&
               advice.memory.advised <= 6 * GIB);
     ck_assert(advice.time.peak == HOUR && advice.memory.peak == 2 * GIB);
     const qbid_usage_t *usage = &advice.time.usage;
     ck_assert(usage->jobs == 50 && usage->advised == 40 && !usage->too_little);
     ck_assert(usage->requested == 50 * 4 * DAY && usage->used == 50 * 4 * HOUR);
-    ck_assert(usage->freed > 40 * 4 * 18 * HOUR &&
+    ck_assert(usage->freed > 40 * 4 * 15 * HOUR &&
               usage->freed < 40 * 4 * 23 * HOUR);
     ck_assert_double_eq(advice.memory.usage.used, 50 * 2 * GIB * HOUR);
 }

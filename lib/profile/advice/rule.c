@@ -6,10 +6,9 @@
 
 #define BLOCK_JOBS 64
 #define RAISE_FACTOR 2
-#define LEVEL 0.98
 #define LEAST_MARGIN 1.25
 #define FEW_JOBS_MARGIN 2
-#define WORTHWHILE 0.6
+#define WORTHWHILE 0.5
 
 /* The margin doubles for each such share of advice that was too little. */
 #define DOUBLING_MISS_RATE 0.005
@@ -17,12 +16,13 @@
 #define PRIOR_JOBS 200
 
 /*
- * What is added to any advice: an amount, since a slow start costs a small job
- * as much as a large one, and a share of the request, which costs little.
+ * The forecast's quantile that advice reaches, and what is added to it: an
+ * amount, since a slow start costs a small job as much as a large one, and a
+ * share of the request, which costs little.
  */
 static const struct {
-    double amount, share;
-} allowances[QB_PROFILE_TARGETS] = {{300, 0.01}, {0x1p27, 0.03}};
+    double level, amount, share;
+} safety[QB_PROFILE_TARGETS] = {{0.99, 300, 0.01}, {0.98, 0x1p27, 0.03}};
 
 void qb_advice_learn(qb_advice_record_t *record,
                      const qb_profile_result_t *result)
@@ -81,7 +81,7 @@ static double round_up(double amount, size_t target)
 }
 
 static double least_safe(const qb_advice_record_t *record,
-                         const qbid_usage_t *site, double peak,
+                         const qbid_usage_t *site, double peak, double level,
                          const qbid_forecast_t *forecast)
 {
     double miss_rate =
@@ -89,7 +89,7 @@ static double least_safe(const qb_advice_record_t *record,
     double caution =
         qb_exp(QB_LN2 * qb_min(miss_rate / DOUBLING_MISS_RATE, MOST_DOUBLINGS));
     double margin = LEAST_MARGIN + FEW_JOBS_MARGIN / sqrt(record->evidence);
-    double quantile = qbid_forecast_quantile(forecast, LEVEL);
+    double quantile = qbid_forecast_quantile(forecast, level);
     return qb_max(caution * margin * peak, qb_max(quantile, forecast->bound));
 }
 
@@ -113,10 +113,11 @@ qbid_request_advice_t qb_advice_decide(const qb_advice_record_t *record,
             qb_max(RAISE_FACTOR * request, LEAST_MARGIN * advice.peak), target);
     } else if (record->evidence >= least_jobs) {
         double allowance =
-            allowances[target].amount + allowances[target].share * request;
-        double enough = round_up(
-            least_safe(record, site, advice.peak, forecast) + allowance,
-            target);
+            safety[target].amount + safety[target].share * request;
+        double enough = round_up(least_safe(record, site, advice.peak,
+                                            safety[target].level, forecast) +
+                                     allowance,
+                                 target);
         bool gains = request == 0 || enough <= WORTHWHILE * request;
         advice.verdict = gains ? QBID_ADVICE_LOWER : QBID_ADVICE_KEEP;
         advice.advised = gains ? enough : request;

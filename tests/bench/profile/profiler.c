@@ -195,16 +195,16 @@ int main(void)
     static const char *const kernels[] = {"scalar", "portable", "avx2",
                                           "avx512", NULL};
     setvbuf(stdout, NULL, _IOLBF, 0);
-    compare_kernels("evolved", kernels, (site_t){5000, 10});
+    compare_kernels("evolved", kernels, (site_t){2000, 10});
     compare_kernels(qbid_profiler_name(0), kernels + 1, (site_t){50000, 100});
     compare_kernels(qbid_profiler_name(0), kernels + 1,
                     (site_t){50000, 100, true});
-    measure_latency((site_t){200000, 400});
+    measure_latency((site_t){100000, 400});
 
     printf("Growth\n");
     double small = measure_growth((site_t){50000, 100});
-    measure_growth((site_t){500000, 1000});
-    double large = measure_growth((site_t){2000000, 10000});
+    measure_growth((site_t){100000, 1000});
+    double large = measure_growth((site_t){500000, 10000});
     printf("  A job of the largest costs %.2f times one of the smallest.\n",
            large / small);
     return EXIT_SUCCESS;
