@@ -10,7 +10,6 @@
 #define EXAMPLES_OF_AN_ARRAY 16
 #define REPLAYED_EXAMPLES 8
 #define LATER_REPLAYED_EXAMPLES 4
-#define YOUNG_STEPS 1000
 #define EVICTION_DRAWS 2
 #define NOISE_HALVINGS 2
 
@@ -181,8 +180,8 @@ void qb_learner_add(qb_neural_learner_t *learner,
 
     qb_neural_input_t batch[QB_FRESH_EXAMPLES + REPLAYED_EXAMPLES];
     /* More replay helps only while the network is young. */
-    size_t replayed = learner->steps < YOUNG_STEPS ? REPLAYED_EXAMPLES
-                                                   : LATER_REPLAYED_EXAMPLES;
+    size_t replayed = learner->steps < QB_YOUNG_STEPS ? REPLAYED_EXAMPLES
+                                                      : LATER_REPLAYED_EXAMPLES;
     size_t count = QB_FRESH_EXAMPLES + replayed;
     for (size_t i = 0; i < count; i++)
         batch[i].example =

@@ -8,6 +8,8 @@
 #define QB_EXAMPLES 4096
 #define QB_FRESH_EXAMPLES 8 /* A step is due when so many are new. */
 
+#define QB_YOUNG_STEPS 1000
+
 /* Users are told apart by this many tags when examples are shared out. */
 #define QB_OWNERS 1024
 

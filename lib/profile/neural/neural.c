@@ -106,6 +106,10 @@ static bool submit(const qb_profile_blocks_t *blocks,
         (uint16_t)(qb_hash_text(qb_job_text(query->job, QBID_JOB_USER)) %
                    QB_OWNERS);
     float chance = qb_neural_example_chance(&ticket->attrs, query);
+    /* Memory is easier to learn, so it soon needs only half the examples. */
+    if (query->target == QB_PROFILE_MEMORY &&
+        neural->learner.steps >= QB_YOUNG_STEPS)
+        chance /= 2;
     ticket->example_chance = query->tasks > 1 ? chance : 1;
     return query->tasks > 1 || qb_learner_wants(&neural->learner, chance);
 }

@@ -134,8 +134,9 @@ void qb_neural_read_forecast(const qb_neural_t *neural,
     forecast->bound = bound < readout.horizon
                           ? qb_min(qb_max(ceil(bound), estimate), most)
                           : most;
-    forecast->cpu_time = forecast->wall_time * qb_max(query->cpus, 1) *
-                         efficiency_near(output, grid, readout.estimate);
+    if (query->target == QB_PROFILE_RUN_TIME)
+        forecast->cpu_time = forecast->wall_time * qb_max(query->cpus, 1) *
+                             efficiency_near(output, grid, readout.estimate);
 }
 
 size_t qb_neural_read_evidence(const qb_neural_output_t *output,
