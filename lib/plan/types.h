@@ -131,6 +131,7 @@ typedef struct qb_plan_shape {
     qb_plan_latest_t latest;
     uint64_t failed_in; /* A pass in which it did not fit for `failed_for`. */
     double failed_for[QB_VIEWS];
+    int64_t failed_headroom;
 } qb_plan_shape_t;
 
 typedef struct qb_plan_group {

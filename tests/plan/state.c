@@ -35,6 +35,28 @@ static qbid_planner_t *busy_planner(void)
     return planner;
 }
 
+static qbid_planner_t *busy_cluster(void)
+{
+    qbid_cluster_t *cluster = make_cluster("a,b", 4, 8);
+    const qbid_share_t share = {sizeof share, .account = "x", .shares = 2};
+    const qbid_reservation_t window = {sizeof window, .name = "r", .start = 400,
+                                       .end = 900};
+    assert_ok(qbid_cluster_set_node_resource(cluster, "b", "gpu:g", 2, &error));
+    assert_ok(qbid_cluster_set_share(cluster, &share, &error));
+    assert_ok(qbid_cluster_add_reservation(cluster, &window, "a", &error));
+    add_partition(cluster, NULL, .name = "p");
+    qbid_planner_t *planner =
+        plan_on("site", "weight-age=1 weight-fair-share=9", cluster);
+    set_limit(planner, .user = "*", .resource = "cpu", .amount = 8);
+    submit(planner, 0, 1, 6, 100, .user = "ann", .account = "x", .id = "a");
+    submit(planner, 0, 2, 1, 100, .user = "bob", .gpus = 1, .tasks = 3,
+           .throttle = 2);
+    assert_ok(qbid_planner_start(planner, 4, 0, &error));
+    submit(planner, 5, 6, 1, 100, .after = {"a"}, .reservation = "r");
+    ck_assert_str_ne(proposed(planner, 5), "");
+    return planner;
+}
+
 static unsigned char *save(const qbid_planner_t *planner, size_t *size)
 {
     void *bytes = NULL;
@@ -72,6 +94,10 @@ static void run_to_the_end(qbid_planner_t *planner)
         qbid_planner_plan(planner, 300 * step, &plan, NULL);
         for (uint32_t i = 0; i < plan.count; i++)
             qbid_planner_start(planner, plan.keys[i], 300 * step, NULL);
+        qbid_queued_t jobs[8];
+        size_t count = 0;
+        qbid_planner_list(planner, 300 * step, jobs, sizeof *jobs, 8, &count,
+                          NULL);
         qbid_planner_cancel(planner, (uint64_t)step, 300 * step, NULL);
     }
 }
@@ -86,12 +112,12 @@ static void reseal(unsigned char *bytes, size_t size)
 
 START_TEST(damage_behind_a_good_checksum_is_refused_or_harmless)
 {
-    qbid_planner_t *planner = busy_planner();
+    qbid_planner_t *planner = _i ? busy_cluster() : busy_planner();
     size_t size = 0;
     unsigned char *bytes = save(planner, &size);
     size_t loads = 0;
     size_t refusals = 0;
-    for (size_t bit = 0; bit < 8 * (size - 4); bit += 3) {
+    for (size_t bit = 0; bit < 8 * (size - 4); bit += 5) {
         bytes[bit / 8] ^= 1U << bit % 8;
         reseal(bytes, size);
         qbid_planner_t *loaded = NULL;
@@ -114,5 +140,6 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_loaded_planner_saves_the_same_bytes);
-    tcase_add_test(tests, damage_behind_a_good_checksum_is_refused_or_harmless);
+    tcase_add_loop_test(
+        tests, damage_behind_a_good_checksum_is_refused_or_harmless, 0, 2);
 }

@@ -268,16 +268,21 @@ static bool fits_in_total(const qb_timeline_t *timeline,
 {
     const qb_need_t *needs = query->demand->needs;
     size_t count = query->demand->count;
-    if (needs[0].total > qb_timeline_spare_cpus(timeline))
+    int64_t cpus = needs[0].total + query->headroom;
+    if (cpus > qb_timeline_spare_cpus(timeline))
         return false;
     for (size_t i = 1; i < count; i++)
         if (needs[i].total > qb_timeline_free(timeline, needs[i].resource))
             return false;
-    for (const qb_checkpoint_t *at = timeline->checkpoints; at; at = at->next)
-        if (qb_reaches(at, query, timeline->now))
-            for (size_t i = 0; i < count; i++)
-                if (needs[i].total > at->free[needs[i].resource])
-                    return false;
+    for (const qb_checkpoint_t *at = timeline->checkpoints; at; at = at->next) {
+        if (!qb_reaches(at, query, timeline->now))
+            continue;
+        if (at->view == QB_BY_FORECASTS && cpus > at->free[QB_CPU])
+            return false;
+        for (size_t i = 0; i < count; i++)
+            if (needs[i].total > at->free[needs[i].resource])
+                return false;
+    }
     return true;
 }
 

@@ -35,7 +35,7 @@ static const qb_step_t *next_step(const qb_sweep_t *sweep)
     }
     if (sweep->next < steps->count)
         return &steps->all[sweep->next];
-    const qb_change_t *change = qb_change_of(steps->rest);
+    const qb_timeline_change_t *change = qb_change_of(steps->rest);
     if (!change)
         return NULL;
     if (!qb_reserve(steps->all, steps->capacity, steps->count + 1)) {

@@ -114,7 +114,7 @@ static void take_now(qb_timeline_t *timeline, const qb_claim_t *claim,
     }
 }
 
-static void add_step(qb_steps_t *steps, const qb_change_t *change)
+static void add_step(qb_steps_t *steps, const qb_timeline_change_t *change)
 {
     double time = change->node.key.rank;
     size_t place = steps->count;
@@ -136,15 +136,17 @@ static void add_step(qb_steps_t *steps, const qb_change_t *change)
 }
 
 static void add_change(qb_timeline_t *timeline, size_t view,
-                       qb_change_t *change, const qb_claim_t *claim,
+                       qb_timeline_change_t *change, const qb_claim_t *claim,
                        double time, uint64_t tie, bool frees)
 {
     change->claim = claim;
     change->frees = frees;
     change->node.key = (qb_tree_key_t){.rank = time, .tie = tie};
     qb_tree_insert(&timeline->changes[view], &change->node);
-    if (timeline->steps.valid && timeline->steps.view == view)
+    if (timeline->steps.valid && timeline->steps.view == view) {
         add_step(&timeline->steps, change);
+        timeline->failed |= !timeline->steps.valid;
+    }
 }
 
 void qb_timeline_hold(qb_timeline_t *timeline, qb_hold_t *hold,
@@ -247,7 +249,7 @@ static void mark_reservations(qb_timeline_t *timeline, double last)
     for (const qb_tree_node_t *node = timeline->changes[QB_BY_REQUESTS].first;
          node && node->key.rank <= last && !timeline->failed;
          node = qb_tree_next(node)) {
-        const qb_change_t *change = qb_change_of(node);
+        const qb_timeline_change_t *change = qb_change_of(node);
         const qb_demand_t *demand = change->claim->demand;
         for (size_t i = 0; i < demand->count; i++)
             free[demand->needs[i].resource] +=

@@ -32,16 +32,16 @@ typedef struct qb_claim {
 } qb_claim_t;
 
 /* The time, which is the node's rank, at which a claim begins or ends. */
-typedef struct qb_change {
+typedef struct qb_timeline_change {
     qb_tree_node_t node;
     const qb_claim_t *claim;
     bool frees;
-} qb_change_t;
+} qb_timeline_change_t;
 
 /* A claim that holds from now on. */
 typedef struct qb_hold {
     qb_claim_t claim;
-    qb_change_t ends[QB_VIEWS];
+    qb_timeline_change_t ends[QB_VIEWS];
 } qb_hold_t;
 
 typedef struct qb_checkpoint {
@@ -56,7 +56,7 @@ typedef struct qb_checkpoint {
 typedef struct qb_booking {
     struct qb_booking *next;
     qb_claim_t claim;
-    qb_change_t changes[QB_VIEWS][2];
+    qb_timeline_change_t changes[QB_VIEWS][2];
     qb_demand_t demand; /* Of a reservation of a resource. */
     qb_need_t need;
 } qb_booking_t;
@@ -67,6 +67,7 @@ typedef struct qb_query {
     double lengths[QB_VIEWS]; /* Seconds that it is taken to run. */
     uint32_t max_nodes;       /* May be below the demand's. */
     const uint64_t *avoid;    /* Nodes that it must not take, or NULL. */
+    int64_t headroom; /* Processors that it must leave free if it starts now. */
 } qb_query_t;
 
 typedef struct qb_step {
@@ -149,9 +150,10 @@ static inline int64_t qb_timeline_spare_cpus(const qb_timeline_t *timeline)
     return timeline->machine->closed ? 0 : qb_timeline_free(timeline, QB_CPU);
 }
 
-static inline const qb_change_t *qb_change_of(const qb_tree_node_t *node)
+static inline const qb_timeline_change_t *
+qb_change_of(const qb_tree_node_t *node)
 {
-    return node ? qb_tree_record(node, qb_change_t, node) : NULL;
+    return node ? qb_tree_record(node, qb_timeline_change_t, node) : NULL;
 }
 
 /* Gives a claim room for its nodes. False if memory runs out. */

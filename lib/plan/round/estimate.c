@@ -29,12 +29,11 @@ typedef struct qb_estimation {
 static bool fits_now(qb_round_t *round, const qb_estimation_t *estimation)
 {
     const qb_plan_entry_t *entry = estimation->entry;
-    int64_t kept = round->reserved ? qb_round_share(round, entry->headroom) : 0;
+    qb_query_t query = estimation->query;
+    query.headroom =
+        round->reserved ? qb_round_share(round, entry->headroom) : 0;
     return estimation->from <= round->now &&
-           qb_round_has_energy(round, entry) &&
-           estimation->query.demand->needs[0].total + kept <=
-               qb_timeline_spare_cpus(round->timeline) &&
-           qb_round_fits(round, &estimation->query);
+           qb_round_has_energy(round, entry) && qb_round_fits(round, &query);
 }
 
 static double search(qb_round_t *round, const qb_estimation_t *estimation)
@@ -80,7 +79,7 @@ static void pass(qb_estimation_t *estimation, qb_plan_entry_t *other)
         continue;
     uint32_t tasks = job->tasks - job->verdict.proposed;
     qbid_reason_t reason = qb_round_check(round, other);
-    if (reason == QBID_REASON_LIMIT)
+    if (reason == QBID_REASON_LIMIT && tasks > 0)
         qb_projection_allowed_from(&estimation->projection, other, reason);
     if (reason || tasks == 0)
         return;

@@ -177,21 +177,24 @@ void qb_projection_list(qb_round_t *round,
     qb_round_new_pass(round);
     qb_scan_open_lanes(round);
     qb_projection_t projection = qb_projection_begin(round);
-    size_t depth = 0;
+    size_t ready = 0;
+    size_t hindered = 0;
     for (qb_plan_entry_t *entry; (entry = qb_projection_next(&projection));) {
         const qb_plan_job_t *job = entry->job;
-        qbid_reason_t reason = qb_round_check(round, entry);
-        for (size_t i = 0; reason && i < job->entry_count; i++)
+        bool is_open = job->verdict.proposed < job->tasks;
+        qbid_reason_t reason =
+            is_open ? qb_round_check(round, entry) : QBID_REASON_NONE;
+        for (size_t i = 0; reason && i < job->entry_count; i++) {
             if (!qb_round_check(round, &job->entries[i])) {
                 entry = &entry->job->entries[i];
                 reason = QBID_REASON_NONE;
             }
-        /* Each lane books its first jobs, however far down the queue they are.
-         */
+        }
+        /* Each lane books its first jobs, however far down the queue. */
+        size_t *depth = reason ? &hindered : &ready;
         bool books =
-            (!reason && depth++ < LIST_DEPTH) ||
-            (reason != QBID_REASON_LIMIT && round->reserved < 2 * LIST_DEPTH &&
-             (reason || entry->shape->bin->lane->reservations < LANE_DEPTH));
+            (is_open && (*depth)++ < LIST_DEPTH) ||
+            (!reason && entry->shape->bin->lane->reservations < LANE_DEPTH);
         double start = project(&projection, entry, reason, books);
         reason = job->verdict.proposed ? QBID_REASON_NONE
                  : reason              ? reason

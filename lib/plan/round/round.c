@@ -225,6 +225,7 @@ static bool place(qb_round_t *round, qb_plan_shape_t *shape,
                   const qb_query_t *query, qb_claim_t *claim)
 {
     if (shape->failed_in == round->pass &&
+        query->headroom >= shape->failed_headroom &&
         query->lengths[QB_BY_FORECASTS] >= shape->failed_for[QB_BY_FORECASTS] &&
         query->lengths[QB_BY_REQUESTS] >= shape->failed_for[QB_BY_REQUESTS])
         return false;
@@ -235,6 +236,7 @@ static bool place(qb_round_t *round, qb_plan_shape_t *shape,
         bool unbooked = !round->timeline->checkpoints &&
                         !round->planner->machine.cluster->reservation_count;
         shape->failed_in = round->pass;
+        shape->failed_headroom = query->headroom;
         for (size_t view = 0; view < QB_VIEWS; view++)
             shape->failed_for[view] = unbooked ? 0 : query->lengths[view];
     }
@@ -269,13 +271,14 @@ bool qb_round_try(qb_round_t *round, qb_plan_entry_t *entry)
     qb_plan_job_t *job = entry->job;
     qb_plan_shape_t *shape = entry->shape;
     bool passes = qb_round_lane(round, shape->bin->lane)->reservations > 0;
-    int64_t cpus = shape->demand.needs[0].total +
-                   (passes ? qb_round_share(round, entry->headroom) : 0);
-    if (cpus > qb_timeline_spare_cpus(round->timeline) ||
+    int64_t headroom = passes ? qb_round_share(round, entry->headroom) : 0;
+    if (shape->demand.needs[0].total + headroom >
+            qb_timeline_spare_cpus(round->timeline) ||
         !qb_round_is_open(round, job) || qb_round_check(round, entry) ||
         !qb_round_has_energy(round, entry) || round->timeline->failed)
         return false;
     qb_query_t query = qb_round_query(round, entry);
+    query.headroom = headroom;
     qb_claim_t claim = {.demand = &shape->demand};
     if (!place(round, shape, &query, &claim))
         return false;
