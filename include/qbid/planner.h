@@ -47,7 +47,10 @@ typedef struct qbid_plan {
     uint32_t count; /**< How many jobs to start. */
     /** When to plan again if nothing happens first; INFINITY if never. */
     double wake;
-    /** The keys of the jobs to start, lent until the next plan or submit. */
+    /**
+     * The keys of the jobs to start, lent until the next plan, submit, restore,
+     * change or new cluster.
+     */
     const uint64_t *keys;
 } qbid_plan_t;
 

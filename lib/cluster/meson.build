@@ -12,5 +12,6 @@ library_sources += files(
   'timeline/request.c',
   'timeline/search.c',
   'timeline/timeline.c',
+  'timeline/usable.c',
   'tree.c',
 )

@@ -23,6 +23,13 @@ qb_plan_job_t *qb_jobs_next(const qb_plan_target_t *target,
 
 qbid_status_t qb_jobs_need_waiting(const qb_plan_job_t *job, qbid_error_t *err);
 
+/* Whether there is room for a job, or for an array of so many tasks. */
+qbid_status_t qb_jobs_check_key(const qbid_planner_t *planner, uint64_t key,
+                                uint32_t tasks, qbid_error_t *err);
+
+/* Adds a new record under a key, into reserved room. It is in no order yet. */
+void qb_jobs_admit(qbid_planner_t *planner, qb_plan_job_t *job, uint64_t key);
+
 /* Checks a job's dependencies, and gives its waiter if it has any. */
 qbid_status_t qb_jobs_make_waiter(qbid_planner_t *planner,
                                   const qbid_job_t *job, uint64_t key,

@@ -27,6 +27,7 @@ library_sources += files(
   'round/round.c',
   'round/scan.c',
   'rules.c',
+  'starts.c',
   'state/fields.c',
   'state/load.c',
   'state/load_jobs.c',

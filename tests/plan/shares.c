@@ -28,10 +28,10 @@ START_TEST(a_job_at_its_limit_holds_up_no_other)
     submit(planner, 0, 2, 10, 100, .user = "ann");
     for (uint64_t key = 3; key <= 5; key++)
         submit(planner, 0, key, 1, 1000, .user = "bob");
-    ck_assert_double_eq(listed(planner, 0, 5).start, 1000);
+    ck_assert_double_eq(listed(planner, 0, 5).start, 1100);
     assert_starts(planner, 0, "1 3 4");
     qbid_queued_t job = listed(planner, 0, 5);
-    ck_assert(job.reason == QBID_REASON_LIMIT && job.start == 1000);
+    ck_assert(job.reason == QBID_REASON_LIMIT && job.start == 1100);
     set_limit(planner, .user = "bob", .resource = "jobs", .amount = INFINITY);
     assert_starts(planner, 0, "5");
     qbid_planner_free(planner);

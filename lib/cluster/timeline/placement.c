@@ -1,5 +1,6 @@
 #include "cluster/timeline/placement.h"
 
+#include "cluster/timeline/usable.h"
 #include "core/numeric.h"
 
 #include <string.h>

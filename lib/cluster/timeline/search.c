@@ -5,6 +5,7 @@
 #include "cluster/timeline/search.h"
 
 #include "cluster/timeline/placement.h"
+#include "cluster/timeline/usable.h"
 #include "core/array.h"
 #include "core/numeric.h"
 

@@ -1,5 +1,4 @@
 bench_scripts += {
-  'replay': files('replay.py'),
   'replay-sites': files('sites.py'),
   'replay-refresh': files('refresh.py'),
   'replay-scale': files('scale.py'),
