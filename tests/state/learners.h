@@ -5,21 +5,9 @@
 #ifndef TESTS_STATE_LEARNERS_H
 #define TESTS_STATE_LEARNERS_H
 
-#include <qbid/job.h>
-#include <qbid/outcome.h>
+#include "state/scripts.h"
+
 #include <qbid/state.h>
-
-/* A fixture is saved after this many steps. */
-#define FIXTURE_STEPS 40
-
-/* A job ends this many steps after its submit, so some are always in flight. */
-#define LAG 3
-
-/* A handle, and the tickets that its host holds. */
-typedef struct exercise {
-    void *handle;
-    qbid_ticket_t tickets[LAG + 1];
-} exercise_t;
 
 typedef struct learner {
     qbid_state_kind_t kind;
@@ -33,10 +21,6 @@ typedef struct learner {
     /* Gives a figure that depends on the answers. Any call in it may fail. */
     double (*step)(exercise_t *exercise, unsigned number);
 } learner_t;
-
-double time_of(unsigned step);
-qbid_job_t *job_of(unsigned step);
-qbid_outcome_t outcome_of(unsigned step);
 
 /* NULL past the last kind. */
 const learner_t *learner_of(qbid_state_kind_t kind);

@@ -1,4 +1,4 @@
-state_learners = files('learners.c')
+state_learners = files('cluster_scripts.c', 'learners.c', 'scripts.c')
 suites += {'state': ['fixtures', 'continuing']}
 suite_helpers += {'state': state_learners + files('survey.c')}
 

@@ -141,6 +141,78 @@ static void survey_bundle(survey_t *survey, void *bundle)
     qbid_profiler_free(profiler);
 }
 
+static void survey_market(survey_t *survey, void *market)
+{
+    qbid_market_provider_info_t info = {.size = sizeof info};
+    qbid_market_provider_info(market, 0, &info, NULL);
+    holds(survey, "now", qbid_market_now(market));
+    holds(survey, "jobs", info.jobs);
+    holds(survey, "busy", info.busy);
+    holds(survey, "revenue", info.revenue);
+
+    qbid_notice_t notice = {.size = sizeof notice};
+    double tags = 0;
+    while (qbid_market_advance(market, time_of(1000), &notice, NULL) == QBID_OK)
+        tags += notice.kind == QBID_NOTICE_ENDED ? (double)notice.tag : 0;
+    holds(survey, "sum_of_tags", tags);
+}
+
+static void survey_steering(survey_t *survey, void *steering)
+{
+    qbid_steering_info_t info = {.size = sizeof info};
+    qbid_steering_info(steering, &info, NULL);
+    holds(survey, "chosen", (double)info.chosen);
+    holds(survey, "started", (double)info.started);
+    holds(survey, "max_delay", info.max_delay);
+}
+
+static void survey_tracker(survey_t *survey, void *tracker)
+{
+    double keys = 0;
+    for (unsigned key = 1; key <= FIXTURE_STEPS; key++)
+        keys += qbid_tracker_forecast(tracker, key) ? key : 0;
+    holds(survey, "sum_of_keys", keys);
+}
+
+static void survey_waits(survey_t *survey, void *waits)
+{
+    qbid_waits_info_t info = {.size = sizeof info};
+    qbid_waits_info(waits, &info, NULL);
+    holds(survey, "waiting", (double)info.waiting);
+    holds(survey, "running", (double)info.running);
+    holds(survey, "started", (double)info.started);
+
+    qbid_job_t *job = job_of(FIXTURE_STEPS);
+    qbid_forecast_t *forecast = NULL;
+    qbid_forecast_new(&forecast, NULL);
+    qbid_waits_predict(waits, job, NULL, time_of(FIXTURE_STEPS), forecast,
+                       NULL);
+    forecasts(survey, "wait", qbid_forecast_estimate(forecast));
+    qbid_forecast_free(forecast);
+    qbid_job_free(job);
+}
+
+static void survey_allowances(survey_t *survey, void *allowances)
+{
+    qbid_balance_t balance = {.size = sizeof balance};
+    qbid_allowances_balance(allowances, "ada", time_of(FIXTURE_STEPS), &balance,
+                            NULL);
+    holds(survey, "jobs", balance.jobs);
+    holds(survey, "available", balance.available);
+    holds(survey, "held", balance.held);
+    holds(survey, "spent", balance.spent);
+}
+
+static void survey_advisor(survey_t *survey, void *advisor)
+{
+    qbid_advisor_info_t info = {.size = sizeof info};
+    qbid_advisor_info(advisor, &info, NULL);
+    holds(survey, "kinds", info.kinds);
+    holds(survey, "jobs", (double)info.time.jobs);
+    holds(survey, "used", info.time.used);
+    holds(survey, "last_end", info.last_end);
+}
+
 survey_t survey_of(qbid_state_kind_t kind, void *handle)
 {
     static void (*const surveyors[])(survey_t *, void *) = {
@@ -149,7 +221,13 @@ survey_t survey_of(qbid_state_kind_t kind, void *handle)
         [QBID_STATE_STRATEGY] = survey_strategy,
         [QBID_STATE_PLANNER] = survey_planner,
         [QBID_STATE_VALUATION] = survey_valuation,
-        [QBID_STATE_BUNDLE] = survey_bundle};
+        [QBID_STATE_BUNDLE] = survey_bundle,
+        [QBID_STATE_MARKET] = survey_market,
+        [QBID_STATE_STEERING] = survey_steering,
+        [QBID_STATE_TRACKER] = survey_tracker,
+        [QBID_STATE_WAITS] = survey_waits,
+        [QBID_STATE_ALLOWANCES] = survey_allowances,
+        [QBID_STATE_ADVISOR] = survey_advisor};
     survey_t survey = {0};
     surveyors[kind](&survey, handle);
     return survey;
