@@ -1,14 +1,14 @@
 Name:           libqbid
-Version:        1.0.0
+Version:        1.1.0
 Release:        1%{?dist}
 Summary:        Run-time forecasts, bidding and queue planning for batch schedulers
 License:        MIT
 Source0:        libqbid-%{version}.tar.gz
 
-BuildRequires:  gcc meson python3 libcsv-devel
+BuildRequires:  gcc meson doxygen python3 python3-cffi libcsv-devel
 BuildRequires:  pkgconfig(check) pkgconfig(glib-2.0) pkgconfig(jansson)
 BuildRequires:  pkgconfig(libpcre2-8) pkgconfig(libxml-2.0) pkgconfig(lua)
-BuildRequires:  pkgconfig(zlib)
+BuildRequires:  pkgconfig(libarchive) pkgconfig(zlib)
 
 %description
 libqbid learns how long each user's jobs really run, bids for resources, picks
@@ -36,13 +36,21 @@ Requires:       qbid%{?_isa} = %{version}-%{release}
 A service beside the controller that backfills by forecasts, and an optional
 submit hook.
 
+%package -n python3-qbid
+Summary:        Python package for libqbid
+Requires:       %{name}%{?_isa} = %{version}-%{release}
+Requires:       python3-cffi python3-numpy
+
+%description -n python3-qbid
+Forecasts, replays and market experiments from Python, with columns for pandas.
+
 %prep
 %setup -q
 
 %build
 %{?set_build_flags}
 meson setup build --buildtype=plain --prefix=%{_prefix} --libdir=%{_libdir} \
-    -Ddefault_library=shared -Dslurm=enabled -Dtests=enabled
+    -Ddefault_library=shared -Dslurm=enabled -Dpython=enabled -Dtests=enabled
 ninja -C build
 
 %check
@@ -91,6 +99,12 @@ fi
 %{_libdir}/qbid/
 %{_datadir}/qbid/slurm/
 
+%files -n python3-qbid
+%{_prefix}/lib*/python3*/*-packages/qbid/
+
 %changelog
+* Thu Dec 31 2026 The libqbid authors - 1.1.0-1
+- Clusters with nodes, the Slurm service, and the Python package.
+
 * Thu Dec 31 2026 The libqbid authors - 1.0.0-1
 - First release.

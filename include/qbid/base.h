@@ -85,8 +85,9 @@ typedef struct qbid_error {
 
 /**
  * Names a job in flight to the handle that issued it. It is never 0, and it
- * survives a save and load. A handle of another type, or a strategy with
- * another seed, counts from another place and so, as a rule, does not know it.
+ * survives a save and load. A profiler's or a strategy's depends on the jobs
+ * that the handle has seen. So another handle refuses it, and so does this one
+ * after a restart from a snapshot that is older than the ticket.
  */
 typedef uint64_t qbid_ticket_t;
 
@@ -99,7 +100,7 @@ typedef uint64_t qbid_ticket_t;
  */
 typedef int32_t (*qbid_time_zone_fn)(double time, void *data);
 
-/** The version of the library in use, such as "1.0.0". */
+/** The version of the library in use, such as "1.1.0". */
 QBID_API const char *qbid_version(void);
 
 /** The version of the library in use, in the form of QBID_VERSION_NUMBER. */
