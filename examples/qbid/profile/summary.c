@@ -156,16 +156,16 @@ static void add_answer(json_t *result, const comparison_t *comparison)
         return;
     }
     const profile_options_t *options = comparison->options;
-    const json_t *first = json_array_get(json_object_get(result, "scores"), 0);
-    double requests = get_figure(first, "request_accuracy");
+    double requests = get_figure(result, "request_accuracy");
     answer_add(result,
                "Forecast at each %s, the %s of %s has an accuracy of %.2f, "
                "where 1 is perfect.",
                options->moment, options->target->amount,
-               count_words(get_figure(first, "jobs"), "job"),
-               get_figure(first, "accuracy"));
+               count_words(get_figure(result, "jobs"), "job"),
+               get_figure(result, "accuracy"));
     if (!isnan(requests))
-        answer_add(result, "The users' own requests reach %.2f.", requests);
+        answer_add(result, "Where users made a request, it reaches %.2f.",
+                   requests);
     answer_add(result, "The bound held for %s of all jobs and %s of their %s.",
                percent_words(get_figure(result, "coverage")),
                percent_words(get_figure(result, "usage_coverage")),

@@ -57,7 +57,7 @@ def table(headings, rows):
 
 
 def accuracy_of(result, model):
-    return next(row["accuracy"] for row in result["scores"] if row["model"] == model)
+    return sum(row["accuracy"] * row["jobs"] for row in result["scores"] if row["model"] == model) / result["jobs"]
 
 
 def bound_cells(result):
