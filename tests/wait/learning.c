@@ -26,7 +26,7 @@ START_TEST(a_new_learner_goes_by_the_plan)
 {
     qbid_waits_t *waits = make_waits("");
     describe("ada", 4, HOUR);
-    ck_assert_double_le(estimate_for(waits, job, NULL, 0), 300);
+    ck_assert_double_le(estimate_for(waits, job, NULL, 0), 600);
     qbid_wait_hints_t hints = {sizeof hints, 0,        0,       5 * HOUR,
                                5 * HOUR,     5 * HOUR, 5 * HOUR};
     assert_near(estimate_for(waits, job, &hints, 0), 5 * HOUR, 1.3);

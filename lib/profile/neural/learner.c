@@ -122,9 +122,9 @@ static uint32_t make_room(qb_neural_learner_t *learner)
 }
 
 /* Rates that start high make the running means unbiased from the first step. */
-static qb_neural_step_t plan_step(uint64_t number)
+qb_neural_step_t qb_learner_next_step(qb_neural_learner_t *learner)
 {
-    double steps = (double)number;
+    double steps = (double)learner->steps++;
     return (qb_neural_step_t){
         .rate =
             (float)(LASTING_RATE + EARLY_RATE / sqrt(1 + steps / EARLY_STEPS)),
@@ -161,14 +161,6 @@ uint32_t qb_learner_keep(qb_neural_learner_t *learner,
     return slot;
 }
 
-void qb_learner_step(qb_neural_learner_t *learner,
-                     const qb_neural_kernel_t *kernel,
-                     const qb_neural_input_t *batch, size_t count)
-{
-    qb_neural_step_t step = plan_step(learner->steps++);
-    kernel->train(&learner->network, batch, count, &step);
-}
-
 void qb_learner_add(qb_neural_learner_t *learner,
                     const qb_neural_kernel_t *kernel,
                     const qb_neural_example_t *example, uint16_t owner)
@@ -193,5 +185,6 @@ void qb_learner_add(qb_neural_learner_t *learner,
             batch[QB_FRESH_EXAMPLES + (i + 1) % replayed].example,
             NOISE_HALVINGS);
     learner->fresh_count = 0;
-    qb_learner_step(learner, kernel, batch, count);
+    qb_neural_step_t step = qb_learner_next_step(learner);
+    kernel->train(&learner->network, batch, count, &step);
 }

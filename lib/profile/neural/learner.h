@@ -52,9 +52,8 @@ void qb_learner_add_noise(qb_neural_learner_t *learner,
                           qb_neural_input_t *input,
                           const qb_neural_example_t *other, int halvings);
 
-void qb_learner_step(qb_neural_learner_t *learner,
-                     const qb_neural_kernel_t *kernel,
-                     const qb_neural_input_t *batch, size_t count);
+/* Counts a step, and gives its settings. */
+qb_neural_step_t qb_learner_next_step(qb_neural_learner_t *learner);
 
 /* Keeps an example, and takes a step when enough are fresh. */
 void qb_learner_add(qb_neural_learner_t *learner,

@@ -31,7 +31,7 @@ static int8_t *put_job(int8_t *next, const qb_wait_query_t *query)
     next = put(next, (qb_wait_log1p(request->limit) - 9) / 1.5);
     next = put(next, (qb_wait_log1p(request->run_time) - 7) / 2.5);
     next = put(next, qb_wait_level(query->scale, query->age) / 2);
-    next = put(next, query->age > 0);
+    next = put(next, qb_wait_is_refresh(query));
     next = put(next, (qb_wait_log1p(spare) - qb_wait_log1p(request->cpus)) / 2);
     next = put(next, 4 * qb_wait_load(site) - 3);
     next = put_cycle(next, query->local_time / QB_SECONDS_PER_DAY);

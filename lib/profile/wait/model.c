@@ -21,6 +21,10 @@
 #define NOISE_HALVINGS 4
 #define GUESSED_SHARE 0.4F
 
+/* Neighbouring jobs wait alike, so learning is more wary than of run times. */
+#define RATE_SHARE 0.4F
+#define WEIGHT_DECAY 0.15F
+
 /* At first, each span of waits is less likely than the shorter one before. */
 #define FIRST_BIN_SCORE 2.0F
 #define BIN_SCORE_STEP 0.3F
@@ -109,8 +113,12 @@ static void train(qb_wait_model_t *model, double now)
             &learner->examples[draw_example(model, 1)];
         qb_learner_add_noise(learner, &batch[count++], other, NOISE_HALVINGS);
     }
-    if (count)
-        qb_learner_step(learner, model->kernel, batch, count);
+    if (!count)
+        return;
+    qb_neural_step_t step = qb_learner_next_step(learner);
+    step.rate *= RATE_SHARE;
+    step.decay = WEIGHT_DECAY;
+    model->kernel->train(&learner->network, batch, count, &step);
 }
 
 static void add_example(qb_wait_model_t *model, const qb_wait_job_t *job,

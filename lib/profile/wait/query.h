@@ -58,6 +58,12 @@ static inline int8_t qb_wait_feature(double value)
     return (int8_t)floor(qb_clamp(value / QB_FEATURE_UNIT, -127, 127) + 0.5);
 }
 
+/* Within the resolution, a waiting job is still taken for a new one. */
+static inline bool qb_wait_is_refresh(const qb_wait_query_t *query)
+{
+    return query->age >= query->scale->resolution;
+}
+
 /* How long the group's oldest waiting job has waited; 0 if there is none. */
 static inline double qb_wait_oldest_age(const qb_wait_query_t *query,
                                         qb_wait_scope_t scope)

@@ -3,11 +3,31 @@
 
 #include "profile/wait/model.h"
 
+/* The grid's last cell ends this far above the resolution. */
+#define SHORT_EDGE (1 + 0.51 / QB_CELLS_PER_LOG)
+
+/* Never the last knot, which is the horizon. */
+static size_t count_short_knots(const qb_wait_scale_t *scale,
+                                const qbid_forecast_t *forecast)
+{
+    size_t knots = 0;
+    while (knots < forecast->knots - 1 &&
+           forecast->times[knots] <= SHORT_EDGE * scale->resolution)
+        knots++;
+    return knots;
+}
+
 /*
- * The error that costs as much as all accuracy, in units of the resolution. So
- * low a one makes the estimate of a long wait its median.
+ * The median, if a start at once counts half. To be told "at once" and then to
+ * wait for hours is worse than the reverse.
  */
-#define TOLERANCE 3
+static double find_estimate(const qb_wait_scale_t *scale,
+                            const qbid_forecast_t *forecast)
+{
+    size_t knots = count_short_knots(scale, forecast);
+    double at_once = knots ? forecast->levels[knots - 1] : 0;
+    return qbid_forecast_quantile(forecast, 0.5 + at_once / 4);
+}
 
 /* The recent short wait that has this share of the others below it. */
 static float short_wait(const qb_wait_model_t *model, const float *sorted,
@@ -28,10 +48,8 @@ static void spread_short_waits(const qb_wait_model_t *model,
             sorted[place] = sorted[place - 1];
         sorted[place] = model->short_waits[i];
     }
-    double edge = model->scale.resolution * (1 + 0.51 / QB_CELLS_PER_LOG);
-    size_t knots = 0;
-    while (knots < forecast->knots - 1 && forecast->times[knots] <= edge)
-        knots++;
+    double edge = SHORT_EDGE * model->scale.resolution;
+    size_t knots = count_short_knots(&model->scale, forecast);
     for (size_t i = 0; i < knots; i++)
         forecast->times[i] = short_wait(
             model, sorted, forecast->levels[i] / forecast->levels[knots]);
@@ -70,17 +88,16 @@ void qb_wait_model_forecast(const qb_wait_model_t *model,
 
     qb_neural_mixture_t mixture;
     qb_neural_readout_t readout = {.horizon = (float)scale->horizon,
-                                   .tolerance =
-                                       (float)(TOLERANCE * scale->resolution)};
-    qb_neural_ask_knots(&readout, (float)model->risks[query->age > 0]);
+                                   .tolerance = (float)scale->horizon};
+    qb_neural_ask_knots(&readout,
+                        (float)model->risks[qb_wait_is_refresh(query)]);
     model->kernel->weigh(&model->learner.network.averaged, sample, &mixture);
     model->kernel->spread(&model->grid, sample, &mixture, &readout);
 
-    double estimate =
-        temper(query, scale->horizon * model->grid.share[readout.estimate]);
-    *forecast = (qbid_forecast_t){.wall_time = estimate};
-    forecast->bound =
-        qb_max(qb_neural_read_knots(&readout, forecast), estimate);
+    *forecast = (qbid_forecast_t){0};
+    double bound = qb_neural_read_knots(&readout, forecast);
+    forecast->wall_time = temper(query, find_estimate(scale, forecast));
+    forecast->bound = qb_max(bound, forecast->wall_time);
     spread_short_waits(model, forecast);
     forecast->wall_time = floor(forecast->wall_time + 0.5);
     forecast->bound = ceil(forecast->bound);

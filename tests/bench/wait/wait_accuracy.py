@@ -1,6 +1,8 @@
 """Scores forecasts of waits on the first 100,000 jobs of logs under $QBID_DATA."""
 
 import csv
+import gzip
+import itertools
 import os
 import pathlib
 import subprocess
@@ -15,13 +17,17 @@ LOGS = {
     "Theta": "csv/alcf-theta*",
 }
 MOST_JOBS = 100_000
+MOST_LINES = 125_000  # Later jobs change no earlier forecast, so they are not read.
 LEAST_WAIT = 300
 
 
 def forecasts(log):
     """Each job's real wait, estimate and bound."""
-    command = [os.environ["QBID"], "profile", log, "--target", "wait", "--requested-only", "--predictions", "-"]
-    text = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, check=True).stdout.decode()
+    with gzip.open(log) as file:
+        lines = b"".join(itertools.islice(file, MOST_LINES))
+    command = [os.environ["QBID"], "profile", "-", "--target", "wait", "--requested-only", "--predictions", "-"]
+    done = subprocess.run(command, input=lines, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, check=True)
+    text = done.stdout.decode()
     rows = csv.DictReader(text.splitlines()[: MOST_JOBS + 1])
     return [[max(float(row[key]), LEAST_WAIT) for key in ("actual", "predicted", "bound")] for row in rows]
 
