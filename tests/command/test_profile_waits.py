@@ -43,6 +43,7 @@ class Waits(CommandTest):
 
     def test_state_goes_on_and_learns_no_job_twice(self):
         self.qbid(*self.profile, "--state", "waits.state")
+        self.assertEqual(self.json("state", "show", "waits.state")["started"], 300)
         longer = self.write("longer.csv", log_text(0, 330))
         result = self.json("profile", longer, "--target", "wait", "--state", "waits.state")
         self.assertEqual((result["jobs"], result["not_scored"]["already_learned"]), (30, 300))
