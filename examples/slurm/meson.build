@@ -29,6 +29,7 @@ slurm_service = static_library(
   'service/model.c',
   'service/nodes.c',
   'service/partitions.c',
+  'service/waits.c',
   'state/history.c',
   'state/journal.c',
   'state/migration.c',

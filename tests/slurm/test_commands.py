@@ -88,6 +88,23 @@ class Comments(SiteTest):
         self.assertEqual(running["end"], rows[0]["StartTime"] + figures(notes["1"])["estimate"])
         self.assertTrue(time.time() - 60 <= first["start"] < last["start"] < last["end"] <= last["end_bound"])
 
+    def test_the_start_is_learned_from_the_sites_real_waits(self):
+        """The node is idle, but this site has always made Alice wait for two hours."""
+        now = int(time.time())
+        rows = ["JobIDRaw|UID|Partition|QOS|Submit|Start|End|TimelimitRaw|ReqCPUS|State|JobName"]
+        for number in range(400, 0, -1):
+            submit = now - 3 * 3600 * number
+            rows.append(f"{10**6 - number}|61001|main|normal|{submit}|{submit + 7200}|{submit + 7260}|60|1|COMPLETED|job")
+        self.slurm.put("history.txt", "\n".join(rows) + "\n")
+        self.state.unlink()
+        self.qbid("warm", self.folder / "history.txt")
+        row = job(1, SubmitTime=now, EligibleTime=now)
+        row["admin_comment"] = self.notes(row)["1"]
+        self.slurm.set_jobs(row)
+        (shown,) = json.loads(self.qbid("queue", "--all", "--json"))["jobs"]
+        self.assertAlmostEqual(shown["start"], now + 7200, delta=1800)
+        self.assertGreaterEqual(shown["start_bound"], shown["start"])
+
     def test_queue_without_the_service_goes_by_slurms_plan(self):
         start = int(time.time()) + 600
         self.slurm.set_jobs(job(1, StartTime=start), job(2, Reason="JobHeldUser", PriorityLong=0))

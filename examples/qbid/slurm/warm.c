@@ -34,6 +34,7 @@ static history_counts_t learn(const config_t *config,
     state_t *state = adapter_state(config);
     history_counts_t counts = {0};
     if (!history_learn(state, workload, (double)time(NULL), &counts, &err) ||
+        !history_learn_waits(state, workload, &err) ||
         !store_write(config, state, &err) ||
         !publish_excerpts(config, state, true, &err))
         die_input("%s", err.message);

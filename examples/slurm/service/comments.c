@@ -3,6 +3,7 @@
 #include "qbid/common/units.h"
 #include "slurm/hook/tag.h"
 #include "slurm/service/bids.h"
+#include "slurm/service/waits.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -10,6 +11,8 @@
 /* Each takes the controller's write lock, so a figure may be this far off. */
 #define TOLERANCE 0.25
 #define TOLERANCE_OF_MONEY 0.02
+#define TOLERANCE_OF_BOUNDS 0.5
+#define TOLERATED_BOUND_SECONDS (10 * MINUTE)
 #define TOLERATED_SECONDS (2 * MINUTE)
 
 #define MOST_WRITES 40
@@ -33,7 +36,7 @@ static tag_t make_tag(model_t *model, const slurm_job_t *job,
     tag.estimate = fmax(qbid_forecast_wall_time(forecast), 1);
     tag.bound = ceil(qbid_forecast_bound(forecast));
     if (job->phase == JOB_WAITING)
-        tag.start = model_start(model, job);
+        waits_forecast(model, job, &tag.start, &tag.start_bound);
     if (bids_amount(snapshot, job) > 0)
         tag.bid = bids_amount(snapshot, job);
     qbid_balance_t money = {.size = sizeof money};
@@ -57,6 +60,8 @@ static bool is_out_of_date(const tag_t *old, const tag_t *fresh, double now)
            differs(old->bound, fresh->bound, TOLERANCE, 1) ||
            differs(old->start - now, fresh->start - now, TOLERANCE,
                    TOLERATED_SECONDS) ||
+           differs(old->start_bound - now, fresh->start_bound - now,
+                   TOLERANCE_OF_BOUNDS, TOLERATED_BOUND_SECONDS) ||
            differs(old->bid, fresh->bid, TOLERANCE, 1e-4) ||
            differs(old->balance, fresh->balance, TOLERANCE_OF_MONEY, 1e-2);
 }

@@ -3,6 +3,7 @@
 #include "qbid/common/units.h"
 #include "slurm/service/bids.h"
 #include "slurm/service/comments.h"
+#include "slurm/service/waits.h"
 #include "slurm/state/history.h"
 
 #include <math.h>
@@ -82,6 +83,7 @@ static void see(service_t *service, snapshot_t *snapshot,
                          snapshot->job, &outcome, snapshot->now, &changes,
                          &err) != QBID_OK)
         return;
+    waits_follow(snapshot, job, changes);
     bids_follow(snapshot, job, changes, lifts_had(&service->lifts, job->key));
     if (!changes)
         return;
@@ -126,6 +128,7 @@ static void learn(service_t *service, snapshot_t *snapshot)
     while (qbid_tracker_sweep(service->state->tracker, service->state->profiler,
                               snapshot->now, &gone, NULL) == QBID_OK) {
         bids_withdraw(snapshot, gone);
+        qbid_waits_finish(service->state->waits, gone, snapshot->now, NULL);
         findings->has_news = true;
     }
 }

@@ -285,16 +285,18 @@ bool model_choose(model_t *model, GArray *chosen, qbid_error_t *err)
     return true;
 }
 
-double model_start(model_t *model, const slurm_job_t *job)
+qbid_start_estimate_t model_estimate(model_t *model, const slurm_job_t *job)
 {
     uint32_t task = 0;
     uint64_t key = job_waiting_tasks(job, &task, 1)
                        ? task_key(job->array_id, task)
                        : job->key;
-    qbid_start_estimate_t estimate = {.size = sizeof estimate};
-    bool is_known =
-        qbid_planner_estimate(model->planner, key, model->snapshot->now,
-                              &estimate, NULL) == QBID_OK &&
-        isfinite(estimate.start);
-    return is_known ? estimate.start : NAN;
+    qbid_start_estimate_t estimate = {.size = sizeof estimate,
+                                      .start = INFINITY,
+                                      .start_by_requests = INFINITY,
+                                      .alone = INFINITY,
+                                      .alone_by_requests = INFINITY};
+    qbid_planner_estimate(model->planner, key, model->snapshot->now, &estimate,
+                          NULL);
+    return estimate;
 }

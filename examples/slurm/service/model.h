@@ -23,7 +23,7 @@ void model_release(model_t *model);
 /* Appends the lifts, as qbid_lift_t. */
 bool model_choose(model_t *model, GArray *chosen, qbid_error_t *err);
 
-/* When a waiting job, or an array's next task, should start; NAN if unknown. */
-double model_start(model_t *model, const slurm_job_t *job);
+/* The plan for a waiting job, or an array's next task; INFINITY if unknown. */
+qbid_start_estimate_t model_estimate(model_t *model, const slurm_job_t *job);
 
 #endif

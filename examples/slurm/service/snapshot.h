@@ -13,8 +13,9 @@ typedef struct snapshot {
     GHashTable *fair_shares; /* See site_read_fair_shares(). May be NULL. */
     partitions_t partitions;
     slurm_jobs_t jobs;
-    bool can_lift;   /* By the mode and by Slurm's settings. */
-    qbid_job_t *job; /* Room to describe one job at a time. */
+    bool can_lift;      /* By the mode and by Slurm's settings. */
+    qbid_job_t *job;    /* Room to describe one job at a time. */
+    unsigned new_waits; /* Jobs that this cycle has shown to the waits. */
 } snapshot_t;
 
 #endif

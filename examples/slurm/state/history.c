@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <pwd.h>
+#include <qbid/scoring.h>
 #include <string.h>
 
 #define NO_UID UINT32_MAX
@@ -123,6 +124,18 @@ bool history_learn(state_t *state, const qbid_workload_t *workload, double now,
     qbid_profiler_advance(state->profiler, now, NULL);
     qbid_job_free(job);
     g_array_unref(uids);
+    return ok;
+}
+
+bool history_learn_waits(state_t *state, const qbid_workload_t *workload,
+                         qbid_error_t *err)
+{
+    qbid_scoring_t *replay = NULL;
+    bool ok =
+        !workload || (qbid_scoring_new_waits(workload, state->waits, NULL,
+                                             &replay, err) == QBID_OK &&
+                      qbid_scoring_step(replay, SIZE_MAX, err) == QBID_DONE);
+    qbid_scoring_free(replay);
     return ok;
 }
 

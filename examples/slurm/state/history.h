@@ -25,4 +25,8 @@ bool history_learn(state_t *state, const qbid_workload_t *workload, double now,
 /* From when to ask sacct, so as to miss no job since the last look. */
 double history_resume_time(const state_t *state, double now);
 
+/* Learns waits from the jobs that were submitted after all that it knows. */
+bool history_learn_waits(state_t *state, const qbid_workload_t *workload,
+                         qbid_error_t *err);
+
 #endif

@@ -29,6 +29,7 @@ state_t *state_new(const config_t *config, double now, qbid_error_t *err)
     if (qbid_profiler_new(config->model, config->model_options,
                           &state->profiler, err) == QBID_OK &&
         qbid_tracker_new(&state->tracker, err) == QBID_OK &&
+        qbid_waits_new(NULL, &state->waits, err) == QBID_OK &&
         qbid_steering_new(NULL, &state->steering, err) == QBID_OK &&
         qbid_allowances_new(NULL, &state->allowances, err) == QBID_OK &&
         state_configure(state, config, 0, err))
@@ -47,6 +48,7 @@ void state_free(state_t *state)
     g_free(state->made_with);
     qbid_allowances_free(state->allowances);
     qbid_steering_free(state->steering);
+    qbid_waits_free(state->waits);
     qbid_tracker_free(state->tracker);
     qbid_profiler_free(state->profiler);
     g_free(state);
@@ -57,6 +59,7 @@ bool state_configure(state_t *state, const config_t *config, double now,
 {
     qbid_profiler_set_time_zone(state->profiler, time_zone_offset,
                                 time_zone_local());
+    qbid_waits_set_time_zone(state->waits, time_zone_offset, time_zone_local());
     /* Balances are kept while there is no allowance. */
     return qbid_steering_configure(state->steering, config->steering, err) ==
                QBID_OK &&

@@ -10,6 +10,7 @@
 #include <qbid/steering.h>
 #include <qbid/strategy.h>
 #include <qbid/tracker.h>
+#include <qbid/wait.h>
 
 /* The records here are saved word by word: see "words.h". */
 
@@ -51,6 +52,7 @@ typedef struct inherited_job {
 typedef struct state {
     qbid_profiler_t *profiler;
     qbid_tracker_t *tracker;
+    qbid_waits_t *waits;
     qbid_steering_t *steering;
     qbid_allowances_t *allowances;
     char *made_with; /* The config's model_summary at that time. */

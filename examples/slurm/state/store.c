@@ -44,6 +44,7 @@ static bool put_handles(qbid_bundle_t *bundle, const state_t *state,
     saved_t saved = {0};
     bool ok = PUT_HANDLE("profiler", qbid_profiler_save, state->profiler) &&
               PUT_HANDLE("tracker", qbid_tracker_save, state->tracker) &&
+              PUT_HANDLE("waits", qbid_waits_save, state->waits) &&
               PUT_HANDLE("steering", qbid_steering_save, state->steering) &&
               PUT_HANDLE("allowances", qbid_allowances_save, state->allowances);
     GHashTableIter iterator;
@@ -137,6 +138,7 @@ static bool get_this_layout(const qbid_bundle_t *bundle, state_t *state,
            piece_get_record(bundle, "inherited-factor",
                             &state->inherited_factor, WORDS(1), err) &&
            GET_HANDLE("tracker", tracker, state->tracker) &&
+           GET_HANDLE("waits", waits, state->waits) &&
            GET_HANDLE("steering", steering, state->steering) &&
            GET_HANDLE("allowances", allowances, state->allowances) &&
            get_strategies(bundle, state, err);
