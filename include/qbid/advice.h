@@ -4,7 +4,8 @@
  * its requests have wasted. It only advises, and changes no job.
  *
  * Jobs are of one kind if they have the same user, account, queue, executable,
- * size and requests, and the same name but for its digits.
+ * size and requests, and the same name but for its digits. A kind that has
+ * seldom run borrows the evidence of those with its user, executable and name.
  */
 #ifndef QBID_ADVICE_H
 #define QBID_ADVICE_H
@@ -26,7 +27,7 @@ typedef struct qbid_advisor qbid_advisor_t;
 /** What a user is advised to do about one request. @since 1.1 */
 typedef enum qbid_verdict {
     QBID_ADVICE_WITHHELD = 0, /**< Too little is known for the jobs at stake. */
-    QBID_ADVICE_KEEP = 1,     /**< Half the request would not be safe. */
+    QBID_ADVICE_KEEP = 1,     /**< No much smaller request is safe. */
     QBID_ADVICE_LOWER = 2,    /**< Ask for less, or set a limit at all. */
     QBID_ADVICE_RAISE = 3     /**< Recent jobs needed more than they had. */
 } qbid_verdict_t;
@@ -52,10 +53,10 @@ typedef struct qbid_usage {
  */
 typedef struct qbid_request_advice {
     int32_t verdict;    /**< A qbid_verdict_t value. */
-    uint32_t evidence;  /**< The jobs of the kind that ended well. */
+    uint32_t evidence;  /**< The jobs behind it that ended well. */
     double requested;   /**< What the job asks for; 0 if it has no limit. */
     double advised;     /**< What to ask for; 0 if the advice is withheld. */
-    double peak;        /**< The most that a recent job of the kind used. */
+    double peak;        /**< The most that a recent one of them used. */
     qbid_usage_t usage; /**< Of the kind's jobs so far. */
 } qbid_request_advice_t;
 

@@ -165,6 +165,21 @@ START_TEST(advice_is_never_below_the_bound_and_is_seldom_too_little)
     qbid_profiler_free(profiler);
 }
 
+START_TEST(a_short_log_gives_close_advice_even_for_a_new_size)
+{
+    run(15, QBID_COMPLETED, HOUR, 2 * GIB);
+    assert_ok(qbid_job_set_number(job, QBID_JOB_CPUS, _i ? 6 : 4, &error));
+    qbid_advice_t advice = advise();
+    ck_assert(advice.time.verdict == QBID_ADVICE_LOWER &&
+              advice.memory.verdict == QBID_ADVICE_LOWER);
+    ck_assert(advice.time.advised > 1.25 * HOUR &&
+              advice.time.advised <= (_i ? 12 : 3) * HOUR);
+    ck_assert(advice.time.evidence == 15 &&
+              advice.time.usage.jobs == (_i ? 0 : 15));
+    name("ada", "another");
+    ck_assert_int_eq(advise().time.verdict, QBID_ADVICE_WITHHELD);
+}
+
 START_TEST(only_so_many_jobs_follow_advice_at_once)
 {
     run(100, QBID_COMPLETED, HOUR, GIB);
@@ -263,6 +278,8 @@ void add_tests(TCase *tests)
                         0, 2);
     tcase_add_test(tests,
                    advice_is_never_below_the_bound_and_is_seldom_too_little);
+    tcase_add_loop_test(
+        tests, a_short_log_gives_close_advice_even_for_a_new_size, 0, 2);
     tcase_add_test(tests, only_so_many_jobs_follow_advice_at_once);
     tcase_add_test(tests, kinds_are_listed_and_the_longest_idle_goes_first);
     tcase_add_test(tests, finished_jobs_may_come_in_any_order_but_only_once);

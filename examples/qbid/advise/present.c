@@ -14,7 +14,7 @@ static const term_t verdicts[] = {
                   QBID_ADVICE_JOBS) " jobs at a time. A very different input "
                                     "may need more."},
     {"raise", "Recent jobs of this kind needed more than they had."},
-    {"keep", "Half the request would not be safe."},
+    {"keep", "No request that is much smaller is safe."},
     {"withheld", "Too few jobs of this kind have ended well."},
     {0}};
 

@@ -46,6 +46,11 @@ static void learn(void *data, qbid_ticket_t ticket,
     qb_advice_count(all, result, advised);
     job->was_advised |= advised > 0;
     job->was_cut_short |= all->too_little > too_little;
+    qb_advice_record_t *family = qb_table_find(&advisor->families, job->family);
+    if (family) {
+        qb_advice_learn(&family[result->target], result);
+        qb_advice_count(&family[result->target].usage, result, advised);
+    }
     qb_advice_kind_t *kind = qb_table_find(&advisor->kinds, job->kind);
     if (kind) {
         qb_advice_learn(&kind->records[result->target], result);
@@ -72,6 +77,8 @@ qbid_advisor_t *qb_advice_allocate(void)
     qbid_advisor_t *advisor = calloc(1, sizeof *advisor);
     if (advisor) {
         qb_table_init(&advisor->kinds, sizeof(qb_advice_kind_t));
+        qb_table_init(&advisor->families,
+                      QB_PROFILE_TARGETS * sizeof(qb_advice_record_t));
         qb_table_init(&advisor->jobs, sizeof(qb_advice_job_t));
     }
     return advisor;
@@ -111,6 +118,7 @@ void qbid_advisor_free(qbid_advisor_t *advisor)
         return;
     qbid_profiler_free(advisor->profiler);
     qb_table_release(&advisor->kinds);
+    qb_table_release(&advisor->families);
     qb_table_release(&advisor->jobs);
     free(advisor);
 }
@@ -125,13 +133,19 @@ void qbid_advisor_set_time_zone(qbid_advisor_t *advisor, qbid_time_zone_fn zone,
 /* If a kind changes, all of its jobs that follow the advice are lost at once.
  */
 static qbid_request_advice_t decide(const qbid_advisor_t *advisor,
-                                    const qb_advice_kind_t *kind, size_t target,
+                                    const qb_advice_kind_t *kind,
+                                    uint64_t family_key, size_t target,
                                     double tasks,
                                     const qbid_forecast_t *forecast)
 {
+    qb_advice_record_t record = kind->records[target];
+    const qb_advice_record_t *family =
+        qb_table_find(&advisor->families, family_key);
+    if (family && record.evidence < advisor->settings.least_jobs)
+        qb_advice_borrow(&record, &family[target]);
     qbid_request_advice_t advice =
-        qb_advice_decide(&kind->records[target], &advisor->usage[target],
-                         target, advisor->settings.least_jobs, forecast);
+        qb_advice_decide(&record, &advisor->usage[target], target,
+                         advisor->settings.least_jobs, forecast);
     if (advice.verdict == QBID_ADVICE_LOWER &&
         kind->at_stake + tasks > QBID_ADVICE_JOBS) {
         advice.verdict = QBID_ADVICE_WITHHELD;
@@ -140,20 +154,17 @@ static qbid_request_advice_t decide(const qbid_advisor_t *advisor,
     return advice;
 }
 
-/* Room for one more kind has been reserved. */
-static qb_advice_kind_t *use_kind(qbid_advisor_t *advisor, uint64_t key)
+/* Room for one more record has been reserved. */
+static void *use_record(qb_table_t *table, uint64_t key, size_t most)
 {
-    qb_table_t *kinds = &advisor->kinds;
-    qb_advice_kind_t *kind = qb_table_find(kinds, key);
-    if (kind) {
-        qb_table_touch(kinds, kind);
-        return kind;
+    void *record = qb_table_find(table, key);
+    if (record) {
+        qb_table_touch(table, record);
+        return record;
     }
-    if (kinds->count >= advisor->settings.max_kinds) {
-        qb_table_remove(kinds, qb_table_oldest(kinds));
-        advisor->forgotten_kinds++;
-    }
-    return qb_table_add(kinds, key);
+    if (table->count >= most)
+        qb_table_remove(table, qb_table_oldest(table));
+    return qb_table_add(table, key);
 }
 
 static qbid_status_t take_record(qbid_advisor_t *advisor, const qbid_job_t *job,
@@ -161,6 +172,7 @@ static qbid_status_t take_record(qbid_advisor_t *advisor, const qbid_job_t *job,
                                  qbid_error_t *err)
 {
     if (!qb_table_reserve(&advisor->kinds, 1) ||
+        !qb_table_reserve(&advisor->families, 1) ||
         !qb_table_reserve(&advisor->jobs, 1))
         return qb_fail_memory(err);
     qb_advice_description_t description;
@@ -170,14 +182,20 @@ static qbid_status_t take_record(qbid_advisor_t *advisor, const qbid_job_t *job,
     QB_TRY(
         qb_profile_replay(advisor->profiler, &view, outcome, &replayed, err));
 
-    qb_advice_kind_t *kind = use_kind(advisor, key);
+    uint32_t most = advisor->settings.max_kinds;
+    advisor->forgotten_kinds +=
+        advisor->kinds.count >= most && !qb_table_find(&advisor->kinds, key);
+    qb_advice_kind_t *kind = use_record(&advisor->kinds, key, most);
     kind->description = description;
     qb_advice_job_t *held = qb_table_add(&advisor->jobs, replayed.ticket);
     held->kind = key;
+    held->family = qb_advice_family(&description);
+    use_record(&advisor->families, held->family, most);
     for (size_t target = 0; is_advised && target < QB_PROFILE_TARGETS;
          target++) {
         qbid_request_advice_t advice =
-            decide(advisor, kind, target, 1, &replayed.forecasts[target]);
+            decide(advisor, kind, held->family, target, 1,
+                   &replayed.forecasts[target]);
         if (advice.verdict == QBID_ADVICE_LOWER)
             held->advised[target] = advice.advised;
     }
@@ -246,9 +264,9 @@ qbid_status_t qbid_advisor_advise(const qbid_advisor_t *advisor,
                                         &forecasts[QB_PROFILE_MEMORY], err));
     qbid_request_advice_t parts[QB_PROFILE_TARGETS];
     for (size_t target = 0; target < QB_PROFILE_TARGETS; target++)
-        parts[target] =
-            decide(advisor, kind ? kind : &unknown, target,
-                   qb_job_number(job, QBID_JOB_TASKS, 1), &forecasts[target]);
+        parts[target] = decide(
+            advisor, kind ? kind : &unknown, qb_advice_family(&description),
+            target, qb_job_number(job, QBID_JOB_TASKS, 1), &forecasts[target]);
     const qbid_advice_t ours = {.time = parts[QB_PROFILE_RUN_TIME],
                                 .memory = parts[QB_PROFILE_MEMORY]};
     qb_record_write(advice, &ours, sizeof ours);

@@ -18,7 +18,7 @@ typedef struct qb_advice_kind {
 
 /* A job whose outcome the profiler holds back. */
 typedef struct qb_advice_job {
-    uint64_t kind;
+    uint64_t kind, family;
     double advised[QB_PROFILE_TARGETS]; /* As for qb_advice_count(). */
     bool was_advised, was_cut_short;    /* By the targets learned so far. */
 } qb_advice_job_t;
@@ -32,8 +32,9 @@ static inline bool qb_advice_is_at_stake(const qb_advice_job_t *job)
 struct qbid_advisor {
     qb_advice_settings_t settings;
     qbid_profiler_t *profiler;
-    qb_table_t kinds; /* By the keys of their descriptions. */
-    qb_table_t jobs;  /* By ticket. */
+    qb_table_t kinds;    /* By the keys of their descriptions. */
+    qb_table_t families; /* A record for each target, over related kinds. */
+    qb_table_t jobs;     /* By ticket. */
     qbid_usage_t usage[QB_PROFILE_TARGETS];
     uint64_t forgotten_kinds, advised, cut_short;
 };

@@ -32,13 +32,15 @@ static void copy_text(char *copy, const char *text)
               (uint32_t)qb_hash_text(text));
 }
 
-static uint64_t hash_without_digits(const char *text)
+/* A name's digits do not count. */
+static uint64_t hash_text(const qb_advice_description_t *description,
+                          size_t index)
 {
     char stem[QB_ADVICE_TEXT_SIZE];
     size_t length = 0;
-    for (; *text; text++)
-        if (!qb_is_digit(*text))
-            stem[length++] = *text;
+    for (const char *c = description->texts[index]; *c; c++)
+        if (texts[index] != QBID_JOB_NAME || !qb_is_digit(*c))
+            stem[length++] = *c;
     return qb_hash_bytes(stem, length);
 }
 
@@ -47,16 +49,22 @@ uint64_t qb_advice_describe(const qbid_job_t *job,
 {
     uint64_t key = 0;
     for (size_t i = 0; i < QB_ADVICE_TEXTS; i++) {
-        char *text = description->texts[i];
-        copy_text(text, qb_job_text(job, texts[i]));
-        key = qb_hash_add(key, texts[i] == QBID_JOB_NAME
-                                   ? hash_without_digits(text)
-                                   : qb_hash_text(text));
+        copy_text(description->texts[i], qb_job_text(job, texts[i]));
+        key = qb_hash_add(key, hash_text(description, i));
     }
     for (size_t i = 0; i < QB_ADVICE_NUMBERS; i++) {
         description->numbers[i] = qb_job_number(job, numbers[i], 0);
         key = qb_hash_number(key, description->numbers[i]);
     }
+    return key | 1;
+}
+
+uint64_t qb_advice_family(const qb_advice_description_t *description)
+{
+    uint64_t key = 0;
+    for (size_t i = 0; i < QB_ADVICE_TEXTS; i++)
+        if (texts[i] != QBID_JOB_PROJECT && texts[i] != QBID_JOB_QUEUE)
+            key = qb_hash_add(key, hash_text(description, i));
     return key | 1;
 }
 

@@ -18,6 +18,9 @@ typedef struct qb_advice_description {
 uint64_t qb_advice_describe(const qbid_job_t *job,
                             qb_advice_description_t *description);
 
+/* The key of the kinds that share its user, executable and name. Never 0. */
+uint64_t qb_advice_family(const qb_advice_description_t *description);
+
 /*
  * The job as the advisor's profiler sees it, so that a kind that is listed gets
  * the same forecasts as its jobs. It borrows from both arguments.

@@ -8,12 +8,12 @@
 #define RAISE_FACTOR 2
 #define LEAST_MARGIN 1.25
 #define FEW_JOBS_MARGIN 2
-#define WORTHWHILE 0.5
 
 /* The margin doubles for each such share of advice that was too little. */
 #define DOUBLING_MISS_RATE 0.005
 #define MOST_DOUBLINGS 4
 #define PRIOR_JOBS 200
+#define YOUNG_JOBS 100
 
 /*
  * The forecast's quantile that advice reaches, and what is added to it: an
@@ -22,7 +22,10 @@
  */
 static const struct {
     double level, amount, share;
-} safety[QB_PROFILE_TARGETS] = {{0.99, 300, 0.01}, {0.98, 0x1p27, 0.03}};
+    double
+        worthwhile; /* Advice above this share of the request is not given. */
+} safety[QB_PROFILE_TARGETS] = {{0.99, 300, 0.01, 0.5},
+                                {0.98, 0x1p27, 0.03, 0.8}};
 
 void qb_advice_learn(qb_advice_record_t *record,
                      const qb_profile_result_t *result)
@@ -45,6 +48,14 @@ void qb_advice_learn(qb_advice_record_t *record,
     bool is_whole =
         result->ending == QBID_COMPLETED || result->ending == QBID_ENDED;
     record->evidence += is_whole && record->evidence < UINT32_MAX;
+}
+
+void qb_advice_borrow(qb_advice_record_t *record,
+                      const qb_advice_record_t *family)
+{
+    record->evidence = family->evidence;
+    for (size_t i = 0; i < QB_COUNT(record->peaks); i++)
+        record->peaks[i] = qb_max(record->peaks[i], family->peaks[i]);
 }
 
 void qb_advice_count(qbid_usage_t *usage, const qb_profile_result_t *result,
@@ -89,7 +100,11 @@ static double least_safe(const qb_advice_record_t *record,
     double caution =
         qb_exp(QB_LN2 * qb_min(miss_rate / DOUBLING_MISS_RATE, MOST_DOUBLINGS));
     double margin = LEAST_MARGIN + FEW_JOBS_MARGIN / sqrt(record->evidence);
-    double quantile = qbid_forecast_quantile(forecast, level);
+    /* A network that has seen few jobs spreads its far tail over the whole
+     * request. */
+    double youth = YOUNG_JOBS / (YOUNG_JOBS + (double)site->jobs);
+    double quantile = qbid_forecast_quantile(
+        forecast, level - youth * (level - QB_BOUND_LEVEL));
     return qb_max(caution * margin * peak, qb_max(quantile, forecast->bound));
 }
 
@@ -118,7 +133,8 @@ qbid_request_advice_t qb_advice_decide(const qb_advice_record_t *record,
                                             safety[target].level, forecast) +
                                      allowance,
                                  target);
-        bool gains = request == 0 || enough <= WORTHWHILE * request;
+        bool gains =
+            request == 0 || enough <= safety[target].worthwhile * request;
         advice.verdict = gains ? QBID_ADVICE_LOWER : QBID_ADVICE_KEEP;
         advice.advised = gains ? enough : request;
     }

@@ -17,6 +17,10 @@ typedef struct qb_advice_record {
 void qb_advice_learn(qb_advice_record_t *record,
                      const qb_profile_result_t *result);
 
+/* Gives a kind that has seldom run the evidence and the peaks of its family. */
+void qb_advice_borrow(qb_advice_record_t *record,
+                      const qb_advice_record_t *family);
+
 /* `advised` is the lower request that the job was advised to make, or 0. */
 void qb_advice_count(qbid_usage_t *usage, const qb_profile_result_t *result,
                      double advised);

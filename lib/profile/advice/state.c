@@ -25,32 +25,41 @@ static void read_usage(qb_reader_t *reader, qbid_usage_t *usage)
     usage->freed = qb_get_within(reader, 0, DBL_MAX);
 }
 
+static void write_records(qb_writer_t *writer,
+                          const qb_advice_record_t *records)
+{
+    for (size_t target = 0; target < QB_PROFILE_TARGETS; target++) {
+        qb_put_u32(writer, records[target].evidence);
+        qb_put_u8(writer, records[target].shortages);
+        qb_put_f64s(writer, records[target].peaks, 2);
+        write_usage(writer, &records[target].usage);
+    }
+}
+
+static void read_records(qb_reader_t *reader, qb_advice_record_t *records)
+{
+    for (size_t target = 0; target < QB_PROFILE_TARGETS; target++) {
+        records[target].evidence = qb_get_u32(reader);
+        records[target].shortages = qb_get_u8(reader);
+        records[target].peaks[0] = qb_get_amount(reader);
+        records[target].peaks[1] = qb_get_amount(reader);
+        read_usage(reader, &records[target].usage);
+    }
+}
+
 static void write_kind(qb_writer_t *writer, const qb_advice_kind_t *kind)
 {
     qb_put_u64(writer, qb_table_key(kind));
     qb_put_u32(writer, kind->at_stake);
     qb_advice_put_description(writer, &kind->description);
-    for (size_t target = 0; target < QB_PROFILE_TARGETS; target++) {
-        const qb_advice_record_t *record = &kind->records[target];
-        qb_put_u32(writer, record->evidence);
-        qb_put_u8(writer, record->shortages);
-        qb_put_f64s(writer, record->peaks, 2);
-        write_usage(writer, &record->usage);
-    }
+    write_records(writer, kind->records);
 }
 
 static void read_kind(qb_reader_t *reader, qb_advice_kind_t *kind)
 {
     kind->at_stake = qb_get_u32(reader);
     qb_advice_get_description(reader, &kind->description);
-    for (size_t target = 0; target < QB_PROFILE_TARGETS; target++) {
-        qb_advice_record_t *record = &kind->records[target];
-        record->evidence = qb_get_u32(reader);
-        record->shortages = qb_get_u8(reader);
-        record->peaks[0] = qb_get_amount(reader);
-        record->peaks[1] = qb_get_amount(reader);
-        read_usage(reader, &record->usage);
-    }
+    read_records(reader, kind->records);
 }
 
 static void write_advisor(const void *handle, qb_writer_t *writer)
@@ -67,11 +76,18 @@ static void write_advisor(const void *handle, qb_writer_t *writer)
     for (const qb_advice_kind_t *kind = qb_table_oldest(&advisor->kinds); kind;
          kind = qb_table_next(&advisor->kinds, kind))
         write_kind(writer, kind);
+    qb_put_u32(writer, (uint32_t)advisor->families.count);
+    for (const qb_advice_record_t *family = qb_table_oldest(&advisor->families);
+         family; family = qb_table_next(&advisor->families, family)) {
+        qb_put_u64(writer, qb_table_key(family));
+        write_records(writer, family);
+    }
     qb_put_u32(writer, (uint32_t)advisor->jobs.count);
     for (const qb_advice_job_t *job = qb_table_oldest(&advisor->jobs); job;
          job = qb_table_next(&advisor->jobs, job)) {
         qb_put_u64(writer, qb_table_key(job));
         qb_put_u64(writer, job->kind);
+        qb_put_u64(writer, job->family);
         qb_put_f64s(writer, job->advised, QB_PROFILE_TARGETS);
     }
     qb_end_section(writer, mark);
@@ -99,12 +115,21 @@ static bool read_tables(qb_reader_t *reader, qbid_advisor_t *advisor)
             return reader->problem != NULL;
         read_kind(reader, kind);
     }
+    for (size_t left = qb_get_count(reader, sizeof(uint64_t),
+                                    advisor->settings.max_kinds);
+         left; left--) {
+        qb_advice_record_t *family = add_record(reader, &advisor->families);
+        if (!family)
+            return reader->problem != NULL;
+        read_records(reader, family);
+    }
     for (size_t left = qb_get_count(reader, sizeof(uint64_t), UINT32_MAX); left;
          left--) {
         qb_advice_job_t *job = add_record(reader, &advisor->jobs);
         if (!job)
             return reader->problem != NULL;
         job->kind = qb_get_u64(reader);
+        job->family = qb_get_u64(reader);
         for (size_t target = 0; target < QB_PROFILE_TARGETS; target++)
             job->advised[target] = qb_get_within(reader, 0, DBL_MAX);
     }
