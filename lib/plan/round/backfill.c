@@ -13,11 +13,10 @@
 #include "plan/queue/order.h"
 #include "plan/round/scan.h"
 
+#include <string.h>
+
 /* A wide job may use a drained machine after this share of the patience. */
 #define WIDE_JOB_WAIT 0.3
-
-/* So many overdue jobs have room kept, lest each need a drain of its own. */
-#define OVERDUE_HEADS 3
 
 static double promised_start(const qb_round_t *round, double eligible)
 {
@@ -79,8 +78,7 @@ static void reserve(qb_round_t *round, qb_plan_entry_t *entry, bool overdue)
     qb_booking_terms_t terms = qb_backfill_terms(round, entry);
     qb_round_reserve(round, entry, terms);
     qb_plan_lane_t *lane = entry->shape->bin->lane;
-    if (!overdue || !planner->kind->aggressive || round->heads >= OVERDUE_HEADS)
-        qb_backfill_close_lanes(round);
+    qb_backfill_close_lanes(round);
     if (!overdue || !is_past_promise(round, qb_plan_eligible(entry->job)))
         return;
     keep_limits(round, entry, entry->owner->gauge_count);
@@ -207,23 +205,30 @@ static float most_headroom(const qb_round_t *round, const qb_plan_bin_t *bin,
                    (double)round->in_service);
 }
 
-/* A job ends before the first head starts, or leaves its headroom then too. */
-static void bound_by_head(const qb_round_t *round, const qb_plan_group_t *group,
+/*
+ * At the first head that leaves less than the whole headroom, a job has either
+ * ended or needs less of it.
+ */
+static void bound_by_head(qb_scan_t *scan, const qb_plan_bin_t *bin,
                           float bounds[QB_TREE_VALUES])
 {
+    const qb_round_t *round = scan->round;
+    int64_t cpus = bin->least.needs[0].total +
+                   qb_round_share(round, round->planner->settings.headroom);
     const qb_checkpoint_t *at = round->timeline->checkpoints;
-    if (!at || at->view != QB_BY_FORECASTS)
+    while (at && (at->view != QB_BY_FORECASTS || at->free[QB_CPU] >= cpus))
+        at = at->next;
+    if (!at)
         return;
-    const float *least = qb_tree_record(group->entries[QB_ORDER_BACKFILL].root,
-                                        qb_tree_item_t, node)
-                             ->least;
-    float slack = (float)(at->from - round->now);
-    float headroom =
-        fmaxf(most_headroom(round, group->bin, at->free[QB_CPU]), 0);
-    if (least[QB_VALUE_OPTIMISTIC] > slack)
-        bounds[QB_VALUE_HEADROOM] = fminf(bounds[QB_VALUE_HEADROOM], headroom);
-    if (least[QB_VALUE_HEADROOM] > headroom)
-        bounds[QB_VALUE_OPTIMISTIC] = fminf(bounds[QB_VALUE_OPTIMISTIC], slack);
+    float *ended =
+        memcpy(scan->other_bounds, bounds, sizeof scan->other_bounds);
+    ended[QB_VALUE_OPTIMISTIC] =
+        fminf(ended[QB_VALUE_OPTIMISTIC], (float)(at->from - round->now));
+    ended[QB_VALUE_REQUEST] =
+        fminf(ended[QB_VALUE_REQUEST], (float)(at->promise - round->now));
+    bounds[QB_VALUE_HEADROOM] = fminf(
+        bounds[QB_VALUE_HEADROOM], most_headroom(round, bin, at->free[QB_CPU]));
+    scan->has_other_bounds = true;
 }
 
 static bool filter_passers(qb_scan_t *scan, qb_plan_group_t *group,
@@ -244,7 +249,7 @@ static bool filter_passers(qb_scan_t *scan, qb_plan_group_t *group,
     bounds[QB_VALUE_REQUEST] = (float)qb_min(longest, bounds[QB_VALUE_REQUEST]);
     bounds[QB_VALUE_HEADROOM] =
         most_headroom(round, bin, qb_timeline_spare_cpus(round->timeline));
-    bound_by_head(round, group, bounds);
+    bound_by_head(scan, bin, bounds);
     return true;
 }
 
@@ -284,7 +289,6 @@ void qb_backfill_plan(qb_round_t *round)
         use_drained_machine(round);
     if (qb_order_is_guarded(planner))
         start_in_order(round, QB_ORDER_AGE);
-    qb_backfill_close_lanes(round);
     qb_plan_entry_t *chosen[QB_PLAN_MAX_CHOSEN];
     size_t count =
         planner->kind->choose ? planner->kind->choose(round, chosen) : 0;

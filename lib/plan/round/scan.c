@@ -49,10 +49,19 @@ static qb_tree_node_t *find(qb_scan_t *scan, qb_plan_group_t *group,
     float bounds[QB_TREE_VALUES] = {INFINITY, INFINITY, INFINITY, INFINITY};
     if (!scan->filter)
         return cursor;
-    if (!scan->filter(scan, group, bounds) ||
-        !qb_tree_may_hold(&group->entries[scan->order], bounds))
+    scan->has_other_bounds = false;
+    if (!scan->filter(scan, group, bounds))
         return NULL;
-    return qb_tree_find(cursor, bounds);
+    const qb_tree_t *tree = &group->entries[scan->order];
+    qb_tree_node_t *found =
+        qb_tree_may_hold(tree, bounds) ? qb_tree_find(cursor, bounds) : NULL;
+    if (found == cursor || !scan->has_other_bounds ||
+        !qb_tree_may_hold(tree, scan->other_bounds))
+        return found;
+    qb_tree_node_t *other = qb_tree_find(cursor, scan->other_bounds);
+    return !found || (other && qb_tree_precedes(&other->key, &found->key))
+               ? other
+               : found;
 }
 
 void qb_scan_add_bin(qb_scan_t *scan, const qb_plan_bin_t *bin)

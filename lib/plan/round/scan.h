@@ -17,6 +17,9 @@ struct qb_scan {
     qb_scan_filter_fn filter; /* May be NULL. */
     qb_tree_t groups;         /* By the entries that they are at. */
     qb_tree_key_t key;        /* Of the entry last given. */
+    /* A filter may also let through the entries within these. */
+    bool has_other_bounds;
+    float other_bounds[QB_TREE_VALUES];
 };
 
 /* A scan of all lanes, by age or priority. It skips a lane once that is closed.

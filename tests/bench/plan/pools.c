@@ -98,8 +98,10 @@ static void replay_log(size_t index, const char *data)
     double widest[3];
     double easy = measure(site, cpus, "easy", NULL, &widest[0]);
     double ours = measure(site, cpus, "default", "neural", &widest[1]);
-    printf(" %.2f | %.1f → %.1f |", ours / easy, widest[0] / 3600,
-           widest[1] / 3600);
+    printf(" %.2f |", ours / easy);
+    if (!isnan(widest[0]))
+        printf(" %.1f → %.1f", widest[0] / 3600, widest[1] / 3600);
+    printf(" |");
     if (logs[index].has_controls) {
         measure(site, cpus, "easy++", "last2", &widest[2]);
         measure(site, cpus, "default", "last2", &widest[2]);
