@@ -110,7 +110,7 @@ def job(number, age=60, **fields):
 
 def started(row, ago, nodes="n1"):
     start = int(time.time()) - ago
-    times = {"StartTime": start, "TimeUsed": clock(ago), "SubmitTime": min(row["SubmitTime"], start)}
+    times = {"StartTime": start, "TimeUsed": clock(max(ago, 0)), "SubmitTime": min(row["SubmitTime"], start)}
     return {**row, **times, "State": "RUNNING", "Reason": "None", "NodeList": nodes}
 
 

@@ -25,6 +25,14 @@ class Choices(SiteTest):
         factors = [-70 + 2 * (2 * 500 + 10**6), -70]
         self.assertEqual(writes, [f"scontrol update JobId=3 SiteFactor={n}" for n in factors])
 
+    def test_only_a_start_under_the_lift_counts_as_its_gain(self):
+        planned = {"StartTime": int(time.time()) + 5000}
+        self.assertEqual(self.lifted(*gap(), job(3, **planned), job(4, **planned)), ["3", "4"])
+        self.cycle(started(job(3), 5), started(job(4), -100))
+        status = self.status()
+        self.assertEqual((status["lifted"], status["compared"]), (1, 1))
+        self.assertAlmostEqual(status["earlier"], 5000, delta=50)
+
     def test_a_factor_that_an_operator_sets_meanwhile_stays(self):
         self.slurm.put("scontrol.hook", '[ "$1" != update ] || echo "3 55" >sprio.out')
         self.assertEqual(len(self.cycle(*gap(), job(3))), 1)

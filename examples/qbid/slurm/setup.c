@@ -257,12 +257,9 @@ int slurm_setup_command(int argc, char **argv)
     place_state_folder(config, &site);
     place_submit_script(folder, script);
     retire_completion_script(folder, &site);
-    char *journal = store_path(config, JOURNAL_SUFFIX);
     print_next_steps(&site, folder,
-                     g_file_test(journal, G_FILE_TEST_EXISTS) &&
-                         store_is_locked(config, ""));
+                     store_has_journal(config) && store_is_locked(config, ""));
 
-    g_free(journal);
     config_free(config);
     g_free(script);
     g_free(config_path);

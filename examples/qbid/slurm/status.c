@@ -29,8 +29,8 @@ static const column_t facts[] = {
     {"preemptors", "  never lifted, as they could preempt", STYLE_NUMBER},
     {"standing_lifts", "Factors raised now", STYLE_NUMBER},
     {"chosen", "Jobs chosen to start", STYLE_NUMBER},
-    {"lifted", "  lifted and started", STYLE_NUMBER},
-    {"refused", "  not started by Slurm", STYLE_NUMBER},
+    {"lifted", "Jobs lifted and started", STYLE_NUMBER},
+    {"refused", "Lifts that did not start a job", STYLE_NUMBER},
     {"mean_earlier", "Earlier than Slurm planned, on average", STYLE_DURATION},
     {"overruns", "Lifted jobs that overran their gap", STYLE_NUMBER},
     {"delayed", "First jobs delayed by that", STYLE_NUMBER},
@@ -65,7 +65,7 @@ static void describe_lifts(json_t *result, const state_t *state)
     set_figure(result, "max_delay", info.max_delay);
     set_figure(result, "head_start", info.head_start);
     set_figure(result, "chosen", (double)info.chosen);
-    set_figure(result, "lifted", (double)info.started);
+    set_figure(result, "lifted", (double)totals->lifted);
     set_figure(result, "refused", (double)info.refused);
     set_figure(result, "compared", (double)totals->compared);
     set_figure(result, "earlier", totals->gained);

@@ -24,7 +24,8 @@ static history_counts_t learn(const config_t *config,
         store_lock(config, WANTED_SUFFIX, PATIENCE_WITH_SERVICE, &err);
     if (!request)
         die_input("%s", err.message);
-    bool has_service = store_is_locked(config, SERVICE_SUFFIX);
+    bool has_service =
+        store_is_locked(config, SERVICE_SUFFIX) && !store_has_journal(config);
     qbid_state_lock_t *lock = store_lock(
         config, "", has_service ? PATIENCE_WITH_SERVICE : PATIENCE, &err);
     if (!lock)

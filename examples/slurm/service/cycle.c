@@ -260,9 +260,9 @@ bool cycle_run(service_t *service, qbid_error_t *err)
     if (ok) {
         findings->has_news |= g_hash_table_size(service->state->inherited) > 0;
         lifts_inherit(&service->lifts, &snapshot);
-        uint64_t compared = service->state->totals.compared;
+        uint64_t lifted = service->state->totals.lifted;
         lifts_review(&service->lifts, &snapshot);
-        findings->has_news |= compared != service->state->totals.compared;
+        findings->has_news |= lifted != service->state->totals.lifted;
         learn(service, &snapshot);
         ok = steer(service, &snapshot, err);
         catch_up(service, snapshot.now);

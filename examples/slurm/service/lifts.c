@@ -26,7 +26,7 @@
 #define FIRST_POLL 0.2
 #define MOST_POLLS 6
 
-_Static_assert(SAVED_SIZE == WORDS(11), "another record needs another LAYOUT");
+_Static_assert(SAVED_SIZE == WORDS(12), "another record needs another LAYOUT");
 
 #define EACH_LIFT(lifts, lift)                          \
     GHashTableIter iterator;                            \
@@ -119,6 +119,20 @@ static bool has_returned(const lifts_t *lifts, const lift_t *lift,
             job->priority >= lift->least - lift->original);
 }
 
+/* A job that started after its factor was put back owes that to Slurm alone. */
+static void count_start(totals_t *totals, const lift_t *lift,
+                        const slurm_job_t *job)
+{
+    if (!*job->node_list ||
+        (lift->put_back_at > 0 && job->start > lift->put_back_at))
+        return;
+    totals->lifted++;
+    if (lift->planned > 0) {
+        totals->compared++;
+        totals->gained += fmax(lift->planned - job->start, 0);
+    }
+}
+
 /* Slurm lets no job be changed that has ended, but a user may requeue it. */
 static bool review(lifts_t *lifts, lift_t *lift, snapshot_t *snapshot)
 {
@@ -129,12 +143,10 @@ static bool review(lifts_t *lifts, lift_t *lift, snapshot_t *snapshot)
     lift->is_reachable = job && job->phase != JOB_ENDED;
     if (job)
         lift->id = job->id;
-    if (job && job->phase != JOB_WAITING && lift->planned > 0 &&
+    if (job && job->phase != JOB_WAITING && lift->awaits_start &&
         snapshot->state) {
-        totals_t *totals = &snapshot->state->totals;
-        totals->compared++;
-        totals->gained += fmax(lift->planned - job->start, 0);
-        lift->planned = 0;
+        count_start(&snapshot->state->totals, lift, job);
+        lift->awaits_start = false;
         lifts->has_changed = true;
     }
     if (lift->put_back_at > 0 && has_returned(lifts, lift, job)) {
@@ -322,6 +334,7 @@ static lift_t *record(lifts_t *lifts, const snapshot_t *snapshot,
                    .lifted_at = snapshot->now,
                    .planned = job->start > snapshot->now ? job->start : 0,
                    .waits = choice->waits,
+                   .awaits_start = true,
                    .is_wanted = true,
                    .is_reachable = true};
     lifts->has_changed = true;

@@ -16,10 +16,11 @@ typedef struct lift {
     /* What the factor may be now, if nobody else has changed it. */
     double least, most;
     double lifted_at;
-    double put_back_at; /* 0 while the factor stands. */
-    double boot_time;   /* Of the controller that was told to put it back. */
-    double planned;     /* Slurm's own start for it, until that is counted. */
-    uint64_t waits;     /* As in qbid_lift_t. */
+    double put_back_at;    /* 0 while the factor stands. */
+    double boot_time;      /* Of the controller that was told to put it back. */
+    double planned;        /* Slurm's own start for it, or 0. */
+    uint64_t awaits_start; /* It has not been counted as lifted yet. */
+    uint64_t waits;        /* As in qbid_lift_t. */
     /* These are not saved. */
     bool is_wanted;
     bool is_reachable; /* Slurm has the job, and lets it be changed. */

@@ -18,6 +18,7 @@ typedef struct totals {
     uint64_t submitted; /* Records that were seen to arrive. */
     uint64_t imported;  /* Jobs learned from the accounting or a log. */
     double synced;      /* Up to when every end has been seen. */
+    uint64_t lifted;    /* Jobs that started while their factor was raised. */
     uint64_t compared;  /* Lifted jobs for which Slurm had planned a start. */
     double gained;      /* The seconds by which they beat it, in all. */
 } totals_t;

@@ -10,11 +10,12 @@
 
 #define LAYOUT_STEM "slurm adapter "
 #define LAYOUT LAYOUT_STEM "2"
+#define JOURNAL_SUFFIX ".journal"
 #define STRATEGY_STEM "strategy-"
 #define SAVED_USER_SIZE offsetof(user_t, strategy)
 #define LOCK_POLL_MICROSECONDS 20000
 
-_Static_assert(sizeof(totals_t) == WORDS(5) && SAVED_USER_SIZE == WORDS(2) &&
+_Static_assert(sizeof(totals_t) == WORDS(6) && SAVED_USER_SIZE == WORDS(2) &&
                    sizeof(open_bid_t) == WORDS(5),
                "other records need another LAYOUT");
 
@@ -227,6 +228,14 @@ qbid_status_t store_read_any(const char *path, void **bytes, size_t *size,
     }
     qbid_bundle_free(bundle);
     return status;
+}
+
+bool store_has_journal(const config_t *config)
+{
+    char *journal = store_path(config, JOURNAL_SUFFIX);
+    bool exists = g_file_test(journal, G_FILE_TEST_EXISTS);
+    g_free(journal);
+    return exists;
 }
 
 char *store_path(const config_t *config, const char *suffix)

@@ -22,12 +22,14 @@ bool store_write(const config_t *config, const state_t *state,
 qbid_status_t store_read_any(const char *path, void **bytes, size_t *size,
                              bool *is_adapters, qbid_error_t *err);
 
+/* Whether release 1.0 was the last to write it. */
+bool store_has_journal(const config_t *config);
+
 /* Files beside the state, which are named by its path and a suffix. */
 #define SERVICE_SUFFIX ".service" /* Locked while a service runs. */
 #define WANTED_SUFFIX ".wanted"   /* Locked to ask the service for the state. */
 #define LIFTS_SUFFIX ".lifts"
 #define HEALTH_SUFFIX ".health"
-#define JOURNAL_SUFFIX ".journal" /* Of release 1.0. */
 
 /* Use g_free. */
 char *store_path(const config_t *config, const char *suffix);
