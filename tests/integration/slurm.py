@@ -69,12 +69,14 @@ class Steering(SiteTest):
     def test_kinds_of_jobs(self):
         """Arrays, heterogeneous jobs, holds, dependencies, reservations and QOS limits behave."""
         settings = {**WITH_FAIR_SHARE, "PriorityWeightFairshare": 0, **own_slurmdbd()[1]}
-        self.start_cluster("kinds", cpus=8, **settings)
+        nodes = [Node("n1", 8), Node("p1", 1), Node("p2", 1)]
+        partitions = {"main": "Nodes=n1 Default=YES", "pair": "Nodes=p[1-2]"}
+        self.start_cluster("kinds", nodes=nodes, partitions=partitions, **settings)
         cluster = self.cluster
         cluster.manage("add", "qos", "single", "MaxJobsPerUser=1")
         cluster.add_account("phys", ["alice", "bob"], "qos=normal,single", "defaultqos=normal")
         first = self.open_gap(cpus=8)
-        reservation = ["StartTime=now+15hours", "Duration=60", "Nodes=ALL", "Users=alice"]
+        reservation = ["StartTime=now+15hours", "Duration=60", "Nodes=n1", "Users=alice"]
         cluster.run("scontrol", "create", "reservation", "ReservationName=later", *reservation)
         waiting = [
             cluster.submit("alice", "true", *SHORT, option)
@@ -96,7 +98,9 @@ class Steering(SiteTest):
 
         gate.touch()
         self.runner_gate.touch()
-        cluster.run("scancel", *limited)
+        cluster.run("scancel", *limited, waiting[3])
+        # Slurm's backfill needs a node for each part.
+        cluster.run("scontrol", "update", f"job={parts}", "partition=pair", user="alice")
         cluster.wait_until("COMPLETED", array, first, parts, waiting[1])
 
     def test_preemption(self):

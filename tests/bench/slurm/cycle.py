@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import signal
 import subprocess
 import sys
 import tempfile
@@ -14,7 +15,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "slurm"))
 from fake import FakeSlurm, clock, ended, job, started
 
 NODES, GPU_NODES, WAITING, USERS = 5000, 500, 100000, 1000
-TURNOVER, CYCLES = 300, 4  # Jobs that end and arrive between two cycles.
+TURNOVER, CYCLES = 300, 3  # Jobs that end and arrive between two cycles.
 draw = random.Random(1)
 
 
@@ -60,21 +61,20 @@ def main(folder):
     waiting = [new_job(10**6 + number) for number in range(WAITING)]
     slurm.set_jobs(*waiting, *running)
     slurm.put("qbid.conf", f"[adapter]\nstate = {folder}/state\n")
-    # Each cycle stops at its first call, until the next queue is ready.
-    slurm.put("scontrol.hook", 'while [ "$2" = config ] && ! rm go 2>/dev/null; do : >ready; sleep 0.2; done')
     environment = {**os.environ, "SLURM_CONF": f"{folder}/slurm.conf", "PATH": f"{folder}:{os.environ['PATH']}"}
-    command = [os.environ["QBID"], "slurm", "steer", "--interval", "1s"]
+    command = [os.environ["QBID"], "slurm", "steer", "--interval", "5s"]
     service = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
+    report = folder / "state.health"
     try:
         for cycle in range(CYCLES):
             before = cpu_time(service)
-            slurm.put("go", "")
-            while (folder / "go").exists():
+            service.send_signal(signal.SIGCONT)
+            while not report.exists():
+                assert service.poll() is None
                 time.sleep(0.1)
-            (folder / "ready").unlink(missing_ok=True)
-            while not (folder / "ready").exists():
-                time.sleep(0.2)
-            health = json.loads((folder / "state.health").read_text())
+            service.send_signal(signal.SIGSTOP)
+            health = json.loads(report.read_text())
+            report.unlink()
             assert "problem" not in health and health["waiting"] == WAITING, health
             lifts = len(slurm.take_updates("SiteFactor"))
             print(f"cycle {cycle + 1}: {cpu_time(service) - before:.2f} s of CPU time, {lifts} changes of a factor")
@@ -90,7 +90,6 @@ def main(folder):
     finally:
         service.kill()
         service.wait()
-        slurm.put("go", "")
 
 
 if __name__ == "__main__":

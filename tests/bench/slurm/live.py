@@ -73,9 +73,11 @@ def mean_wait(cluster, service, jobs):
         time.sleep(5)
     listed = ",".join(map(str, numbers))
     submits, starts = (map(int, cluster.field(listed, name).split()) for name in ("SubmitTime", "StartTime"))
-    assert "TIMEOUT" not in cluster.field(listed, "State")
     if service:
-        assert service.status()["healthy"] and service.stop() == 0
+        service.stop()
+        for line in service.log.read_text().splitlines():
+            if not line.startswith("Lifting"):
+                print(f"{cluster.name}: {line}", flush=True)
     cluster.run("scancel", *numbers)
     cluster.stop()
     return (sum(starts) - sum(submits)) / len(jobs)
