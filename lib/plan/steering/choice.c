@@ -21,11 +21,20 @@
  * A lifted job must fit into its gap at this quantile of its run time. It rises
  * by as much as its user's fair-share factor is below that of a first job's.
  */
-#define OPTIMISTIC_LEVEL 0.25
+#define BACKFILL_LEVEL 0.25
+#define PRIORITIZE_LEVEL 0.1
 
 /* The logarithm of what a whole fair share, or a point of score, is worth. */
 #define FAIR_SHARE_WEIGHT 2.0
 #define SCORE_WEIGHT 2.0
+
+/*
+ * Users who are under their share wait longer on a fuller machine. So a long
+ * job of a user with no share left must leave this much of it free.
+ */
+#define HEADROOM 0.02
+#define SHORT_JOB 100.0
+#define LONG_JOB 10000.0
 
 /* A lane in which so many jobs fit is taken to have no first job. */
 #define MOST_FITTING 100
@@ -35,7 +44,7 @@
 
 /* With fewer at the front, the scheduler gives what falls free to older jobs.
  */
-#define MOST_AT_FRONT 9
+#define MOST_AT_FRONT 4
 
 /* A job at the front may start at any time until the next choice. */
 #define LONGEST_STAY (QB_SECONDS_PER_HOUR / 4)
@@ -180,7 +189,9 @@ static double gap_needed(const qb_choice_t *choice, qb_plan_entry_t *entry)
 {
     const qb_plan_job_t *job = entry->job;
     double request = qb_min(job->request, QB_LONGEST_RUN);
-    double level = OPTIMISTIC_LEVEL +
+    double level = (choice->steering->settings.mode == QB_STEERING_PRIORITIZE
+                        ? PRIORITIZE_LEVEL
+                        : BACKFILL_LEVEL) +
                    qb_max(choice->top_share - fair_share_of(choice, entry), 0);
     double length = qb_min(
         qb_max(qbid_forecast_quantile(&job->forecast, level), 1), request);
@@ -190,6 +201,13 @@ static double gap_needed(const qb_choice_t *choice, qb_plan_entry_t *entry)
         return job->request;
     return restraint > 0 ? length * qb_exp(restraint * qb_log(request / length))
                          : length;
+}
+
+static double headroom_of(const qb_choice_t *choice, qb_plan_entry_t *entry)
+{
+    double longness = qb_log(qb_max(entry->job->forecast.mean / SHORT_JOB, 1)) /
+                      qb_log(LONG_JOB / SHORT_JOB);
+    return HEADROOM * (1 - fair_share_of(choice, entry)) * qb_min(longness, 1);
 }
 
 /* The lowest goes first. */
@@ -304,16 +322,18 @@ static bool try_lift(qb_choice_t *choice, qb_plan_entry_t *entry)
     qb_steering_pick_t pick = {.key = next_key(choice, entry->job),
                                .user = entry->owner->user->hash,
                                .gap.end = INFINITY};
-    const double optimistic = entry->optimistic;
+    const double optimistic = entry->optimistic, headroom = entry->headroom;
     entry->optimistic = entry->job->request;
     bool needs_gap = !fits_at_all(choice, entry);
     entry->optimistic = gap_needed(choice, entry);
+    entry->headroom = headroom_of(choice, entry);
     bool is_lifted = qb_round_try(round, entry);
     if (is_lifted && needs_gap)
         find_gap(choice, entry, &pick);
     if (is_lifted)
         add_pick(choice, pick);
     entry->optimistic = optimistic;
+    entry->headroom = headroom;
     return is_lifted;
 }
 

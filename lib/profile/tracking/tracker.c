@@ -174,7 +174,8 @@ static uint32_t advance(qbid_tracker_t *tracker, qbid_profiler_t *profiler,
         cancel(tracker, profiler, tracked);
         return is_news ? QBID_TRACKED_ENDED : 0;
     }
-    if (is_news || tracked->forecast.wall_time == 0)
+    /* One that was first seen in this snapshot has just been forecast. */
+    if ((is_news && tracked->snapshot) || tracked->forecast.wall_time == 0)
         refresh(profiler, tracked, job, now);
     if (!is_news)
         return 0;
