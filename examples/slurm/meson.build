@@ -14,6 +14,7 @@ slurm_service = static_library(
   '../qbid/common/time_zone.c',
   'client/accounting.c',
   'client/cluster_text.c',
+  'client/factors.c',
   'client/jobs.c',
   'client/output.c',
   'client/pseudonyms.c',

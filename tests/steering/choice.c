@@ -29,13 +29,22 @@ START_TEST(the_smallest_jobs_that_should_end_in_time_are_lifted)
 }
 END_TEST
 
+static double share_of_known_job(uint64_t key, void *data)
+{
+    (void)data;
+    ck_assert(key == 10 || key == 20 || key == 30);
+    return 1;
+}
+
 START_TEST(a_job_that_the_scheduler_starts_itself_is_not_lifted)
 {
     open_site(NULL, 8, "");
-    submit((test_job_t){1, 4, 5000, 1000});
-    submit((test_job_t){2, 8, 9000, 9000, 1});
-    submit((test_job_t){3, 4, 9000, 50, 2});
-    ck_assert_str_eq(choose(10, NULL), "3");
+    submit((test_job_t){10, 4, 5000, 1000});
+    submit((test_job_t){20, 8, 9000, 9000, 1});
+    submit((test_job_t){30, 4, 9000, 50, 2});
+    qbid_steering_hooks_t hooks = {.size = sizeof hooks,
+                                   .fair_share = share_of_known_job};
+    ck_assert_str_eq(choose(10, &hooks), "30");
 }
 END_TEST
 

@@ -1,6 +1,7 @@
 #include "slurm/service/lifts.h"
 
 #include "qbid/common/units.h"
+#include "slurm/client/factors.h"
 #include "slurm/hook/tag.h"
 #include "slurm/state/migration.h"
 #include "slurm/state/store.h"
@@ -196,73 +197,14 @@ bool lifts_may_call(const lifts_t *lifts, unsigned calls)
            lifts->client->latest < SLOW_CALL;
 }
 
-/* Of the jobs that are eligible, by id as a text. NULL on failure. */
-static GHashTable *read_factors(client_t *client, const GString *ids,
-                                qbid_error_t *err)
-{
-    char *option = g_strconcat("--jobs=", ids->str, NULL);
-    char *output = ids->len
-                       ? client_run(client,
-                                    COMMAND("sprio", "--noheader", "--local",
-                                            "--format=%i %S", option),
-                                    NULL, err)
-                       : g_strdup("");
-    g_free(option);
-    /* Some releases fail if none of the jobs is eligible. */
-    if (!output && !strstr(err->message, "Unable to find jobs"))
-        return NULL;
-    GHashTable *factors =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    char *rest = output;
-    for (char *line; (line = strsep(&rest, "\n"));) {
-        const char *id = strsep(&line, " ");
-        if (line)
-            g_hash_table_insert(factors, g_strdup(id), g_strdup(line));
-    }
-    g_free(output);
-    return factors;
-}
-
-static void add_id(GString *ids, uint64_t id)
-{
-    if (id)
-        g_string_append_printf(ids, "%s%s", ids->len ? "," : "",
-                               key_name(id).text);
-}
-
-static double factor_of(GHashTable *factors, uint64_t id)
-{
-    return value_number(
-        value_or_empty(g_hash_table_lookup(factors, key_name(id).text)));
-}
-
-static bool set_factor(client_t *client, uint64_t key, double factor,
-                       qbid_error_t *err)
-{
-    char *job = g_strconcat("JobId=", key_name(key).text, NULL);
-    char *setting = g_strdup_printf("SiteFactor=%.0f", factor);
-    char *output = client_run(
-        client, COMMAND("scontrol", "update", job, setting), NULL, err);
-    g_free(setting);
-    g_free(job);
-    g_free(output);
-    return output != NULL;
-}
-
-static bool is_gone(const qbid_error_t *err)
-{
-    return strstr(err->message, "already finished") ||
-           strstr(err->message, "Invalid job id");
-}
-
 /* A factor that somebody else has set meanwhile stays. */
 static bool put_back(lifts_t *lifts, lift_t *lift, GHashTable *factors,
                      qbid_error_t *err)
 {
     double factor = factor_of(factors, lift->id);
     bool is_ours = !(factor < lift->least || factor > lift->most);
-    if (is_ours && !set_factor(lifts->client, lift->key, lift->original, err)) {
-        lift->is_reachable = !is_gone(err);
+    if (is_ours && !factor_set(lifts->client, lift->key, lift->original, err)) {
+        lift->is_reachable = !job_is_gone(err);
         return !lift->is_reachable;
     }
     lift->put_back_at = (double)time(NULL);
@@ -294,8 +236,8 @@ bool lifts_put_back(lifts_t *lifts, qbid_error_t *err)
         MIN(due->len, lifts->last_call > calls ? lifts->last_call - calls : 0);
     GString *ids = g_string_new(NULL);
     for (guint i = 0; i < count; i++)
-        add_id(ids, ((lift_t *)due->pdata[i])->id);
-    GHashTable *factors = read_factors(lifts->client, ids, err);
+        factors_ask_for(ids, ((lift_t *)due->pdata[i])->id);
+    GHashTable *factors = factors_read(lifts->client, ids, err);
     bool ok = factors != NULL;
     for (guint i = 0; ok && i < count; i++)
         ok = put_back(lifts, due->pdata[i], factors, err);
@@ -349,8 +291,8 @@ static bool raise_factors(lifts_t *lifts, const GPtrArray *fresh,
         lift_t *lift = fresh->pdata[i];
         if (!ok || lifts->client->latest >= SLOW_CALL)
             g_hash_table_remove(lifts->by_key, &lift->key);
-        else if (!set_factor(lifts->client, lift->key, lift->most, err))
-            ok = is_gone(err);
+        else if (!factor_set(lifts->client, lift->key, lift->most, err))
+            ok = job_is_gone(err);
     }
     return ok;
 }
@@ -376,9 +318,9 @@ static bool lift_chosen(lifts_t *lifts, const snapshot_t *snapshot,
             lifts->client->calls + (calls += 2) > lifts->last_call)
             continue;
         g_array_append_vals(wanted, choice, 1);
-        add_id(ids, job->id);
+        factors_ask_for(ids, job->id);
     }
-    GHashTable *factors = read_factors(lifts->client, ids, err);
+    GHashTable *factors = factors_read(lifts->client, ids, err);
     GPtrArray *fresh = g_ptr_array_new();
     for (guint i = 0; factors && i < wanted->len; i++) {
         lift_t *lift =
@@ -411,20 +353,6 @@ bool lifts_apply(lifts_t *lifts, const snapshot_t *snapshot,
            lift_chosen(lifts, snapshot, chosen, size, err);
 }
 
-/* A call for one job spares the controller the whole queue. */
-static bool still_waits(client_t *client, uint64_t key)
-{
-    qbid_error_t err;
-    slurm_jobs_t jobs;
-    char *filter = g_strconcat("--jobs=", key_name(key).text, NULL);
-    const slurm_job_t *job =
-        jobs_read(client, filter, &jobs, &err) ? jobs_find(&jobs, key) : NULL;
-    bool waits = job && job->phase == JOB_WAITING;
-    jobs_release(&jobs);
-    g_free(filter);
-    return waits;
-}
-
 bool lifts_settle(lifts_t *lifts, double seconds, qbid_error_t *err)
 {
     uint64_t last = 0;
@@ -442,7 +370,7 @@ bool lifts_settle(lifts_t *lifts, double seconds, qbid_error_t *err)
         g_usleep((gulong)(fmin(pause, seconds) * G_USEC_PER_SEC));
         seconds -= pause;
         pause *= 2;
-        if (!still_waits(lifts->client, last))
+        if (!job_still_waits(lifts->client, last))
             break;
     }
     return lifts_put_back(lifts, err);

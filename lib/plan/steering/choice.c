@@ -10,31 +10,11 @@
 #include "cluster/timeline/search.h"
 #include "core/array.h"
 #include "core/numeric.h"
-#include "plan/kinds/kinds.h"
 #include "plan/queue/order.h"
 #include "plan/round/scan.h"
-#include "plan/steering/outcomes.h"
+#include "plan/steering/candidate.h"
 
 #include <string.h>
-
-/*
- * A lifted job must fit into its gap at this quantile of its run time. It rises
- * by as much as its user's fair-share factor is below that of a first job's.
- */
-#define BACKFILL_LEVEL 0.25
-#define PRIORITIZE_LEVEL 0.1
-
-/* The logarithm of what a whole fair share, or a point of score, is worth. */
-#define FAIR_SHARE_WEIGHT 2.0
-#define SCORE_WEIGHT 2.0
-
-/*
- * Users who are under their share wait longer on a fuller machine. So a long
- * job of a user with no share left must leave this much of it free.
- */
-#define HEADROOM 0.02
-#define SHORT_JOB 100.0
-#define LONG_JOB 10000.0
 
 /* A lane in which so many jobs fit is taken to have no first job. */
 #define MOST_FITTING 100
@@ -48,15 +28,6 @@
 
 /* A job at the front may start at any time until the next choice. */
 #define LONGEST_STAY (QB_SECONDS_PER_HOUR / 4)
-
-typedef struct qb_choice {
-    qbid_steering_t *steering;
-    qb_round_t *round;
-    const qbid_steering_hooks_t *hooks;
-    size_t firsts, candidates;
-    double top_share; /* The highest fair-share factor among the first jobs. */
-    bool is_blocked;  /* Whether any first job does not fit. */
-} qb_choice_t;
 
 static const qb_machine_t *machine_of(const qb_choice_t *choice)
 {
@@ -83,21 +54,6 @@ static bool fits_at_all(const qb_choice_t *choice, const qb_plan_entry_t *entry)
 {
     qb_query_t query = qb_round_query(choice->round, entry);
     return qb_placement_now(choice->round->timeline, &query, NULL, NULL);
-}
-
-static uint64_t next_key(const qb_choice_t *choice, qb_plan_job_t *job)
-{
-    return job->key + qb_round_verdict(choice->round, job)->proposed;
-}
-
-static double fair_share_of(const qb_choice_t *choice, qb_plan_entry_t *entry)
-{
-    const qbid_steering_hooks_t *hooks = choice->hooks;
-    double share =
-        hooks->fair_share
-            ? hooks->fair_share(next_key(choice, entry->job), hooks->data)
-            : qb_order_fair_share(choice->round->planner, entry->owner);
-    return share > 0 ? qb_min(share, 1) : 0;
 }
 
 static void add_first(qb_choice_t *choice, qb_plan_entry_t *entry, bool fits)
@@ -155,7 +111,7 @@ static void find_firsts(qb_choice_t *choice)
             continue;
         }
         choice->top_share =
-            qb_max(choice->top_share, fair_share_of(choice, entry));
+            qb_max(choice->top_share, qb_candidate_fair_share(choice, entry));
         add_first(choice, entry, false);
         block(choice, entry);
         lane->closed = true;
@@ -170,54 +126,6 @@ static void reserve(qb_choice_t *choice, qb_plan_entry_t *entry, qb_view_t view,
                                           .from = from,
                                           .horizon = INFINITY,
                                           .promise = promise});
-}
-
-static bool may_lift(const qb_choice_t *choice, qb_plan_entry_t *entry)
-{
-    uint64_t key = next_key(choice, entry->job);
-    const qbid_steering_hooks_t *hooks = choice->hooks;
-    return qb_round_is_open(choice->round, entry->job) &&
-           !qb_outcomes_is_backing_off(choice->steering, key,
-                                       entry->owner->user->hash,
-                                       choice->round->now) &&
-           (!hooks->may_lift || hooks->may_lift(key, hooks->data));
-}
-
-/* The seconds for which a job needs a gap. Overruns move them toward its
- * request. */
-static double gap_needed(const qb_choice_t *choice, qb_plan_entry_t *entry)
-{
-    const qb_plan_job_t *job = entry->job;
-    double request = qb_min(job->request, QB_LONGEST_RUN);
-    double level = (choice->steering->settings.mode == QB_STEERING_PRIORITIZE
-                        ? PRIORITIZE_LEVEL
-                        : BACKFILL_LEVEL) +
-                   qb_max(choice->top_share - fair_share_of(choice, entry), 0);
-    double length = qb_min(
-        qb_max(qbid_forecast_quantile(&job->forecast, level), 1), request);
-    double restraint = qb_outcomes_restraint(
-        choice->steering, entry->owner->user->hash, choice->round->now);
-    if (restraint == 1)
-        return job->request;
-    return restraint > 0 ? length * qb_exp(restraint * qb_log(request / length))
-                         : length;
-}
-
-static double headroom_of(const qb_choice_t *choice, qb_plan_entry_t *entry)
-{
-    double longness = qb_log(qb_max(entry->job->forecast.mean / SHORT_JOB, 1)) /
-                      qb_log(LONG_JOB / SHORT_JOB);
-    return HEADROOM * (1 - fair_share_of(choice, entry)) * qb_min(longness, 1);
-}
-
-/* The lowest goes first. */
-static double rank_of(const qb_choice_t *choice, qb_plan_entry_t *entry)
-{
-    const qb_plan_job_t *job = entry->job;
-    return qb_log(qb_default_length(&job->forecast) * entry->width /
-                  qb_plan_weight(job)) -
-           FAIR_SHARE_WEIGHT * fair_share_of(choice, entry) -
-           SCORE_WEIGHT * job->score.priority;
 }
 
 static void add_candidate(qb_choice_t *choice, qb_plan_entry_t *entry,
@@ -317,16 +225,17 @@ static bool try_lift(qb_choice_t *choice, qb_plan_entry_t *entry)
 {
     qb_round_t *round = choice->round;
     if (choice->steering->pick_count == choice->steering->settings.max_lifts ||
-        !may_lift(choice, entry) || !is_safe(choice, entry, round->now))
+        !qb_candidate_may_be_lifted(choice, entry) ||
+        !is_safe(choice, entry, round->now))
         return false;
-    qb_steering_pick_t pick = {.key = next_key(choice, entry->job),
+    qb_steering_pick_t pick = {.key = qb_candidate_key(choice, entry->job),
                                .user = entry->owner->user->hash,
                                .gap.end = INFINITY};
     const double optimistic = entry->optimistic, headroom = entry->headroom;
     entry->optimistic = entry->job->request;
     bool needs_gap = !fits_at_all(choice, entry);
-    entry->optimistic = gap_needed(choice, entry);
-    entry->headroom = headroom_of(choice, entry);
+    entry->optimistic = qb_candidate_gap(choice, entry);
+    entry->headroom = qb_candidate_headroom(choice, entry);
     bool is_lifted = qb_round_try(round, entry);
     if (is_lifted && needs_gap)
         find_gap(choice, entry, &pick);
@@ -352,8 +261,9 @@ static bool add_bin(void *data, qb_plan_bin_t *bin)
              node; node = qb_tree_next(node)) {
             qb_plan_entry_t *entry = qb_entry_of(node, QB_ORDER_PRIORITY);
             if (entry->job->request <= longest &&
-                gap_needed(choice, entry) <= gap && is_blocked(choice, entry))
-                add_candidate(choice, entry, rank_of(choice, entry));
+                qb_candidate_gap(choice, entry) <= gap &&
+                is_blocked(choice, entry))
+                add_candidate(choice, entry, qb_candidate_rank(choice, entry));
         }
     }
     return true;
@@ -397,7 +307,7 @@ static void add_rivals(qb_choice_t *choice, const qb_steering_first_t *first)
             continue;
         if (has_had_its_wait(choice, entry))
             break;
-        add_candidate(choice, entry, rank_of(choice, entry));
+        add_candidate(choice, entry, qb_candidate_rank(choice, entry));
     }
 }
 
@@ -405,7 +315,8 @@ static bool may_wait_at_front(const qb_choice_t *choice, qb_plan_entry_t *entry)
 {
     return choice->steering->pick_count <
                choice->steering->settings.max_lifts &&
-           may_lift(choice, entry) && !qb_round_check(choice->round, entry) &&
+           qb_candidate_may_be_lifted(choice, entry) &&
+           !qb_round_check(choice->round, entry) &&
            is_safe(choice, entry, choice->round->now + LONGEST_STAY) &&
            !fits_at_all(choice, entry);
 }
@@ -424,9 +335,9 @@ static void reorder(qb_choice_t *choice, qb_steering_first_t *first,
             continue;
         if (!may_wait_at_front(choice, entry))
             continue;
-        add_pick(choice,
-                 (qb_steering_pick_t){.key = next_key(choice, entry->job),
-                                      .waits = true});
+        add_pick(choice, (qb_steering_pick_t){
+                             .key = qb_candidate_key(choice, entry->job),
+                             .waits = true});
         qb_round_verdict(choice->round, entry->job)->set_aside = true;
         if (waiting++ == 0)
             reserve(choice, entry, QB_BY_FORECASTS, choice->round->now,

@@ -1,1 +1,7 @@
-library_sources += files('choice.c', 'outcomes.c', 'save.c', 'steering.c')
+library_sources += files(
+  'candidate.c',
+  'choice.c',
+  'outcomes.c',
+  'save.c',
+  'steering.c',
+)
