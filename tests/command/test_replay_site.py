@@ -110,6 +110,18 @@ class ClusterFileTest(SiteTest):
         self.assertEqual([row["cpus"] for row in site["partitions"]], [40, 54, 0])
         self.assertEqual(site["not_modelled"], [])
 
+    def test_a_node_outside_the_partitions_is_no_part_of_the_machine(self):
+        self.write("slurm.conf", "NodeName=login[1-2] CPUs=64\n" + TWO_KINDS)
+        self.assertEqual(self.replay(sacct(job()), "--cluster", "slurm.conf")["cpus"], 12)
+
+    def test_continued_lines_and_rarer_values(self):
+        site = self.site("NodeName=n[1-3] \\\n# CPUs=4 \\\n  CPUs=8 Weight=INFINITE Gres=gpu:1080ti\nNodeSet=every Nodes=ALL\n"
+                         "PartitionName=main Nodes=n1,\\\n    n2 Default=YES\nPartitionName=wide Nodes=every\n"
+                         "SchedulerParameters=default_queue_depth=0,sched_interval=0,\\\n    bf_busy_nodes\n")
+        self.assertEqual([(row["nodes"], row["cpus"], row["gpus"]) for row in site["nodes"]], [(3, 8, 1)])
+        self.assertEqual([row["cpus"] for row in site["partitions"]], [16, 24])
+        self.assertEqual(site["not_modelled"], ["bf_busy_nodes"])
+
     def test_a_mistake_gives_its_file_and_line(self):
         for words, line in (
             ("'many' is not a number", "NodeName=x CPUs=many"),
@@ -122,6 +134,9 @@ class ClusterFileTest(SiteTest):
             ("MaxTime", "PartitionName=p Nodes=n1 MaxTime=soon"),
             ("Gres", "NodeName=x Gres=gpu:2x"),
             ("expected Key=value", "some words"),
+            ("RealMemory cannot stand here", "  RealMemory=4000"),
+            ("NodeName cannot stand here", "ClusterName=moor NodeName=x"),
+            ("bf_window cannot stand here", "SchedulerParameters=bf_continue, bf_window=60"),
             ("closing quote", 'NodeName=x Feature="ib'),
             ("bf_window", "SchedulerParameters=bf_window=long"),
             ("cannot read", "Include missing.conf"),

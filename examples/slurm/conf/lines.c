@@ -14,6 +14,13 @@
 #define SPACES " \t\r\v\f"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
+/* Among the settings, these show a line that was broken or run together. */
+#define KEYS_OF_OTHER_LINES                                                    \
+    "NodeName PartitionName CPUs Procs Sockets CoresPerSocket ThreadsPerCore " \
+    "RealMemory Gres Feature Features Nodes Default MaxTime GrpTRES MaxJobs "  \
+    "bf_interval bf_window bf_resolution bf_max_job_test bf_max_job_user "     \
+    "bf_max_job_part bf_max_job_start default_queue_depth sched_interval"
+
 static const char *const first_keys[CONF_KINDS] = {
     [CONF_NODE] = "NodeName",       [CONF_POOL] = "PoolName",
     [CONF_NODE_SET] = "NodeSet",    [CONF_PARTITION] = "PartitionName",
@@ -95,6 +102,12 @@ static void file_line(scanner_t *scanner, conf_line_t *line)
            g_ascii_strcasecmp(first_keys[kind], name.key) != 0)
         kind++;
     if (kind == CONF_KINDS) {
+        const conf_field_t *stray = conf_find(line, KEYS_OF_OTHER_LINES);
+        if (stray)
+            conf_fail(reader, stray,
+                      "%s cannot stand here; join it to the line, list or "
+                      "name that it belongs to",
+                      stray->key);
         if (conf_find(line, "ClusterName"))
             scanner->cluster_name = conf_text(line, "ClusterName");
         g_array_append_vals(reader->settings, line->data, line->len);
@@ -183,12 +196,20 @@ static void scan_line(scanner_t *scanner, char *text, conf_field_t field)
     g_array_unref(line);
 }
 
-/* Appends a line without its comment. Returns whether the next one continues
- * it. */
+/*
+ * Appends a line without its comment. Returns whether the next one continues
+ * it, as it does past a line that is commented out. A list may go on indented.
+ */
 static bool append_line(GString *joined, const char *text, size_t length)
 {
     size_t before = joined->len;
-    for (size_t i = 0; i < length && text[i] != '#'; i++) {
+    size_t indent = 0;
+    while (indent < length && g_ascii_isspace(text[indent]))
+        indent++;
+    if (before > 0 && indent < length && text[indent] == '#')
+        return true;
+    bool in_list = before > 0 && joined->str[before - 1] == ',';
+    for (size_t i = in_list ? indent : 0; i < length && text[i] != '#'; i++) {
         i += text[i] == '\\' && i + 1 < length && text[i + 1] == '#';
         g_string_append_c(joined, text[i]);
     }

@@ -42,13 +42,21 @@ static const conf_keys_t window_keys = {
                 "Features",
 };
 
+/* Or an attempt at one. A type may start with digits too, as 1080ti does. */
+static bool is_count(const char *text)
+{
+    size_t digits = strspn(text, "-.0123456789");
+    return !*text || (digits > 0 && strlen(text + digits) <= 1) ||
+           (digits > 0 && g_ascii_toupper(text[digits + 1]) == 'B');
+}
+
 /* "gpu:a100:4(S:0-1)" is 4 of "gpu:a100", and "gpu" alone is 1. */
 static void add_counted(conf_reader_t *reader, const conf_field_t *field,
                         const char *prefix, char *item, GHashTable *amounts)
 {
     char *last = strrchr(item, ':');
     double amount = 1;
-    if (last && (g_ascii_isdigit(last[1]) || !last[1] || last[1] == '-')) {
+    if (last && is_count(last + 1)) {
         conf_field_t count = conf_part(reader, field, last + 1);
         amount = conf_count(reader, &count, 0);
         *last = '\0';
@@ -195,8 +203,9 @@ static void read_nodes(conf_reader_t *reader)
     for (size_t i = 0; (line = conf_line(reader, CONF_NODE, i)); i++) {
         conf_review_keys(reader, line, &node_keys);
         add_nodes(reader, line, conf_text(line, "Feature Features"));
-        if (count_of(reader, line, "Weight", 1) !=
-            count_of(reader, reader->lines[CONF_NODE]->pdata[0], "Weight", 1))
+        const conf_line_t *first = reader->lines[CONF_NODE]->pdata[0];
+        if (conf_number(reader, conf_find(line, "Weight"), 1) !=
+            conf_number(reader, conf_find(first, "Weight"), 1))
             conf_unmodelled(reader, "the nodes' Weight");
     }
 }
@@ -242,7 +251,10 @@ static void resolve_name(conf_reader_t *reader, const char *name,
          !is_node(reader, name) && (set = conf_line(reader, CONF_NODE_SET, i));
          i++)
         if (strcmp(conf_name(set)->value, name) == 0) {
-            add_hosts(reader, conf_find(set, "Nodes"), hosts);
+            if (conf_has_word("ALL", conf_text(set, "Nodes")))
+                add_featured(reader, NULL, hosts);
+            else
+                add_hosts(reader, conf_find(set, "Nodes"), hosts);
             if (conf_find(set, "Feature"))
                 add_featured(reader, conf_text(set, "Feature"), hosts);
             return;
@@ -345,6 +357,30 @@ static void remove_out_of_service(conf_reader_t *reader, conf_kind_t kind)
     }
 }
 
+/* Slurm runs no job on a node outside the partitions, such as a login node. */
+static void remove_unpartitioned(conf_reader_t *reader)
+{
+    qbid_cluster_t *cluster = reader->file->cluster;
+    GString *unused = g_string_new(NULL);
+    bool any_used = false;
+    const char *name = NULL;
+    for (size_t node = 0; (name = qbid_cluster_node_name(cluster, node));
+         node++) {
+        bool used = false;
+        for (size_t i = 0; !used && conf_line(reader, CONF_PARTITION, i); i++)
+            used = qbid_cluster_in_partition(cluster, i, node);
+        if (!used)
+            g_string_append_printf(unused, "%s%s", unused->len ? "," : "",
+                                   name);
+        any_used |= used;
+    }
+    qbid_error_t err;
+    if (any_used && unused->len > 0)
+        conf_check(reader, conf_name(reader->lines[CONF_PARTITION]->pdata[0]),
+                   qbid_cluster_remove_nodes(cluster, unused->str, &err), &err);
+    g_string_free(unused, TRUE);
+}
+
 /* False if it has none of the cluster's nodes, or after a mistake. */
 static bool read_window(conf_reader_t *reader, const conf_line_t *line,
                         qbid_outage_t *window)
@@ -407,6 +443,7 @@ void conf_read_machine(conf_reader_t *reader)
         read_partition(reader, line);
     remove_out_of_service(reader, CONF_NODE);
     remove_out_of_service(reader, CONF_DOWN_NODES);
+    remove_unpartitioned(reader);
     for (size_t i = 0; (line = conf_line(reader, CONF_RESERVATION, i)); i++)
         read_reservation(reader, line);
     qbid_outage_t outage;

@@ -139,6 +139,10 @@ static void read_parameter(conf_reader_t *reader, const conf_field_t *field,
         conf_field_t part = conf_part(reader, field, value ? value : "");
         part.key = parameters[i].name;
         double number = conf_number(reader, &part, 0);
+        /* Slurm takes 0 for these, which the planner's least value stands for.
+         */
+        if (conf_has_word("default_queue_depth sched_interval", part.key))
+            number = fmax(number, 1);
         if (isfinite(number))
             set_option(reader, &part, parameters[i].option,
                        number * parameters[i].unit);
