@@ -242,6 +242,10 @@ bool qb_unquote_line(qb_span_t *line)
     qb_span_t text = qb_span_after(*line, 1);
     while (qb_span_last(text) == '\r')
         text.length--;
+    /* A sheet pads the line with empty cells if another row is wider. */
+    if (qb_span_find(text, '|'))
+        while (qb_span_last(text) == ',' || qb_span_last(text) == ';')
+            text.length--;
     if (text.length < 2 || qb_span_last(text) != '"')
         return false;
     text.length--;

@@ -40,6 +40,12 @@ class Printing(LogTest):
         self.assertEqual(len(self.rows("-", stdin=table)), 2)
         self.assertRefused("no job follows", "log", "-", stdin=table + "\n" * 2**20)
 
+    def test_quoted_lines_of_sacct_may_be_padded_with_empty_cells(self):
+        for padding in ("", ",,", ";"):
+            lines = f'"JobID|User|Submit|Elapsed|ReqTRES"{padding}\r\n"1001|ada|1700000000|00:01:00|cpu=2,mem=1G"{padding}\r\n'
+            (row,) = csv_rows(self.qbid("log", "-", stdin=lines).stdout)
+            self.assertEqual((row["job"], row["cpus"]), ("1001", "2"))
+
     def test_ties_keep_the_order_of_the_file(self):
         table = "job,submit,runtime\n" + "".join(f"{i},{9 - i % 2},1\n" for i in range(200))
         expected = [*range(1, 200, 2), *range(0, 200, 2)]
