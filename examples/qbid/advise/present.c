@@ -15,7 +15,8 @@ static const term_t verdicts[] = {
                                     "may need more."},
     {"raise", "Recent jobs of this kind needed more than they had."},
     {"keep", "No request that is much smaller is safe."},
-    {"withheld", "Too few jobs of this kind have ended well."},
+    {"withheld", "Too few jobs of this kind have ended well, or they have no "
+                 "limit and a very wide forecast."},
     {0}};
 
 typedef struct advise_resource {

@@ -9,6 +9,9 @@
 #define LEAST_MARGIN 1.25
 #define FEW_JOBS_MARGIN 2
 
+/* A limit that is more times the recent peak than this tells a user nothing. */
+#define WIDEST_FIRST_LIMIT 50
+
 /* The margin doubles for each such share of advice that was too little. */
 #define DOUBLING_MISS_RATE 0.005
 #define MOST_DOUBLINGS 4
@@ -133,6 +136,9 @@ qbid_request_advice_t qb_advice_decide(const qb_advice_record_t *record,
                                             safety[target].level, forecast) +
                                      allowance,
                                  target);
+        if (request == 0 &&
+            enough > WIDEST_FIRST_LIMIT * (advice.peak + allowance))
+            return advice;
         bool gains =
             request == 0 || enough <= safety[target].worthwhile * request;
         advice.verdict = gains ? QBID_ADVICE_LOWER : QBID_ADVICE_KEEP;
