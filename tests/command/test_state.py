@@ -18,7 +18,7 @@ class Show(CommandTest):
             self.assertEqual((shown["kind"], shown["format"]), (kind, 1))
             self.assertEqual(shown["bytes"], path.stat().st_size)
             self.assertEqual(shown.get("model" if kind == "profiler" else kind) if variant else "", variant)
-            self.assertRegex(self.qbid("state", "show", path).stdout, f"^Kind +{kind}\n")
+            self.assertRegex(self.qbid("state", "show", path).stdout, f"^The file is whole. Its kind is {kind}.*\n\nKind +{kind}\n")
 
     def test_the_counts_are_those_of_the_forty_steps(self):
         profiler = self.show("profiler-evolved")

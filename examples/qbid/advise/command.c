@@ -44,8 +44,7 @@ static log_t *load_log(const advise_options_t *options, char **paths)
         (options->user && qbid_workload_require(log->workload, QBID_COLUMN_USER,
                                                 &err) != QBID_OK))
         die_input("%s: %s", log->title, err.message);
-    if (qbid_workload_require(log->workload, QBID_COLUMN_CPUS, &err) != QBID_OK)
-        remark("each job counts as one processor: %s", err.message);
+    log_check_sizes(log, false);
     if (qbid_workload_require(log->workload, QBID_COLUMN_USED_MEMORY, &err) !=
         QBID_OK)
         remark("no advice on memory: %s", err.message);

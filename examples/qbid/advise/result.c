@@ -203,17 +203,17 @@ static void answer_for(json_t *result, size_t resource)
                    percent_words(get_figure(total, "wasted_share")), name,
                    number_words(get_figure(total, "wasted_hours"), 0),
                    resources[resource].unit);
-    if (advised > 0 && has_requests)
-        answer_add(
-            result,
-            "The advice at each submit would have cut the requests by %s, and "
-            "been too little for %s of %s.",
-            percent_words(get_figure(total, "freed_share")),
-            number_words(get_figure(total, "too_little"), 0),
-            count_words(advised, "advised job"));
+    if (advised > 0 && get_figure(total, "freed_share") > 0)
+        answer_add(result,
+                   "The advice at each submit would have cut the requested %s "
+                   "by %s, and "
+                   "been too little for %s of %s.",
+                   name, percent_words(get_figure(total, "freed_share")),
+                   number_words(get_figure(total, "too_little"), 0),
+                   count_words(advised, "advised job"));
     else if (advised > 0)
         answer_add(result,
-                   "No job had a limit on %s, and the advised one would have "
+                   "Where a job had no limit on %s, the advised one would have "
                    "been too little for %s of %s.",
                    name, number_words(get_figure(total, "too_little"), 0),
                    count_words(advised, "job"));

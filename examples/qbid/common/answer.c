@@ -52,6 +52,10 @@ const char *number_words(double value, int decimals)
 const char *percent_words(double share)
 {
     double from_end = fmin(fabs(share), fabs(1 - share));
+    if (from_end > 0 && from_end < 0.0005)
+        return fabs(share) < 0.5        ? "under 0.1%"
+               : share < 1 && share > 0 ? "over 99.9%"
+                                        : figure_words(share, STYLE_PERCENT, 0);
     return figure_words(share, STYLE_PERCENT, from_end > 0 && from_end < 0.01);
 }
 
@@ -90,6 +94,11 @@ const char *duration_words(double seconds)
 {
     const time_word_t *word = time_word(seconds);
     return count_words(seconds / word->size, word->noun);
+}
+
+bool durations_read_alike(double one, double other)
+{
+    return g_str_equal(duration_words(one), duration_words(other));
 }
 
 const char *duration_change_words(double from, double to)

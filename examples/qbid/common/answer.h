@@ -24,4 +24,7 @@ const char *duration_words(double seconds);              /* 75 minutes */
 const char *duration_change_words(double from,
                                   double to); /* from 9 to 5 days */
 
+/* Whether a change is too small to show in those words. */
+bool durations_read_alike(double one, double other);
+
 #endif

@@ -164,6 +164,17 @@ qbid_status_t log_load(const log_source_t *source, char *const *paths,
     return QBID_OK;
 }
 
+void log_check_sizes(const log_t *log, bool are_essential)
+{
+    qbid_error_t err;
+    if (qbid_workload_require(log->workload, QBID_COLUMN_CPUS, &err) == QBID_OK)
+        return;
+    if (!are_essential)
+        remark("each job counts as one processor: %s", err.message);
+    else if (!qbid_workload_has(log->workload, QBID_COLUMN_NODES))
+        die_input("%s: %s", log->title, err.message);
+}
+
 void log_free(log_t *log)
 {
     if (!log)

@@ -43,6 +43,12 @@ qbid_status_t log_load(const log_source_t *source, char *const *paths,
 
 void log_free(log_t *log);
 
+/*
+ * Remarks on a log without processors, or leaves with bad input if it has no
+ * nodes either and the result would mean nothing without sizes.
+ */
+void log_check_sizes(const log_t *log, bool are_essential);
+
 /* Title, format, size and skipped records: the "log" member of --json. */
 json_t *log_describe(const log_t *log);
 

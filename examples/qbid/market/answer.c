@@ -31,9 +31,10 @@ static void answer_for_cluster(json_t *result, const json_t *market)
                    duration_words(ours * HOUR));
         return;
     }
-    if (get_figure(market, "baseline_weighted_wait") == 0 && ours == 0) {
-        answer_add(result,
-                   "No job waits on this machine, so bids change nothing.");
+    if (fmax(get_figure(market, "baseline_weighted_wait"), ours) * HOUR < 1) {
+        answer_add(result, "%s on this machine, so bids change nothing.",
+                   ours > 0 ? "Jobs wait less than a second on average"
+                            : "No job waits");
         return;
     }
     answer_add(
@@ -45,9 +46,14 @@ static void answer_for_cluster(json_t *result, const json_t *market)
             get_figure(market, "baseline_weighted_wait") * HOUR, ours * HOUR),
         percent_words(fabs(gain) / 100), gain >= 0 ? "less" : "more",
         certainty(market, "wait_gain"));
-    answer_add(result, "The longest wait goes %s.",
-               duration_change_words(get_figure(market, "baseline_max_wait"),
-                                     get_figure(market, "max_wait")));
+    double before = get_figure(market, "baseline_max_wait");
+    double after = get_figure(market, "max_wait");
+    if (durations_read_alike(before, after))
+        answer_add(result, "The longest wait stays at %s.",
+                   duration_words(after));
+    else
+        answer_add(result, "The longest wait goes %s.",
+                   duration_change_words(before, after));
 }
 
 /* One that serves fewer jobs is not cheaper for leaving the dear ones out. */

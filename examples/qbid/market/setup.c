@@ -144,11 +144,8 @@ static void read_inputs(market_study_t *study, bool has_log)
         check_usage(log_load(&flags->log_source, flags->operands,
                              study->first_seed, &study->log, &err),
                     &err);
-    if (has_log && study->on_cluster &&
-        !qbid_workload_has(study->log->workload, QBID_COLUMN_NODES))
-        check_input(
-            qbid_workload_require(study->log->workload, QBID_COLUMN_CPUS, &err),
-            &err);
+    if (has_log)
+        log_check_sizes(study->log, study->on_cluster);
     if (flags->job_folder)
         study->jobs = jsdl_load_jobs(flags->job_folder);
     if (flags->provider_folder)

@@ -211,6 +211,8 @@ log_t *profile_load_log(const profile_options_t *options, char **paths)
         qbid_workload_require(log->workload, options->target->used, &err) !=
             QBID_OK)
         die_input("%s: %s", log->title, err.message);
+    if (options->target->style != STYLE_BYTES)
+        log_check_sizes(log, profile_is_of_waits(options));
     if (strcmp(options->moment, "start") == 0 &&
         qbid_workload_require(log->workload, QBID_COLUMN_START, &err) !=
             QBID_OK)

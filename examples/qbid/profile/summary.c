@@ -164,7 +164,8 @@ static void add_answer(json_t *result, const comparison_t *comparison)
                count_words(get_figure(result, "jobs"), "job"),
                get_figure(result, "accuracy"));
     if (!isnan(requests))
-        answer_add(result, "Where users made a request, it reaches %.2f.",
+        answer_add(result,
+                   "The users' own requests, where they made any, reach %.2f.",
                    requests);
     answer_add(result, "The bound held for %s of all jobs and %s of their %s.",
                percent_words(get_figure(result, "coverage")),

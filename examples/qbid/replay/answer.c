@@ -4,8 +4,9 @@
 
 #include <math.h>
 
-/* A mean wait that changes by less has stayed. */
+/* A mean wait that changes by a smaller share, or fewer seconds, has stayed. */
 #define NO_CHANGE 0.005
+#define LEAST_CHANGE 1.0
 
 static void G_GNUC_PRINTF(2, 3)
     add_sentence(json_t *sentences, const char *pattern, ...)
@@ -55,7 +56,7 @@ static void answer_trust(json_t *result)
                       ? "The model of your scheduler is more than a factor of "
                         "2 off on the later half of "
                         "the log, so this comparison describes a model and not "
-                        "your cluster"
+                        "your cluster. It is nearer on the whole log"
                       : "The model of your scheduler is more than a factor of "
                         "2 off the log, so this "
                         "comparison describes a model and not your cluster";
@@ -138,7 +139,7 @@ static void answer_change(const study_t *study, json_t *result)
     char *change = name_the_change(study);
     GString *text = g_string_new(NULL);
     g_string_printf(text, "With %s, the mean wait would ", change);
-    if (fabs(after - before) <= NO_CHANGE * before)
+    if (fabs(after - before) < fmax(NO_CHANGE * before, LEAST_CHANGE))
         g_string_append_printf(text, "stay at %s", duration_words(before));
     else if (after > 10 * before)
         g_string_append_printf(text, "rise %s",

@@ -1,5 +1,6 @@
 /* qbid state: look inside a state file. */
 #include "commands.h"
+#include "common/answer.h"
 #include "common/arguments.h"
 #include "slurm/state/store.h"
 #include "state/describe.h"
@@ -106,6 +107,23 @@ static void print_state(json_t *state)
     }
 }
 
+static void add_answer(json_t *state)
+{
+    const term_t counts[] = {{"users", "user"},     {"jobs", "job"},
+                             {"started", "start"},  {"bids", "bid"},
+                             {"updates", "update"}, {"decisions", "decision"}};
+    GString *seen = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
+        if (json_is_number(json_object_get(state, counts[i].name)))
+            g_string_append_printf(
+                seen, "%s%s", seen->len ? " and " : ", and it knows of ",
+                count_words(get_figure(state, counts[i].name),
+                            counts[i].meaning));
+    answer_add(state, "The file is whole. Its kind is %s%s.",
+               get_text(state, "kind"), seen->str);
+    g_string_free(seen, TRUE);
+}
+
 static int show_command(int argc, char **argv)
 {
     gboolean json = FALSE;
@@ -123,10 +141,13 @@ static int show_command(int argc, char **argv)
     qbid_error_t err;
     check_input(store_read_any(argv[1], &bytes, &size, NULL, &err), &err);
     json_t *state = describe_state(argv[1], bytes, size);
-    if (json)
+    add_answer(state);
+    if (json) {
         print_json(state);
-    else
+    } else {
+        print_answer(state);
         print_state(state);
+    }
     json_decref(state);
     qbid_free(bytes);
     return EXIT_SUCCESS;
