@@ -88,6 +88,22 @@ START_TEST(baselines_and_scores_are_as_worked_out_by_hand)
     free_waits(waits);
 }
 
+START_TEST(a_machine_of_unknown_size_is_not_full_until_a_job_waits)
+{
+    record_t records[40];
+    for (int i = 0; i < 40; i++)
+        records[i] = (record_t){"ada", 4, 100.0 * i, 100.0 * i + 1, 9 * HOUR};
+    qbid_waits_t *waits = make_waits("");
+    qbid_workload_t *workload = build(records, 40);
+    qbid_scoring_t *scoring = replay(workload, waits, 40);
+    for (int i = 0; i < 40; i++)
+        ck_assert_double_le(
+            qbid_scoring_column(scoring, QBID_SCORING_PREDICTED)[i], 600);
+    qbid_scoring_free(scoring);
+    qbid_workload_free(workload);
+    free_waits(waits);
+}
+
 static void make_log(record_t *records, qbid_random_t *random)
 {
     static const char *const users[] = {"ada", "bob", "eve", "kim"};
@@ -157,6 +173,8 @@ START_TEST(no_forecast_depends_on_what_happened_after_it)
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, baselines_and_scores_are_as_worked_out_by_hand);
+    tcase_add_test(tests,
+                   a_machine_of_unknown_size_is_not_full_until_a_job_waits);
     tcase_add_loop_test(tests, no_forecast_depends_on_what_happened_after_it, 0,
                         3);
 }

@@ -25,6 +25,7 @@ struct qb_scoring_waits {
     double pool, used;                /* Processors. */
     /* Each job's next event. The tie is its index, plus START for a start. */
     qb_heap_t events;
+    bool has_limit; /* The log gives the machine's size, or a job has waited. */
     uint32_t *waiting; /* In an order that the future has no part in. */
     size_t waiting_count;
     uint32_t *places;   /* Of each job in `waiting`. */
@@ -52,6 +53,7 @@ qbid_status_t qb_scoring_waits_prepare(qbid_scoring_t *scoring,
         return qb_fail_memory(err);
     *replay = (qb_scoring_waits_t){
         .waits = waits,
+        .has_limit = workload->info.cpus > 0,
         .known_submit = waits->last_submit,
         .known_start = waits->last_start,
         .pool = qb_min(workload->info.cpus, LARGEST_POOL),
@@ -138,6 +140,7 @@ static qbid_status_t deliver_first(qbid_scoring_t *scoring, qbid_error_t *err)
     if (starts) {
         widen_pool(replay, replay->used);
         replay->last_waits[job->user] = now - job->submit;
+        replay->has_limit |= now - job->submit > scoring->floor;
         qbid_waits_start(replay->waits, FIRST_KEY + index, now, NULL);
         await_end(replay, job, index, now);
     } else {
@@ -157,6 +160,18 @@ static qbid_status_t deliver(qbid_scoring_t *scoring, double now,
     return QBID_OK;
 }
 
+/* Until a job has waited, the busiest moment so far is no limit to plan by. */
+static bool knows_limit(qb_scoring_waits_t *replay, double now)
+{
+    const qb_wait_group_t *site =
+        qb_wait_find_group(&replay->waits->queue, QB_WAIT_SITE);
+    const qb_wait_job_t *oldest =
+        site ? site->lists[QB_WAIT_WAITING].first : NULL;
+    replay->has_limit |=
+        oldest && now - oldest->submit > replay->waits->settings.resolution;
+    return replay->has_limit;
+}
+
 static qbid_status_t find_hints(qb_scoring_waits_t *replay, size_t index,
                                 double now, qbid_wait_hints_t *hints,
                                 qbid_error_t *err)
@@ -166,7 +181,10 @@ static qbid_status_t find_hints(qb_scoring_waits_t *replay, size_t index,
         qbid_planner_estimate(replay->planner, index, now, &plan, NULL);
     *hints = (qbid_wait_hints_t)QBID_WAIT_HINTS;
     hints->run_time = replay->run_times[index];
-    if (status == QBID_OK) {
+    if (!knows_limit(replay, now)) {
+        hints->start = hints->start_by_requests = now;
+        hints->alone = hints->alone_by_requests = now;
+    } else if (status == QBID_OK) {
         hints->start = plan.start;
         hints->start_by_requests = plan.start_by_requests;
         hints->alone = plan.alone;
