@@ -1,7 +1,7 @@
 #include "bid/classes.h"
 
-#include "bid/keyed.h"
 #include "core/hash.h"
+#include "core/table_codec.h"
 #include "core/text.h"
 #include "job/job.h"
 
@@ -107,8 +107,8 @@ bool qb_bid_tolerance_class(qb_bid_centres_t *centres,
         }
     }
     if (!nearest) {
-        nearest = qb_bid_keyed_use(&centres->table,
-                                   class_of(needs, row, column), centres->most);
+        nearest = qb_table_use(&centres->table, class_of(needs, row, column),
+                               centres->most);
         if (!nearest)
             return false;
         *nearest = job;
@@ -187,7 +187,7 @@ void qb_bid_centres_init(qb_bid_centres_t *centres, double tolerance,
     centres->most = most;
 }
 
-static void write_centre(const void *record, qb_writer_t *writer)
+static void write_centre(qb_writer_t *writer, const void *record)
 {
     const point_t *centre = record;
     qb_put_f64(writer, centre->duration);
@@ -207,12 +207,12 @@ static qbid_status_t read_centre(void *record, void *data, qb_reader_t *reader,
 
 void qb_bid_centres_write(const qb_bid_centres_t *centres, qb_writer_t *writer)
 {
-    qb_bid_keyed_write(&centres->table, write_centre, writer);
+    qb_put_table(writer, &centres->table, write_centre);
 }
 
 qbid_status_t qb_bid_centres_read(qb_bid_centres_t *centres,
                                   qb_reader_t *reader, qbid_error_t *err)
 {
-    return qb_bid_keyed_read(&centres->table, centres->most, read_centre, NULL,
-                             reader, err);
+    return qb_get_table(reader, &centres->table, centres->most, read_centre,
+                        NULL, err);
 }

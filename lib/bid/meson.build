@@ -7,7 +7,6 @@ library_sources += files(
   'adaptive/reputation.c',
   'classes.c',
   'custom.c',
-  'keyed.c',
   'ledger.c',
   'order.c',
   'q/q.c',

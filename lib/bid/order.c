@@ -1,6 +1,5 @@
 #include "bid/order.h"
 
-#include "bid/keyed.h"
 #include "core/array.h"
 #include "core/error.h"
 #include "core/text.h"
@@ -233,6 +232,6 @@ qbid_status_t qb_bid_order_read(qb_bid_order_t *order, qb_bid_job_pool_t *pool,
     if (!qb_get_u8(reader))
         return QBID_OK;
     QB_TRY(take_job(order, pool, err));
-    return qb_bid_require_ok(read_job(order->job, reader),
-                             "a ticket's job is out of range", reader, err);
+    return qb_require_ok(reader, read_job(order->job, reader),
+                         "a ticket's job is out of range", err);
 }

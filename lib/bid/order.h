@@ -9,6 +9,9 @@
 
 #include <math.h>
 
+/* For saved sums and variances: a product of three is still finite. */
+#define QB_BID_MAX_SUM 1e100
+
 #define QB_BID_GROUP_NAME_SIZE 48
 
 typedef struct qb_bid_order {

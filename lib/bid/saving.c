@@ -1,12 +1,12 @@
 /* A strategy's saved state. */
-#include "bid/keyed.h"
 #include "bid/kind.h"
 #include "core/container.h"
 #include "core/error.h"
+#include "core/table_codec.h"
 
 #include <string.h>
 
-static void write_order(const void *record, qb_writer_t *writer)
+static void write_order(qb_writer_t *writer, const void *record)
 {
     qb_bid_order_write(record, writer);
 }
@@ -49,7 +49,7 @@ static void write_state(const void *handle, qb_writer_t *writer)
     qb_put_f64(writer, self->limit);
     qb_put_f64(writer, self->recent_profit);
     qb_put_f64(writer, self->recent_hours);
-    qb_bid_keyed_write(&self->orders, write_order, writer);
+    qb_put_table(writer, &self->orders, write_order);
     qb_end_section(writer, mark);
 
     mark = qb_begin_section(writer, "MODL", 2);
@@ -66,15 +66,15 @@ static qbid_status_t read_options(qbid_strategy_t *self, qb_reader_t *reader,
     qb_get_settings(reader, kind->schema, self->state);
     qb_get_settings(reader, kind->part_schema,
                     (char *)self->state + kind->part_offset);
-    QB_TRY(qb_bid_require_ok(qb_strategy_start(self, NULL),
-                             "the options contradict each other", reader, err));
+    QB_TRY(qb_require_ok(reader, qb_strategy_start(self, NULL),
+                         "the options contradict each other", err));
     bool has_policy = qb_get_u8(reader) != 0;
     const char *text = qb_get_text(reader);
     if (!has_policy)
         return QBID_OK;
-    return qb_bid_require_ok(
-        qbid_policy_compile(text, NULL, &self->policy, NULL),
-        "the policy does not compile", reader, err);
+    return qb_require_ok(reader,
+                         qbid_policy_compile(text, NULL, &self->policy, NULL),
+                         "the policy does not compile", err);
 }
 
 static qbid_status_t read_ledger(qbid_strategy_t *self, qb_reader_t *reader,
@@ -98,8 +98,8 @@ static qbid_status_t read_ledger(qbid_strategy_t *self, qb_reader_t *reader,
     self->recent_profit =
         qb_get_within(reader, -QB_BID_MAX_SUM, QB_BID_MAX_SUM);
     self->recent_hours = qb_get_within(reader, -QB_BID_MAX_SUM, QB_BID_MAX_SUM);
-    return qb_bid_keyed_read(&self->orders, self->settings.max_tickets,
-                             read_order, self, reader, err);
+    return qb_get_table(reader, &self->orders, self->settings.max_tickets,
+                        read_order, self, err);
 }
 
 static qbid_status_t read_state(qb_reader_t *reader, void **handle,

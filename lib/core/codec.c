@@ -112,6 +112,15 @@ bool qb_require_known(qb_reader_t *reader, bool holds, const char *problem)
     return qb_require(reader, holds, problem);
 }
 
+qbid_status_t qb_require_ok(qb_reader_t *reader, qbid_status_t status,
+                            const char *problem, qbid_error_t *err)
+{
+    if (status == QBID_ERR_NOMEM)
+        return qb_fail_memory(err);
+    qb_require(reader, status == QBID_OK, problem);
+    return QBID_OK;
+}
+
 const unsigned char *qb_borrow(qb_reader_t *reader, size_t size)
 {
     if (!qb_require(reader, size <= remaining(reader), "a section ends early"))

@@ -61,6 +61,10 @@ static inline bool qb_require(qb_reader_t *reader, bool holds,
  */
 bool qb_require_known(qb_reader_t *reader, bool holds, const char *problem);
 
+/* For a call made while loading: any failure but a lack of memory is damage. */
+qbid_status_t qb_require_ok(qb_reader_t *reader, qbid_status_t status,
+                            const char *problem, qbid_error_t *err);
+
 /* Floating-point values must be finite. */
 uint8_t qb_get_u8(qb_reader_t *reader);
 uint16_t qb_get_u16(qb_reader_t *reader);

@@ -17,6 +17,7 @@ library_sources += files(
   'schema.c',
   'state_file.c',
   'table.c',
+  'table_codec.c',
   'text.c',
   'ticket.c',
 )

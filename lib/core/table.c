@@ -149,6 +149,18 @@ void qb_table_touch(qb_table_t *table, void *record)
     link_as_newest(table, entry);
 }
 
+void *qb_table_use(qb_table_t *table, uint64_t key, size_t most)
+{
+    void *record = qb_table_find(table, key);
+    if (record) {
+        qb_table_touch(table, record);
+        return record;
+    }
+    if (table->count >= most)
+        qb_table_remove(table, qb_table_oldest(table));
+    return qb_table_add(table, key);
+}
+
 void *qb_table_oldest(const qb_table_t *table)
 {
     return record_at(table, table->oldest);

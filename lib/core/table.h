@@ -42,6 +42,12 @@ void qb_table_remove(qb_table_t *table, void *record);
 /* Makes a record the newest. */
 void qb_table_touch(qb_table_t *table, void *record);
 
+/*
+ * The record under a key, as the newest. A new one is zeroed and, past `most`,
+ * replaces the oldest. NULL if memory runs out.
+ */
+void *qb_table_use(qb_table_t *table, uint64_t key, size_t most);
+
 /* Iteration from the oldest to the newest; NULL at the end. */
 void *qb_table_oldest(const qb_table_t *table);
 void *qb_table_next(const qb_table_t *table, const void *record);

@@ -6,6 +6,7 @@
 #include "core/record.h"
 #include "core/schema.h"
 #include "core/table.h"
+#include "core/table_codec.h"
 #include "valuation/posterior.h"
 
 #include <stdlib.h>
@@ -165,12 +166,8 @@ static void write_state(const void *handle, qb_writer_t *writer)
     }
     qb_end_section(writer, mark);
 
-    const qb_table_t *sources = &valuation->sources;
     mark = qb_begin_section(writer, "SRCS", 1);
-    qb_put_u32(writer, (uint32_t)sources->count);
-    for (const void *source = qb_table_oldest(sources); source;
-         source = qb_table_next(sources, source))
-        qb_put_u64(writer, qb_table_key(source));
+    qb_put_table(writer, &valuation->sources, NULL);
     qb_end_section(writer, mark);
 }
 

@@ -6,9 +6,9 @@
 #include "bid/adaptive/pacing.h"
 #include "bid/adaptive/price_model.h"
 #include "bid/adaptive/reputation.h"
-#include "bid/keyed.h"
 #include "core/error.h"
 #include "core/hash.h"
+#include "core/table_codec.h"
 
 #include <stdlib.h>
 
@@ -93,7 +93,7 @@ static qbid_status_t prepare(qbid_strategy_t *self, qb_bid_order_t *order,
     if (!fresh.model)
         return qb_fail_memory(err);
     qb_bid_model_init(fresh.model, qb_bid_sells(self));
-    *(class_t *)qb_bid_keyed_use(classes, order->group, adaptive->max_classes) =
+    *(class_t *)qb_table_use(classes, order->group, adaptive->max_classes) =
         fresh;
     return QBID_OK;
 }
@@ -162,7 +162,7 @@ static qbid_status_t learn(qbid_strategy_t *self, const qb_bid_order_t *order,
     return QBID_OK;
 }
 
-static void write_class(const void *record, qb_writer_t *writer)
+static void write_class(qb_writer_t *writer, const void *record)
 {
     const class_t *one = record;
     qb_bid_model_write(one->model, writer);
@@ -183,7 +183,7 @@ static qbid_status_t read_class(void *record, void *data, qb_reader_t *reader,
 static void write_adaptive(const qbid_strategy_t *self, qb_writer_t *writer)
 {
     const adaptive_t *adaptive = self->state;
-    qb_bid_keyed_write(&adaptive->classes, write_class, writer);
+    qb_put_table(writer, &adaptive->classes, write_class);
     qb_bid_pacing_write(&adaptive->pacing, writer);
     qb_bid_reputations_write(&adaptive->reputations, writer);
 }
@@ -192,8 +192,8 @@ static qbid_status_t read_adaptive(qbid_strategy_t *self, qb_reader_t *reader,
                                    qbid_error_t *err)
 {
     adaptive_t *adaptive = self->state;
-    QB_TRY(qb_bid_keyed_read(&adaptive->classes, adaptive->max_classes,
-                             read_class, NULL, reader, err));
+    QB_TRY(qb_get_table(reader, &adaptive->classes, adaptive->max_classes,
+                        read_class, NULL, err));
     if (reader->version > 1)
         qb_bid_pacing_read(&adaptive->pacing, reader);
     return qb_bid_reputations_read(&adaptive->reputations, reader, err);

@@ -1,6 +1,5 @@
 #include "bid/adaptive/pacing.h"
 
-#include "bid/keyed.h"
 #include "core/error.h"
 
 /* Seconds that income takes to fill the savings, if they have no limit. */

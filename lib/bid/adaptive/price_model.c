@@ -1,6 +1,5 @@
 #include "bid/adaptive/price_model.h"
 
-#include "bid/keyed.h"
 #include "core/error.h"
 
 #define TRUTH 6            /* The buyer's arm that bids the valuation. */

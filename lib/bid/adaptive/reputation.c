@@ -1,8 +1,9 @@
 #include "bid/adaptive/reputation.h"
 
-#include "bid/keyed.h"
+#include "bid/order.h"
 #include "core/error.h"
 #include "core/numeric.h"
+#include "core/table_codec.h"
 
 #include <math.h>
 
@@ -57,7 +58,7 @@ double qb_bid_reputation_shortfall(const qb_bid_reputations_t *all,
 bool qb_bid_reputation_learn(qb_bid_reputations_t *all, uint64_t key,
                              bool is_timed, double shortfall)
 {
-    reputation_t *one = qb_bid_keyed_use(&all->table, key, MAX_REPUTATIONS);
+    reputation_t *one = qb_table_use(&all->table, key, MAX_REPUTATIONS);
     if (!one)
         return false;
     shortfall = qb_clamp(shortfall, -QB_MAX_MAGNITUDE, QB_MAX_MAGNITUDE);
@@ -75,7 +76,7 @@ bool qb_bid_reputation_learn(qb_bid_reputations_t *all, uint64_t key,
     return true;
 }
 
-static void write_one(const void *record, qb_writer_t *writer)
+static void write_one(qb_writer_t *writer, const void *record)
 {
     const reputation_t *one = record;
     qb_put_f64(writer, one->weight);
@@ -104,7 +105,7 @@ void qb_bid_reputations_write(const qb_bid_reputations_t *all,
     qb_put_f64(writer, all->spread);
     qb_put_u64(writer, all->count);
     qb_put_u64(writer, all->timed_count);
-    qb_bid_keyed_write(&all->table, write_one, writer);
+    qb_put_table(writer, &all->table, write_one);
 }
 
 qbid_status_t qb_bid_reputations_read(qb_bid_reputations_t *all,
@@ -114,6 +115,6 @@ qbid_status_t qb_bid_reputations_read(qb_bid_reputations_t *all,
     all->spread = qb_get_within(reader, -QB_BID_MAX_SUM, QB_BID_MAX_SUM);
     all->count = qb_get_u64(reader);
     all->timed_count = qb_get_u64(reader);
-    return qb_bid_keyed_read(&all->table, MAX_REPUTATIONS, read_one, NULL,
-                             reader, err);
+    return qb_get_table(reader, &all->table, MAX_REPUTATIONS, read_one, NULL,
+                        err);
 }

@@ -3,11 +3,11 @@
  * is the bid in percent of the valuation, or the cost in percent of the ask.
  */
 #include "bid/classes.h"
-#include "bid/keyed.h"
 #include "bid/kind.h"
 #include "bid/q/qtable.h"
 #include "core/error.h"
 #include "core/random.h"
+#include "core/table_codec.h"
 
 #define PERCENT 100
 #define MAX_CEILING 40
@@ -155,7 +155,7 @@ static qbid_status_t take_offer(qbid_strategy_t *self, uint64_t provider,
                                 qbid_error_t *err)
 {
     q_t *q = self->state;
-    return qb_bid_keyed_use(&q->providers, provider, MAX_PROVIDERS)
+    return qb_table_use(&q->providers, provider, MAX_PROVIDERS)
                ? QBID_OK
                : qb_fail_memory(err);
 }
@@ -190,7 +190,7 @@ static void write_q(const qbid_strategy_t *self, qb_writer_t *writer)
     const q_t *q = self->state;
     qb_qtable_write(&q->table, writer);
     qb_bid_centres_write(&q->centres, writer);
-    qb_bid_keyed_write(&q->providers, NULL, writer);
+    qb_put_table(writer, &q->providers, NULL);
 }
 
 static qbid_status_t read_q(qbid_strategy_t *self, qb_reader_t *reader,
@@ -199,8 +199,7 @@ static qbid_status_t read_q(qbid_strategy_t *self, qb_reader_t *reader,
     q_t *q = self->state;
     QB_TRY(qb_qtable_read(&q->table, reader, err));
     QB_TRY(qb_bid_centres_read(&q->centres, reader, err));
-    return qb_bid_keyed_read(&q->providers, MAX_PROVIDERS, NULL, NULL, reader,
-                             err);
+    return qb_get_table(reader, &q->providers, MAX_PROVIDERS, NULL, NULL, err);
 }
 
 const qb_strategy_kind_t qb_bid_q_kind = {

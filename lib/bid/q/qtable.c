@@ -1,10 +1,10 @@
 #include "bid/q/qtable.h"
 
-#include "bid/keyed.h"
 #include "core/array.h"
 #include "core/error.h"
 #include "core/numeric.h"
 #include "core/record.h"
+#include "core/table_codec.h"
 #include "core/text.h"
 
 #include <stdlib.h>
@@ -292,7 +292,7 @@ void qbid_qtable_each(const qbid_qtable_t *table, qbid_qtable_visit_fn visit,
     }
 }
 
-static void write_row(const void *record, qb_writer_t *writer)
+static void write_row(qb_writer_t *writer, const void *record)
 {
     const row_t *row = record;
     qb_put_text(writer, row->name);
@@ -328,12 +328,12 @@ static qbid_status_t read_row(void *record, void *data, qb_reader_t *reader,
 
 void qb_qtable_write(const qbid_qtable_t *table, qb_writer_t *writer)
 {
-    qb_bid_keyed_write(&table->states, write_row, writer);
+    qb_put_table(writer, &table->states, write_row);
 }
 
 qbid_status_t qb_qtable_read(qbid_qtable_t *table, qb_reader_t *reader,
                              qbid_error_t *err)
 {
-    return qb_bid_keyed_read(&table->states, table->settings.max_states,
-                             read_row, NULL, reader, err);
+    return qb_get_table(reader, &table->states, table->settings.max_states,
+                        read_row, NULL, err);
 }

@@ -1,5 +1,4 @@
 /* The adaptive-aggressive trader of Vytelingum, Cliff and Jennings. */
-#include "bid/keyed.h"
 #include "bid/traders/trader.h"
 #include "core/error.h"
 

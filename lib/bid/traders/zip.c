@@ -1,5 +1,4 @@
 /* Cliff's ZIP trader, which moves a profit margin towards public prices. */
-#include "bid/keyed.h"
 #include "bid/traders/trader.h"
 #include "core/error.h"
 

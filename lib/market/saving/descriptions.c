@@ -47,10 +47,8 @@ static bool get_field(qb_reader_t *reader, qb_market_field_t *out)
 static qbid_status_t check_set(qb_reader_t *reader, qbid_status_t status,
                                qbid_error_t *err)
 {
-    if (status == QBID_ERR_NOMEM)
-        return qb_fail_memory(err);
-    qb_require(reader, status == QBID_OK, "a description has a wrong field");
-    return QBID_OK;
+    return qb_require_ok(reader, status, "a description has a wrong field",
+                         err);
 }
 
 void qb_market_put_resource(qb_writer_t *writer,

@@ -154,19 +154,6 @@ static qbid_request_advice_t decide(const qbid_advisor_t *advisor,
     return advice;
 }
 
-/* Room for one more record has been reserved. */
-static void *use_record(qb_table_t *table, uint64_t key, size_t most)
-{
-    void *record = qb_table_find(table, key);
-    if (record) {
-        qb_table_touch(table, record);
-        return record;
-    }
-    if (table->count >= most)
-        qb_table_remove(table, qb_table_oldest(table));
-    return qb_table_add(table, key);
-}
-
 static qbid_status_t take_record(qbid_advisor_t *advisor, const qbid_job_t *job,
                                  const qbid_outcome_t *outcome, bool is_advised,
                                  qbid_error_t *err)
@@ -185,12 +172,12 @@ static qbid_status_t take_record(qbid_advisor_t *advisor, const qbid_job_t *job,
     uint32_t most = advisor->settings.max_kinds;
     advisor->forgotten_kinds +=
         advisor->kinds.count >= most && !qb_table_find(&advisor->kinds, key);
-    qb_advice_kind_t *kind = use_record(&advisor->kinds, key, most);
+    qb_advice_kind_t *kind = qb_table_use(&advisor->kinds, key, most);
     kind->description = description;
     qb_advice_job_t *held = qb_table_add(&advisor->jobs, replayed.ticket);
     held->kind = key;
     held->family = qb_advice_family(&description);
-    use_record(&advisor->families, held->family, most);
+    qb_table_use(&advisor->families, held->family, most);
     for (size_t target = 0; is_advised && target < QB_PROFILE_TARGETS;
          target++) {
         qbid_request_advice_t advice =

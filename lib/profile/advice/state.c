@@ -1,6 +1,7 @@
 /* Saving and loading an advisor: its own section, and then its profiler's. */
 #include "profile/state.h"
 #include "core/error.h"
+#include "core/table_codec.h"
 #include "profile/advice/advisor.h"
 
 #include <float.h>
@@ -25,9 +26,9 @@ static void read_usage(qb_reader_t *reader, qbid_usage_t *usage)
     usage->freed = qb_get_within(reader, 0, DBL_MAX);
 }
 
-static void write_records(qb_writer_t *writer,
-                          const qb_advice_record_t *records)
+static void write_records(qb_writer_t *writer, const void *record)
 {
+    const qb_advice_record_t *records = record;
     for (size_t target = 0; target < QB_PROFILE_TARGETS; target++) {
         qb_put_u32(writer, records[target].evidence);
         qb_put_u8(writer, records[target].shortages);
@@ -47,9 +48,9 @@ static void read_records(qb_reader_t *reader, qb_advice_record_t *records)
     }
 }
 
-static void write_kind(qb_writer_t *writer, const qb_advice_kind_t *kind)
+static void write_kind(qb_writer_t *writer, const void *record)
 {
-    qb_put_u64(writer, qb_table_key(kind));
+    const qb_advice_kind_t *kind = record;
     qb_put_u32(writer, kind->at_stake);
     qb_advice_put_description(writer, &kind->description);
     write_records(writer, kind->records);
@@ -62,6 +63,14 @@ static void read_kind(qb_reader_t *reader, qb_advice_kind_t *kind)
     read_records(reader, kind->records);
 }
 
+static void write_job(qb_writer_t *writer, const void *record)
+{
+    const qb_advice_job_t *job = record;
+    qb_put_u64(writer, job->kind);
+    qb_put_u64(writer, job->family);
+    qb_put_f64s(writer, job->advised, QB_PROFILE_TARGETS);
+}
+
 static void write_advisor(const void *handle, qb_writer_t *writer)
 {
     const qbid_advisor_t *advisor = handle;
@@ -72,24 +81,9 @@ static void write_advisor(const void *handle, qb_writer_t *writer)
     qb_put_u64(writer, advisor->cut_short);
     for (size_t target = 0; target < QB_PROFILE_TARGETS; target++)
         write_usage(writer, &advisor->usage[target]);
-    qb_put_u32(writer, (uint32_t)advisor->kinds.count);
-    for (const qb_advice_kind_t *kind = qb_table_oldest(&advisor->kinds); kind;
-         kind = qb_table_next(&advisor->kinds, kind))
-        write_kind(writer, kind);
-    qb_put_u32(writer, (uint32_t)advisor->families.count);
-    for (const qb_advice_record_t *family = qb_table_oldest(&advisor->families);
-         family; family = qb_table_next(&advisor->families, family)) {
-        qb_put_u64(writer, qb_table_key(family));
-        write_records(writer, family);
-    }
-    qb_put_u32(writer, (uint32_t)advisor->jobs.count);
-    for (const qb_advice_job_t *job = qb_table_oldest(&advisor->jobs); job;
-         job = qb_table_next(&advisor->jobs, job)) {
-        qb_put_u64(writer, qb_table_key(job));
-        qb_put_u64(writer, job->kind);
-        qb_put_u64(writer, job->family);
-        qb_put_f64s(writer, job->advised, QB_PROFILE_TARGETS);
-    }
+    qb_put_table(writer, &advisor->kinds, write_kind);
+    qb_put_table(writer, &advisor->families, write_records);
+    qb_put_table(writer, &advisor->jobs, write_job);
     qb_end_section(writer, mark);
     qb_profiler_state_type.write(advisor->profiler, writer);
 }
