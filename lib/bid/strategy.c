@@ -53,11 +53,9 @@ const qb_strategy_kind_t *qb_strategy_find_kind(const char *name)
 
 static qbid_status_t refuse_name(const char *name, qbid_error_t *err)
 {
-    char known[sizeof err->message / 2];
-    size_t used = 0;
+    char known[sizeof err->message / 2] = "";
     for (size_t i = 0; qbid_strategy_name(i); i++)
-        used += qb_format(known + used, sizeof known - used, "%s%s",
-                          i ? ", " : "", qbid_strategy_name(i));
+        qb_format_add_name(known, sizeof known, qbid_strategy_name(i));
     return qb_fail(err, QBID_ERR_INVALID,
                    "unknown strategy '%.100s'; there are %s", name, known);
 }

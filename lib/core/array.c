@@ -24,3 +24,15 @@ bool qb_array_grow(void *items, size_t *capacity, size_t needed,
     *capacity = wanted;
     return true;
 }
+
+static int compare_numbers(const void *left, const void *right)
+{
+    double a = *(const double *)left;
+    double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+void qb_sort_numbers(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, compare_numbers);
+}

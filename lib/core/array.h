@@ -17,4 +17,7 @@ bool qb_array_grow(void *items, size_t *capacity, size_t needed,
     ((needed) <= (capacity) || qb_array_grow(&(items), &(capacity), (needed), \
                                              sizeof(__typeof__(*(items)))))
 
+/* Sorts upwards. No value may be NaN. */
+void qb_sort_numbers(double *values, size_t count);
+
 #endif

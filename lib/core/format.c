@@ -2,6 +2,7 @@
 
 #include <locale.h>
 #include <stdio.h>
+#include <string.h>
 
 size_t qb_vformat(char *buffer, size_t size, const char *pattern, va_list args)
 {
@@ -27,4 +28,10 @@ size_t qb_format(char *buffer, size_t size, const char *pattern, ...)
     size_t length = qb_vformat(buffer, size, pattern, args);
     va_end(args);
     return length;
+}
+
+void qb_format_add_name(char *list, size_t size, const char *name)
+{
+    size_t length = strlen(list);
+    qb_format(list + length, size - length, "%s%s", length ? ", " : "", name);
 }

@@ -21,4 +21,7 @@ size_t qb_format(char *buffer, size_t size, const char *pattern, ...)
 size_t qb_vformat(char *buffer, size_t size, const char *pattern, va_list args)
     QB_PRINTF(3, 0);
 
+/* Adds a name to a list such as "a, b", which starts as "". */
+void qb_format_add_name(char *list, size_t size, const char *name);
+
 #endif

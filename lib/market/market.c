@@ -29,15 +29,13 @@ qbid_status_t qb_market_find_mechanism(const char *name,
                                        const qb_market_mechanism_t **mechanism,
                                        qbid_error_t *err)
 {
-    char known[128];
-    size_t length = 0;
+    char known[128] = "";
 
     for (size_t i = 0; i < QB_COUNT(mechanisms); i++) {
         *mechanism = mechanisms[i];
         if (!name || strcmp(name, mechanisms[i]->name) == 0)
             return QBID_OK;
-        length += qb_format(known + length, sizeof known - length, "%s%s",
-                            i ? ", " : "", mechanisms[i]->name);
+        qb_format_add_name(known, sizeof known, mechanisms[i]->name);
     }
     return qb_fail(err, QBID_ERR_INVALID,
                    "unknown mechanism '%.60s'; there are: %s", name, known);

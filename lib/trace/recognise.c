@@ -30,11 +30,9 @@ static qbid_status_t refuse_unknown(qbid_trace_t *trace)
                          "no line has the %zu columns that were named, "
                          "separated by '|', ',', ';' or tabs",
                          qb_columns_count(trace->columns));
-    char names[120];
-    size_t length = 0;
+    char names[120] = "";
     for (size_t i = 0; i < QB_COUNT(formats); i++)
-        length += qb_format(names + length, sizeof names - length, "%s%s",
-                            i ? ", " : "", formats[i]->name);
+        qb_format_add_name(names, sizeof names, formats[i]->name);
     return qb_refuse(trace,
                      "not a log in a known format (%s); if it is a table with "
                      "no header or with other column names, name its columns "

@@ -13,7 +13,6 @@
 #define MINUTE QB_SECONDS_PER_MINUTE
 #define HOUR QB_SECONDS_PER_HOUR
 #define DAY QB_SECONDS_PER_DAY
-#define GIB 0x1p30
 #define FIRST_MONDAY 1767571200.0 /* 5 January 2026. */
 
 #define MACHINE_CPUS 256
@@ -156,7 +155,7 @@ static void run_task(qb_generator_t *generator, qb_generator_task_t *task,
     job->queue = task->queue;
     job->requested = task->requested;
     job->requested_cpus = job->given_cpus = (float)task->cpus;
-    job->memory = task->cpus * 2 * GIB;
+    job->memory = task->cpus * 2 * QB_GIB;
 
     double run_time = task->typical * scatter(generator, task->spread);
     double fate = uniform(generator);

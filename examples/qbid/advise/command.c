@@ -16,14 +16,6 @@ typedef struct advise_options {
     gboolean list_options, json;
 } advise_options_t;
 
-static qbid_status_t describe_option(const char *kind, size_t index,
-                                     qbid_option_info_t *info,
-                                     qbid_error_t *err)
-{
-    (void)kind;
-    return qbid_advisor_option(index, info, err);
-}
-
 static qbid_advisor_t *new_advisor(const advise_options_t *options)
 {
     qbid_options_t *chosen = options_from_settings(options->settings);
@@ -123,7 +115,7 @@ int advise_command(int argc, char **argv)
         .most = G_MAXINT};
     parse_arguments(&syntax, argc, argv);
     if (options.list_options)
-        print_library_options(describe_option, NULL);
+        print_component_options(qbid_advisor_option);
     else
         advise(&options, argv + 1);
     log_source_clear(&options.source);

@@ -101,6 +101,21 @@ qbid_options_t *options_from_settings(char *const *settings)
     return options;
 }
 
+static void print_option(const qbid_option_info_t *info)
+{
+    printf("%s=%s (%s)\n    %s\n", info->name, info->fallback, info->values,
+           info->help);
+}
+
+void print_component_options(qbid_status_t (*describe)(size_t index,
+                                                       qbid_option_info_t *info,
+                                                       qbid_error_t *err))
+{
+    qbid_option_info_t info = {.size = sizeof info};
+    for (size_t index = 0; describe(index, &info, NULL) == QBID_OK; index++)
+        print_option(&info);
+}
+
 void print_library_options(describe_option_fn describe, const char *kind)
 {
     qbid_option_info_t info = {.size = sizeof info};
@@ -108,8 +123,7 @@ void print_library_options(describe_option_fn describe, const char *kind)
     qbid_status_t status;
     size_t index = 0;
     for (; (status = describe(kind, index, &info, &err)) == QBID_OK; index++)
-        printf("%s=%s (%s)\n    %s\n", info.name, info.fallback, info.values,
-               info.help);
+        print_option(&info);
     if (status != QBID_DONE)
         check_usage(status, &err);
     if (!index)

@@ -51,4 +51,9 @@ typedef qbid_status_t (*describe_option_fn)(const char *kind, size_t index,
 /* Prints what --set takes for one model, strategy, mechanism or planner. */
 void print_library_options(describe_option_fn describe, const char *kind);
 
+/* The same for a part of the library that has only one kind. */
+void print_component_options(qbid_status_t (*describe)(size_t index,
+                                                       qbid_option_info_t *info,
+                                                       qbid_error_t *err));
+
 #endif

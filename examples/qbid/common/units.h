@@ -7,6 +7,7 @@
 #define DAY 86400.0
 #define WEEK (7 * DAY)
 
+#define KIB 0x1p10
 #define MIB 0x1p20
 #define GIB 0x1p30
 

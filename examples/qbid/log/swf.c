@@ -1,12 +1,11 @@
 /* A log in the Standard Workload Format, which has numbers for names. */
 #include "common/errors.h"
+#include "common/units.h"
 #include "log/export.h"
 #include "log/numbering.h"
 
 #include <math.h>
 #include <stdio.h>
-
-#define KIB 1024.0
 
 enum {
     SWF_FAILED = 0,

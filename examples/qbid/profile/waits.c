@@ -271,18 +271,11 @@ static void study_log(const profile_options_t *options, log_t *log)
     g_ptr_array_unref(study.comparison.users);
 }
 
-static qbid_status_t describe_option(const char *model G_GNUC_UNUSED,
-                                     size_t index, qbid_option_info_t *info,
-                                     qbid_error_t *err)
-{
-    return qbid_waits_option(index, info, err);
-}
-
 void profile_waits(const profile_options_t *options, char **paths)
 {
     check_options(options);
     if (options->list_options) {
-        print_library_options(describe_option, NULL);
+        print_component_options(qbid_waits_option);
         return;
     }
     output_check(profile_outputs(options));

@@ -71,15 +71,7 @@ config_t *choose_steering(const replay_request_t *request)
     return config;
 }
 
-static qbid_status_t describe_option(const char *kind, size_t index,
-                                     qbid_option_info_t *info,
-                                     qbid_error_t *err)
-{
-    (void)kind;
-    return qbid_steering_option(index, info, err);
-}
-
 void print_steering_options(void)
 {
-    print_library_options(describe_option, STEERED);
+    print_component_options(qbid_steering_option);
 }

@@ -163,14 +163,6 @@ static json_t *describe(const qbid_valuation_t *valuation)
                      (int)estimate.agreeing);
 }
 
-static qbid_status_t describe_option(const char *kind, size_t index,
-                                     qbid_option_info_t *info,
-                                     qbid_error_t *err)
-{
-    (void)kind;
-    return qbid_valuation_option(index, info, err);
-}
-
 int offers_command(int argc, char **argv)
 {
     static char *state, **settings;
@@ -199,7 +191,7 @@ int offers_command(int argc, char **argv)
     };
     int files = parse_arguments(&syntax, argc, argv);
     if (list_options) {
-        print_library_options(describe_option, "offers");
+        print_component_options(qbid_valuation_option);
         return EXIT_SUCCESS;
     }
     if (!files && !state)

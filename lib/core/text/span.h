@@ -78,6 +78,15 @@ static inline bool qb_span_is(qb_span_t span, const char *word)
            qb_is_word(span.text, span.length, word);
 }
 
+static inline bool qb_span_is_any(qb_span_t span, const char *const *words,
+                                  size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (qb_span_is(span, words[i]))
+            return true;
+    return false;
+}
+
 /* In any letter case. */
 static inline bool qb_span_starts(qb_span_t span, const char *prefix)
 {

@@ -8,6 +8,7 @@
 #define QB_SECONDS_PER_MINUTE 60.0
 #define QB_KIB 1024.0
 #define QB_MIB (QB_KIB * QB_KIB)
+#define QB_GIB (QB_KIB * QB_MIB)
 
 /* Takes ".25" or ",25" off `rest`; 0 if neither is there. */
 double qb_take_fraction(qb_span_t *rest);

@@ -23,14 +23,12 @@ qbid_status_t qb_profile_model_find(const char *name,
                                     qbid_error_t *err)
 {
     char known[128] = "";
-    size_t length = 0;
     for (size_t i = 0; i < QB_COUNT(models); i++) {
         if (!name || strcmp(name, models[i]->name) == 0) {
             *model = models[i];
             return QBID_OK;
         }
-        length += qb_format(known + length, sizeof known - length, "%s%s",
-                            i ? ", " : "", models[i]->name);
+        qb_format_add_name(known, sizeof known, models[i]->name);
     }
     return qb_fail(err, QBID_ERR_INVALID,
                    "unknown model '%.64s'; the models are %s", name, known);

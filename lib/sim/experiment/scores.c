@@ -1,4 +1,5 @@
 /* The figures of one run, and their means over several. */
+#include "core/array.h"
 #include "core/record.h"
 #include "sim/experiment/run.h"
 
@@ -136,13 +137,6 @@ qbid_status_t qbid_experiment_score(const qbid_experiment_t *run, size_t group,
     return QBID_OK;
 }
 
-static int compare_numbers(const void *one, const void *other)
-{
-    double a = *(const double *)one;
-    double b = *(const double *)other;
-    return (a > b) - (a < b);
-}
-
 qbid_status_t qbid_experiment_waits(const qbid_experiment_t *run, double *waits,
                                     size_t count, qbid_error_t *err)
 {
@@ -159,7 +153,7 @@ qbid_status_t qbid_experiment_waits(const qbid_experiment_t *run, double *waits,
     for (size_t i = 0; i < run->info.arrived; i++)
         if (run->entries[i].record.ending == QBID_COMPLETED)
             all[completed++] = wait_of(&run->entries[i].record);
-    qsort(all, completed, sizeof *all, compare_numbers);
+    qb_sort_numbers(all, completed);
     for (size_t i = 0; i < count; i++)
         waits[i] = completed ? all[(completed - 1) * i / (count - 1)] : NAN;
     free(all);

@@ -1,5 +1,6 @@
 #include "sim/lab/design.h"
 
+#include "core/array.h"
 #include "core/schema.h"
 #include "core/text.h"
 
@@ -41,13 +42,6 @@ static const qb_option_t schema[] = {
     {0},
 };
 
-static int ascending(const void *one, const void *other)
-{
-    double a = *(const double *)one;
-    double b = *(const double *)other;
-    return (a > b) - (a < b);
-}
-
 static qbid_status_t set_limits(qb_lab_design_t *design, int side,
                                 const double *given, size_t count,
                                 qbid_error_t *err)
@@ -69,7 +63,7 @@ static qbid_status_t set_limits(qb_lab_design_t *design, int side,
                            design->max_price);
         design->limits[side][i] = limit;
     }
-    qsort(design->limits[side], count, sizeof(double), ascending);
+    qb_sort_numbers(design->limits[side], count);
     design->info.traders[side] = (uint32_t)count;
     return QBID_OK;
 }

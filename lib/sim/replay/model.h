@@ -58,12 +58,6 @@ typedef struct qb_replay_pair {
 /* By key, then by value. */
 void qb_replay_sort(qb_replay_pair_t *pairs, size_t count);
 
-static inline const char *qb_site_user(const qbid_site_t *site,
-                                       const qb_replay_job_t *job)
-{
-    return qb_workload_user(site->workload, job->record->user);
-}
-
 /* From when it was eligible; NAN if the log has no start. */
 static inline double qb_site_logged_wait(const qb_replay_job_t *job)
 {

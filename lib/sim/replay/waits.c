@@ -1,6 +1,7 @@
 /* The waits of a planner's runs, by group, and how two planners differ. */
 #include "sim/replay/waits.h"
 
+#include "core/array.h"
 #include "core/record.h"
 #include "core/text.h"
 #include "sim/replay/state.h"
@@ -179,16 +180,9 @@ static size_t group_within(const qbid_wait_stats_t *waits,
     return group;
 }
 
-static int rising(const void *left, const void *right)
-{
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 static totals_t least_satisfied(double *values, size_t count)
 {
-    qsort(values, count, sizeof *values, rising);
+    qb_sort_numbers(values, count);
     totals_t lowest = {ceil(LOWEST_SHARE * (double)count), NAN, NAN, 0, NAN};
     for (size_t i = 0; i < (size_t)lowest.jobs; i++)
         lowest.satisfaction += values[i];
@@ -204,8 +198,8 @@ static size_t rank_of(double percentile, size_t count)
 static void rank_jobs(const qbid_wait_stats_t *waits, totals_t *totals,
                       double *job_waits, double *slowdowns, size_t count)
 {
-    qsort(job_waits, count, sizeof *job_waits, rising);
-    qsort(slowdowns, count, sizeof *slowdowns, rising);
+    qb_sort_numbers(job_waits, count);
+    qb_sort_numbers(slowdowns, count);
     for (size_t i = 0; i < QB_COUNT(percentiles) && count; i++) {
         size_t at = rank_of(percentiles[i].limit, count);
         totals[waits->first[QBID_BY_PERCENTILE] + i] =
@@ -255,7 +249,7 @@ static void total_run(const qbid_wait_stats_t *waits,
     }
     size_t later = (size_t)held_out->jobs;
     if (later > 0) {
-        qsort(&values[count - later], later, sizeof *values, rising);
+        qb_sort_numbers(&values[count - later], later);
         double wait =
             values[count - later + rank_of(percentiles[1].limit, later)];
         held_out[1] = (totals_t){1, wait, NAN, NAN, wait};

@@ -32,10 +32,7 @@ static bool is_wanted(qb_span_t key)
         "group",   "job_id",   "name",        "nodes",       "partition",
         "qos",     "required", "reservation", "state",       "submit_line",
         "time",    "tres",     "user"};
-    for (size_t i = 0; i < QB_COUNT(wanted); i++)
-        if (qb_span_is(key, wanted[i]))
-            return true;
-    return false;
+    return qb_span_is_any(key, wanted, QB_COUNT(wanted));
 }
 
 /* Passes the value that comes next, which stands under a key. */

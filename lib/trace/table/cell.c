@@ -8,10 +8,8 @@ static bool is_placeholder(qb_span_t text)
     static const char *const words[] = {
         "unknown", "none", "null", "na",  "n/a",    "nat", "invalid",
         "-",       "-1",   "-1.0", "\\N", "(null)", "#n/a"};
-    for (size_t i = 0; i < QB_COUNT(words); i++)
-        if (qb_span_is(text, words[i]))
-            return true;
-    return qb_span_starts(text, "partition");
+    return qb_span_is_any(text, words, QB_COUNT(words)) ||
+           qb_span_starts(text, "partition");
 }
 
 static inline bool has_value(qb_span_t text)
@@ -30,10 +28,7 @@ bool qb_cell_is_true(qb_cells_t cells, qb_field_t field)
     static const char *const words[] = {"1", "1.0",  "y",    "yes",
                                         "t", "true", "node", "exclusive"};
     qb_span_t text = cells.row->cells[field];
-    for (size_t i = 0; text.length && i < QB_COUNT(words); i++)
-        if (qb_span_is(text, words[i]))
-            return true;
-    return false;
+    return qb_span_is_any(text, words, QB_COUNT(words));
 }
 
 static const char *heading_of(qb_cells_t cells, qb_field_t field)

@@ -7,10 +7,7 @@ static bool is_slurms(qb_span_t heading)
     static const char *const names[] = {"JobID",      "JobIDRaw",
                                         "ElapsedRaw", "Timelimit",
                                         "AllocCPUS",  "TimelimitRaw"};
-    for (size_t i = 0; i < QB_COUNT(names); i++)
-        if (qb_span_is(heading, names[i]))
-            return true;
-    return false;
+    return qb_span_is_any(heading, names, QB_COUNT(names));
 }
 
 qb_meaning_t qb_headings_add(qb_headings_t *headings, qb_span_t heading,

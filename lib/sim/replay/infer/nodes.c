@@ -5,14 +5,13 @@
 #include "core/array.h"
 #include "core/hash.h"
 #include "core/text.h"
+#include "core/text/units.h"
 #include "sim/replay/infer/infer.h"
 
 #include <qbid/text.h>
 
 #include <stdlib.h>
 #include <string.h>
-
-#define GIB 1073741824.0
 
 /* The share of the work whose nodes must be known. */
 #define LISTED_SHARE 0.9
@@ -211,7 +210,7 @@ static qbid_status_t add_kind(survey_t *survey, const seen_node_t *kind,
     QB_TRY(qbid_hosts_compress(names, count, &list, err));
     qbid_status_t status =
         qbid_cluster_add_nodes(cluster, list, kind->peak[CPUS],
-                               GIB * ceil(kind->peak[MEMORY] / GIB), err);
+                               QB_GIB * ceil(kind->peak[MEMORY] / QB_GIB), err);
     if (status == QBID_OK && kind->peak[GPUS] > 0)
         status = qbid_cluster_set_node_resource(cluster, list, "gpu",
                                                 kind->peak[GPUS], err);
