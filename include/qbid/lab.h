@@ -125,7 +125,7 @@ QBID_API qbid_status_t qbid_lab_info(const qbid_lab_t *lab,
 
 /**
  * Add groups of traders with built-in strategies. Each seed makes them anew,
- * and deals the side's limits among its traders at random.
+ * and divides the side's limits among its traders at random.
  *
  * @param list Strategies with their options and counts, such as
  *             "zip=6,gdx:discount=0.99=5". One without a count takes the rest.

@@ -233,7 +233,7 @@ QBID_API qbid_status_t qbid_strategy_set_epoch(qbid_strategy_t *strategy,
  * @param context What the host knows of the market; may be NULL.
  * @param bid     Receives the bid.
  * @param ticket  Receives the ticket. With NULL none is issued, so the bid
- *                holds no money and teaches nothing.
+ *                holds no money and is not learned from.
  * @return QBID_OK; QBID_DONE if a trader abstains for now, with the lowest
  *         price in @p bid and a ticket all the same; QBID_ERR_REFUSED if the
  *         policy does not admit the job or the budget is spent;
@@ -315,7 +315,7 @@ QBID_API qbid_status_t qbid_strategy_broadcast(
 /**
  * Settle a ticket and learn from it. An array takes one outcome for each task.
  *
- * A cancelled or interrupted job is paid for but teaches nothing. An expired
+ * A cancelled or interrupted job is paid for, not learned from. An expired
  * one counts as if it had to wait as long again and then pay its highest bid.
  *
  * @param outcome Needs the end, and the submit time unless the bid's context

@@ -30,7 +30,7 @@ typedef struct qbid_estimate {
     uint32_t decisions; /**< How many it rests on. */
     uint32_t above;     /**< Those that put the valuation above a rate. */
     uint32_t agreeing;  /**< Those that this valuation would also have made. */
-    /** The median. An offer at this rate would also teach the most. */
+    /** The median. An offer at this rate is also the most informative. */
     double valuation;
     double low;  /**< The lower end of the 95% credible interval. */
     double high; /**< Its upper end. */
@@ -66,7 +66,7 @@ QBID_API void qbid_valuation_free(qbid_valuation_t *valuation);
  * @param time_saved Seconds, against what the user gets on refusing.
  * @param extra_cost Money, against the same.
  * @return QBID_OK, QBID_DONE if the offer trades no time against money and so
- *         teaches nothing, QBID_ERR_INVALID or QBID_ERR_NOMEM.
+ *         is not learned from, QBID_ERR_INVALID or QBID_ERR_NOMEM.
  */
 QBID_API qbid_status_t qbid_valuation_observe(qbid_valuation_t *valuation,
                                               double time_saved,

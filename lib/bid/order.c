@@ -188,7 +188,7 @@ void qb_bid_order_write(const qb_bid_order_t *order, qb_writer_t *writer)
         write_job(order->job, writer);
 }
 
-static bool is_sound(const qb_bid_order_t *order)
+static bool is_consistent(const qb_bid_order_t *order)
 {
     const qbid_decision_t *decision = &order->decision;
     return decision->valuation > 0 && decision->duration >= 0 &&
@@ -219,7 +219,8 @@ qbid_status_t qb_bid_order_read(qb_bid_order_t *order, qb_bid_job_pool_t *pool,
         FIELD(bool, order, flags[i]) = qb_get_u8(reader) != 0;
     qb_format(order->group_name, sizeof order->group_name, "%s",
               qb_get_text(reader));
-    if (!qb_require(reader, is_sound(order), "a ticket's terms are impossible"))
+    if (!qb_require(reader, is_consistent(order),
+                    "a ticket's terms are impossible"))
         return QBID_OK;
 
     if (order->tasks_left < order->tasks) {

@@ -86,7 +86,8 @@ static void rotate(qb_queues_t *queues, qb_market_slot_t *place, int side)
 }
 
 /* How much higher a subtree is on one side than on the other. */
-static int lean(const qb_queues_t *queues, qb_market_slot_t slot, int side)
+static int balance_factor(const qb_queues_t *queues, qb_market_slot_t slot,
+                          int side)
 {
     const qb_market_slot_t *child = queues->links[slot].child;
     return queues->entries[child[side]].height -
@@ -97,14 +98,14 @@ static void rebalance(qb_queues_t *queues, path_t *path)
 {
     while (path->length) {
         qb_market_slot_t *place = path->steps[--path->length];
-        int tilt = lean(queues, *place, BEHIND);
+        int tilt = balance_factor(queues, *place, BEHIND);
         if (abs(tilt) < 2) {
             add_up(queues, *place);
             continue;
         }
         int side = tilt > 0 ? BEHIND : AHEAD;
         qb_market_slot_t *child = &queues->links[*place].child[side];
-        if (lean(queues, *child, side) < 0)
+        if (balance_factor(queues, *child, side) < 0)
             rotate(queues, child, !side);
         rotate(queues, place, side);
     }
@@ -340,7 +341,7 @@ size_t qb_get_queue(qb_reader_t *reader, qb_queues_t *queues,
                    &queues->links[*path.steps[path.length - 1]].child[BEHIND]) {
             place = path.steps[--path.length];
             add_up(queues, *place);
-            qb_require(reader, abs(lean(queues, *place, AHEAD)) < 2,
+            qb_require(reader, abs(balance_factor(queues, *place, AHEAD)) < 2,
                        "a queue is out of balance");
         }
         if (!path.length)

@@ -3,18 +3,18 @@
 
 #include <qbid/profiler.h>
 
-typedef struct pupil {
+typedef struct learner {
     double price, utility, seen;
-    int lessons;
-} pupil_t;
+    int samples;
+} learner_t;
 
-static double pupil_price(void *data, const qbid_job_t *job,
-                          const qbid_decision_t *terms,
-                          const qbid_context_t *context)
+static double learner_price(void *data, const qbid_job_t *job,
+                            const qbid_decision_t *terms,
+                            const qbid_context_t *context)
 {
     (void)job;
     (void)terms;
-    return ((pupil_t *)data)->price + context->price;
+    return ((learner_t *)data)->price + context->price;
 }
 
 static double highest_provider(void *data, const qbid_decision_t *decision,
@@ -26,28 +26,28 @@ static double highest_provider(void *data, const qbid_decision_t *decision,
     return (double)offer->provider;
 }
 
-static void pupil_observe(void *data, const qbid_event_t *event, bool active)
+static void learner_observe(void *data, const qbid_event_t *event, bool active)
 {
-    ((pupil_t *)data)->seen = active ? event->price : -event->price;
+    ((learner_t *)data)->seen = active ? event->price : -event->price;
 }
 
-static void pupil_learn(void *data, const qbid_decision_t *decision,
-                        double utility)
+static void learner_learn(void *data, const qbid_decision_t *decision,
+                          double utility)
 {
-    pupil_t *pupil = data;
+    learner_t *learner = data;
     (void)decision;
-    pupil->utility = utility;
-    pupil->lessons++;
+    learner->utility = utility;
+    learner->samples++;
 }
 
-static qbid_strategy_t *make_pupil(pupil_t *pupil, const char *settings)
+static qbid_strategy_t *make_learner(learner_t *learner, const char *settings)
 {
     qbid_strategy_callbacks_t callbacks = {sizeof callbacks, 0,
-                                           pupil_price,      highest_provider,
-                                           pupil_observe,    pupil_learn};
+                                           learner_price,    highest_provider,
+                                           learner_observe,  learner_learn};
     qbid_options_t *options = make_options(settings);
     qbid_strategy_t *strategy = NULL;
-    assert_ok(qbid_strategy_new_custom(&callbacks, pupil, options, &strategy,
+    assert_ok(qbid_strategy_new_custom(&callbacks, learner, options, &strategy,
                                        &error));
     qbid_options_free(options);
     return strategy;
@@ -259,24 +259,24 @@ END_TEST
 
 START_TEST(a_hosts_strategy_is_called_and_kept_within_the_terms)
 {
-    pupil_t pupil = {.price = 1};
-    qbid_strategy_t *custom = make_pupil(&pupil, "");
+    learner_t learner = {.price = 1};
+    qbid_strategy_t *custom = make_learner(&learner, "");
     qbid_context_t context = context_at(1);
     context.present |= QBID_CONTEXT_PRICE;
     context.price = 0.5;
     quote_t quote = quote_at(custom, 2, &context);
     assert_near(quote.price, 1.5);
-    pupil.price = 99;
+    learner.price = 99;
     assert_near(revised(custom, quote.ticket, NULL), 2);
-    pupil.price = ABSTAINS;
+    learner.price = ABSTAINS;
     assert_near(revised(custom, quote.ticket, NULL), ABSTAINS);
 
     qbid_offer_t offers[] = {tier(1, 0), tier(2, 1), tier(3, 2.5)};
     ck_assert_uint_eq(select_from(custom, quote.ticket, offers, 3), 1);
     show(custom, QBID_EVENT_ASK, 7, false);
-    assert_near(pupil.seen, -7);
+    assert_near(learner.seen, -7);
     finish(custom, quote.ticket, 5, 9, -2);
-    assert_near(pupil.utility, -14);
+    assert_near(learner.utility, -14);
 
     qbid_strategy_t *copy = NULL;
     assert_fails(qbid_strategy_clone(custom, &copy, &error),
@@ -290,17 +290,17 @@ END_TEST
 
 START_TEST(an_event_reaches_all_or_none)
 {
-    pupil_t pupils[2] = {0};
-    qbid_strategy_t *all[] = {make_pupil(&pupils[0], ""),
+    learner_t learners[2] = {0};
+    qbid_strategy_t *all[] = {make_learner(&learners[0], ""),
                               make_strategy("truth", ""),
-                              make_pupil(&pupils[1], ""), NULL};
+                              make_learner(&learners[1], ""), NULL};
     const bool active[] = {true, true, false, true};
     qbid_event_t event = {.size = sizeof event, .price = 3};
     assert_fails(qbid_strategy_broadcast(all, active, 4, &event, &error),
                  QBID_ERR_INVALID, "3 is NULL");
-    assert_near(pupils[0].seen, 0);
+    assert_near(learners[0].seen, 0);
     assert_ok(qbid_strategy_broadcast(all, active, 3, &event, &error));
-    ck_assert(pupils[0].seen == 3 && pupils[1].seen == -3);
+    ck_assert(learners[0].seen == 3 && learners[1].seen == -3);
     for (size_t i = 0; i < 3; i++)
         qbid_strategy_free(all[i]);
 }
@@ -308,30 +308,30 @@ END_TEST
 
 START_TEST(a_job_that_never_ran_is_no_bargain)
 {
-    pupil_t pupil = {.price = 1};
-    qbid_strategy_t *custom = make_pupil(&pupil, "");
+    learner_t learner = {.price = 1};
+    qbid_strategy_t *custom = make_learner(&learner, "");
     qbid_outcome_t outcome = {.size = sizeof outcome,
                               .present = QBID_OUTCOME_END,
                               .ending = QBID_CANCELLED,
                               .end = 3 * HOUR};
     assert_ok(qbid_strategy_update(custom, quote_at(custom, 2, NULL).ticket,
                                    &outcome, &error));
-    ck_assert_int_eq(pupil.lessons, 0);
+    ck_assert_int_eq(learner.samples, 0);
 
     /* Three hours twice and one to run, at 2, and an hour at the highest bid.
      */
     outcome.ending = QBID_EXPIRED;
     assert_ok(qbid_strategy_update(custom, quote_at(custom, 2, NULL).ticket,
                                    &outcome, &error));
-    assert_near(pupil.utility, -16);
+    assert_near(learner.utility, -16);
     qbid_strategy_free(custom);
 }
 END_TEST
 
-START_TEST(an_array_teaches_once_by_its_mean)
+START_TEST(an_array_is_learned_from_once_by_its_mean)
 {
-    pupil_t pupil = {.price = 1};
-    qbid_strategy_t *custom = make_pupil(&pupil, "");
+    learner_t learner = {.price = 1};
+    qbid_strategy_t *custom = make_learner(&learner, "");
     qbid_job_t *job = make_job(1, 1);
     assert_ok(qbid_job_set_number(job, QBID_JOB_TASKS, 2, &error));
     qbid_ticket_t ticket = bid_for(custom, job, NULL).ticket;
@@ -343,10 +343,10 @@ START_TEST(an_array_teaches_once_by_its_mean)
     assert_ok(qbid_strategy_update(custom, ticket, &task, &error));
     assert_fails(qbid_strategy_update(custom, ticket, &task, &error),
                  QBID_ERR_REFUSED, "already");
-    ck_assert_int_eq(pupil.lessons, 0);
+    ck_assert_int_eq(learner.samples, 0);
     finish(custom, ticket, 0, 1, 1);
-    ck_assert(pupil.lessons == 1 && info_of(custom).tickets == 0);
-    assert_near(pupil.utility, -3);
+    ck_assert(learner.samples == 1 && info_of(custom).tickets == 0);
+    assert_near(learner.utility, -3);
     qbid_job_free(job);
     qbid_strategy_free(custom);
 }
@@ -354,24 +354,24 @@ END_TEST
 
 START_TEST(a_sellers_utility_is_its_profit_above_the_usual)
 {
-    pupil_t pupil = {.price = 0.5};
-    qbid_strategy_t *seller = make_pupil(&pupil, "side=seller");
+    learner_t learner = {.price = 0.5};
+    qbid_strategy_t *seller = make_learner(&learner, "side=seller");
     quote_t quote = quote_at(seller, 1, NULL);
     assert_near(quote.price, 1);
     finish(seller, quote.ticket, 2, 4, 10);
-    assert_near(pupil.utility, 8);
+    assert_near(learner.utility, 8);
 
     /* That was 2 an hour. The same profit over six hours is 4 short of it. */
     finish(seller, quote_at(seller, 1, NULL).ticket, 4, 6, 10);
-    assert_near(pupil.utility, -4);
+    assert_near(learner.utility, -4);
     qbid_strategy_free(seller);
 }
 END_TEST
 
 START_TEST(a_policys_score_is_what_is_learned)
 {
-    pupil_t pupil = {.price = 1};
-    qbid_strategy_t *custom = make_pupil(&pupil, "");
+    learner_t learner = {.price = 1};
+    qbid_strategy_t *custom = make_learner(&learner, "");
     qbid_job_t *job = make_job(1, 2);
     give_policy(custom,
                 "when queue == \"a\": score = 100 - wait * wait - payment");
@@ -381,9 +381,9 @@ START_TEST(a_policys_score_is_what_is_learned)
     qbid_ticket_t plain = bid_for(custom, job, NULL).ticket;
     qbid_job_free(job);
     finish(custom, scored, 3, 4, 1);
-    assert_near(pupil.utility, 90);
+    assert_near(learner.utility, 90);
     finish(custom, plain, 3, 4, 1);
-    assert_near(pupil.utility, -9);
+    assert_near(learner.utility, -9);
     qbid_strategy_free(custom);
 }
 END_TEST
@@ -403,7 +403,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_hosts_strategy_is_called_and_kept_within_the_terms);
     tcase_add_test(tests, an_event_reaches_all_or_none);
     tcase_add_test(tests, a_job_that_never_ran_is_no_bargain);
-    tcase_add_test(tests, an_array_teaches_once_by_its_mean);
+    tcase_add_test(tests, an_array_is_learned_from_once_by_its_mean);
     tcase_add_test(tests, a_sellers_utility_is_its_profit_above_the_usual);
     tcase_add_test(tests, a_policys_score_is_what_is_learned);
 }

@@ -82,7 +82,7 @@ START_TEST(a_guess_stands_until_decisions_overrule_it)
 }
 END_TEST
 
-START_TEST(offers_without_a_trade_off_teach_nothing)
+START_TEST(offers_without_a_trade_off_are_not_learned_from)
 {
     const double offers[][2] = {{HOUR, 0}, {0, 5}, {HOUR, -5}, {-HOUR, 5}};
     qbid_valuation_t *valuation = make_estimator("");
@@ -141,6 +141,6 @@ void add_tests(TCase *tests)
               truths);
     tcase_add_test(tests, the_interval_holds_the_truth_about_19_times_in_20);
     tcase_add_test(tests, a_guess_stands_until_decisions_overrule_it);
-    tcase_add_test(tests, offers_without_a_trade_off_teach_nothing);
+    tcase_add_test(tests, offers_without_a_trade_off_are_not_learned_from);
     tcase_add_test(tests, copies_forget_the_same_old_decisions);
 }

@@ -212,7 +212,7 @@ int replay_command(int argc, char **argv)
         {"seed", 0, 0, G_OPTION_ARG_STRING, &request.seed,
          "The first seed (default: 1)", "N"},
         {"schedule", 0, 0, G_OPTION_ARG_FILENAME, &request.schedule,
-         "Write the last planner's unshaken run as CSV", "FILE"},
+         "Write the last planner's first run as CSV", "FILE"},
         REPORT_OPTION(&request.report),
         JSON_OPTION(&request.json),
         {0},

@@ -26,7 +26,7 @@ static void free_candidate(void *data)
     qbid_options_free(candidate->options);
     qbid_wait_stats_free(candidate->waits);
     config_free(candidate->service);
-    qbid_replay_free(candidate->unshaken);
+    qbid_replay_free(candidate->first_run);
     json_decref(candidate->runs);
     g_free(candidate);
 }

@@ -40,9 +40,9 @@ typedef struct candidate {
     char *label;
     qbid_options_t *options;
     qbid_wait_stats_t *waits;
-    config_t *service;       /* Of STEERED; else NULL. */
-    json_t *runs;            /* The figures of each seed. */
-    qbid_replay_t *unshaken; /* The first run, without its planner. */
+    config_t *service;        /* Of STEERED; else NULL. */
+    json_t *runs;             /* The figures of each seed. */
+    qbid_replay_t *first_run; /* Without its planner. */
 } candidate_t;
 
 /* Several planners at one site, each run with several seeds. */

@@ -100,11 +100,11 @@ static void score_one(size_t index, void *runs)
     const run_t *run = (run_t *)runs + index;
     candidate_t *candidate = run->candidate;
     qbid_error_t err;
-    if (!candidate->unshaken) {
+    if (!candidate->first_run) {
         check_input(qbid_wait_stats_new(site_of(run->study, candidate),
                                         &candidate->waits, &err),
                     &err);
-        candidate->unshaken = run->replay;
+        candidate->first_run = run->replay;
         candidate->runs = json_array();
     }
     qbid_wait_group_t all = {.size = sizeof all};
@@ -122,7 +122,7 @@ static void score_one(size_t index, void *runs)
     if (run->study->simulated_users)
         set_figure(row, "satisfaction", all.satisfaction.mean);
     json_array_append_new(candidate->runs, row);
-    if (run->replay != candidate->unshaken)
+    if (run->replay != candidate->first_run)
         qbid_replay_free(run->replay);
 }
 
@@ -152,7 +152,7 @@ double scheduled(const candidate_t *candidate, qbid_replay_column_t column,
     double value = 0;
     qbid_error_t err;
     check_input(
-        qbid_replay_column(candidate->unshaken, column, job, 1, &value, &err),
+        qbid_replay_column(candidate->first_run, column, job, 1, &value, &err),
         &err);
     return value;
 }
@@ -161,6 +161,6 @@ qbid_replay_info_t first_run(const candidate_t *candidate)
 {
     qbid_replay_info_t info = {.size = sizeof info};
     qbid_error_t err;
-    check_input(qbid_replay_info(candidate->unshaken, &info, &err), &err);
+    check_input(qbid_replay_info(candidate->first_run, &info, &err), &err);
     return info;
 }

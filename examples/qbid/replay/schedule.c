@@ -10,7 +10,7 @@ static void list_nodes(const study_t *study, size_t job, GString *names)
         qbid_site_config(site_of(study, study->after))->cluster;
     size_t count = 0;
     const uint32_t *nodes =
-        qbid_replay_nodes(study->after->unshaken, job, &count);
+        qbid_replay_nodes(study->after->first_run, job, &count);
     g_string_truncate(names, 0);
     for (size_t i = 0; i < count; i++) {
         g_string_append(names, i ? " " : "");

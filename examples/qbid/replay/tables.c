@@ -26,7 +26,7 @@ static const column_t planner_columns[] = {
     {"longest_wait", "Longest wait", STYLE_DURATION},
     {"slowdown", "Mean slowdown", STYLE_NUMBER, 1,
      .meaning = "A job's (wait + run) / max(run, 10 s), and at least 1."},
-    {"unshaken_slowdown", "Unshaken", STYLE_NUMBER, 1,
+    {"unshaken_slowdown", "First run", STYLE_NUMBER, 1,
      .meaning = "The mean slowdown of the run with the logged submit times."},
     {"model", "Forecasts", STYLE_TEXT},
     {0},

@@ -92,7 +92,7 @@ static void fit_linear(scale_t *scale, axis_unit_t unit, int room)
 }
 
 /* The nth mark of a logarithmic axis: a power of ten, or a familiar time. */
-static double landmark(axis_unit_t unit, int n)
+static double log_mark(axis_unit_t unit, int n)
 {
     static const double times[] = {10,       MINUTE, 10 * MINUTE, HOUR,
                                    6 * HOUR, DAY,    7 * DAY,     30 * DAY};
@@ -105,15 +105,15 @@ static double landmark(axis_unit_t unit, int n)
 static void fit_logarithmic(scale_t *scale, axis_unit_t unit, int room)
 {
     int first = -20, last;
-    while (landmark(unit, first + 1) <= scale->low)
+    while (log_mark(unit, first + 1) <= scale->low)
         first++;
-    for (last = first + 1; landmark(unit, last) < scale->high;)
+    for (last = first + 1; log_mark(unit, last) < scale->high;)
         last++;
-    scale->low = landmark(unit, first);
-    scale->high = landmark(unit, last);
+    scale->low = log_mark(unit, first);
+    scale->high = log_mark(unit, last);
     int stride = (last - first + room) / (room + 1);
     for (int n = first; n <= last; n += MAX(stride, 1))
-        add_tick(scale, unit, landmark(unit, n), landmark(unit, n));
+        add_tick(scale, unit, log_mark(unit, n), log_mark(unit, n));
 }
 
 scale_t scale_fit(const axis_t *axis, double least, double most, int room)

@@ -19,8 +19,8 @@ typedef struct qb_bid_model {
     uint32_t bids, outcomes;
 } qb_bid_model_t;
 
-/* How boldly it learns. */
-typedef struct qb_temper {
+/* How much it explores. */
+typedef struct qb_bid_exploration {
     double rate;
     uint32_t caution; /* Outcomes needed for each step below the valuation. */
 } qb_bid_exploration_t;

@@ -89,7 +89,7 @@ static double neutral_price(const qbid_strategy_t *self, const aa_t *aa)
 }
 
 /* The target at an aggressiveness of -1. */
-static double greediest_price(const qbid_strategy_t *self, const aa_t *aa)
+static double most_passive_price(const qbid_strategy_t *self, const aa_t *aa)
 {
     return qb_bid_sells(self) ? qb_bid_top_price(self, aa->equilibrium) : 0;
 }
@@ -98,7 +98,7 @@ static double target_price(const qbid_strategy_t *self, const aa_t *aa)
 {
     double neutral = neutral_price(self, aa);
     double end =
-        aa->aggressiveness >= 0 ? self->limit : greediest_price(self, aa);
+        aa->aggressiveness >= 0 ? self->limit : most_passive_price(self, aa);
     return neutral +
            (end - neutral) * curve(aa->theta, fabs(aa->aggressiveness));
 }
@@ -123,7 +123,7 @@ static double price(qbid_strategy_t *self, qb_bid_order_t *order,
 
     double rival = qb_bid_best_own(self, context);
     if (isnan(rival))
-        rival = qb_bid_sells(self) ? greediest_price(self, aa)
+        rival = qb_bid_sells(self) ? most_passive_price(self, aa)
                                    : order->decision.lowest;
     if (self->sign * target <= self->sign * rival)
         return QB_BID_ABSTAIN;
@@ -132,15 +132,15 @@ static double price(qbid_strategy_t *self, qb_bid_order_t *order,
 }
 
 /* Moves the aggressiveness a little past that which would target `seen`. */
-static void chase(const qbid_strategy_t *self, aa_t *aa, double seen,
-                  double direction)
+static void adapt_aggressiveness(const qbid_strategy_t *self, aa_t *aa,
+                                 double seen, double direction)
 {
     double neutral = neutral_price(self, aa);
     double gap = seen - neutral;
     double needed = self->sign * gap >= 0
                         ? invert_curve(aa->theta, gap, self->limit - neutral)
                         : -invert_curve(aa->theta, gap,
-                                        greediest_price(self, aa) - neutral);
+                                        most_passive_price(self, aa) - neutral);
     double wanted =
         needed + direction * (RELATIVE_STEP * fabs(needed) + ABSOLUTE_STEP);
     aa->aggressiveness += aa->short_rate * (wanted - aa->aggressiveness);
@@ -198,9 +198,9 @@ static void observe(qbid_strategy_t *self, const qbid_event_t *event,
     if (has_limit && aa->trade_count) {
         double keenness = self->sign * (target_price(self, aa) - event->price);
         if (is_trade && keenness >= 0)
-            chase(self, aa, event->price, -1);
+            adapt_aggressiveness(self, aa, event->price, -1);
         else if (keenness <= 0)
-            chase(self, aa, event->price, 1);
+            adapt_aggressiveness(self, aa, event->price, 1);
     }
     if (!is_trade)
         return;

@@ -62,7 +62,7 @@ static qbid_status_t get_machines(qb_reader_t *reader, qbid_market_t *market,
 }
 
 /* A job that is released must find a machine that takes it. */
-static bool is_sound(const qbid_market_t *market, const qb_fit_t *fit)
+static bool is_placeable(const qbid_market_t *market, const qb_fit_t *fit)
 {
     for (uint32_t i = 0; i < market->machine_count; i++)
         if (qb_fits(market, fit, i) &&
@@ -113,7 +113,7 @@ static bool is_in_place(const qbid_market_t *market, const qb_market_job_t *job)
         return false;
 
     qb_fit_group_t *group = &market->fit_groups.items[job->fit_group];
-    if ((!group->jobs && !is_sound(market, &group->fit)) ||
+    if ((!group->jobs && !is_placeable(market, &group->fit)) ||
         job->terms.bid < qb_market_reserve_price(market, &group->fit) *
                              (job->stage == QBID_STAGE_HELD))
         return false;

@@ -200,9 +200,9 @@ static qbid_status_t set_up(qbid_experiment_t *run,
 
     size_t agents = (size_t)run->info.consumers + run->info.machines;
     run->offers = calloc(run->info.machines, sizeof *run->offers);
-    run->hearing = calloc(agents, sizeof(qbid_strategy_t *));
+    run->listeners = calloc(agents, sizeof(qbid_strategy_t *));
     run->active = calloc(agents, sizeof *run->active);
-    if (!run->offers || !run->hearing || !run->active)
+    if (!run->offers || !run->listeners || !run->active)
         return qb_fail_memory(&run->err);
     QB_TRY(qbid_job_new(&run->job, &run->err));
     QB_TRY(qbid_forecast_new(&run->forecast, &run->err));
@@ -265,7 +265,7 @@ void qbid_experiment_free(qbid_experiment_t *run)
     qbid_forecast_free(run->forecast);
     free(run->entries);
     free(run->offers);
-    free(run->hearing);
+    free(run->listeners);
     free(run->active);
     free(run);
 }

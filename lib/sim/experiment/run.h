@@ -94,19 +94,19 @@ struct qbid_experiment {
     size_t own_strategies;
     qbid_profiler_t *profiler;
 
-    /* Room for one job, and for those who hear one event. */
+    /* Room for one job, and for the listeners to one event. */
     qbid_job_t *job;
     qbid_forecast_t *forecast;
     qbid_offer_t *offers;
-    qbid_strategy_t **hearing;
+    qbid_strategy_t **listeners;
     bool *active;
 
     size_t open_jobs, running_jobs;
     double last_end, sellers_revised, period_end;
-    size_t first_hearer; /* Among the sellers of a large auction. */
-    bool heard_news;     /* Traders have yet to answer a public event. */
-    qb_table_t texts;    /* Of char *, by its hash. */
-    qb_table_t refused;  /* The identifiers of the host's refused jobs. */
+    size_t first_follower; /* Among the sellers of a large auction. */
+    bool heard_news;       /* Traders have yet to answer a public event. */
+    qb_table_t texts;      /* Of char *, by its hash. */
+    qb_table_t refused;    /* The identifiers of the host's refused jobs. */
     qbid_status_t status;
     qbid_error_t err; /* Every call within the experiment writes here. */
 };
@@ -135,19 +135,19 @@ static inline double qb_experiment_width(const qbid_experiment_t *run,
 }
 
 /* In a large auction the sellers take turns to follow it, so many at a time. */
-#define QB_EXPERIMENT_MOST_HEARERS 64
+#define QB_EXPERIMENT_MOST_FOLLOWERS 64
 
-static inline size_t qb_experiment_hearers(const qbid_experiment_t *run)
+static inline size_t qb_experiment_followers(const qbid_experiment_t *run)
 {
-    return run->is_auction && run->sellers.count > QB_EXPERIMENT_MOST_HEARERS
-               ? QB_EXPERIMENT_MOST_HEARERS
+    return run->is_auction && run->sellers.count > QB_EXPERIMENT_MOST_FOLLOWERS
+               ? QB_EXPERIMENT_MOST_FOLLOWERS
                : run->sellers.count;
 }
 
 static inline qb_experiment_agent_t *
-qb_experiment_hearer(const qbid_experiment_t *run, size_t index)
+qb_experiment_follower(const qbid_experiment_t *run, size_t index)
 {
-    index += run->first_hearer;
+    index += run->first_follower;
     return &run->sellers.agents[index < run->sellers.count
                                     ? index
                                     : index - run->sellers.count];

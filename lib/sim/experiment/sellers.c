@@ -74,8 +74,8 @@ qbid_status_t qb_sellers_revise(qbid_experiment_t *run)
 {
     qbid_context_t context = qb_experiment_context(run, NULL);
 
-    for (size_t i = 0; i < qb_experiment_hearers(run); i++) {
-        qb_experiment_agent_t *seller = qb_experiment_hearer(run, i);
+    for (size_t i = 0; i < qb_experiment_followers(run); i++) {
+        qb_experiment_agent_t *seller = qb_experiment_follower(run, i);
         qbid_bid_t ask = {.size = sizeof ask};
         if (seller->ticket)
             QB_TRY(post(run, seller,
@@ -83,8 +83,8 @@ qbid_status_t qb_sellers_revise(qbid_experiment_t *run)
                                              &context, &ask, &run->err),
                         &ask));
     }
-    run->first_hearer += qb_experiment_hearers(run);
-    if (run->first_hearer >= run->sellers.count)
-        run->first_hearer -= run->sellers.count;
+    run->first_follower += qb_experiment_followers(run);
+    if (run->first_follower >= run->sellers.count)
+        run->first_follower -= run->sellers.count;
     return QBID_OK;
 }

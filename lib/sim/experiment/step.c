@@ -17,18 +17,18 @@ static qbid_status_t broadcast(qbid_experiment_t *run,
 
     for (size_t i = 0; run->buyers.listens && i < run->buyers.count; i++) {
         qb_experiment_agent_t *buyer = &run->buyers.agents[i];
-        run->hearing[count] = buyer->strategy;
+        run->listeners[count] = buyer->strategy;
         run->active[count] = qb_buyer_oldest(buyer) != NULL;
         count += buyer->listens && (for_all || run->active[count]);
     }
-    for (size_t i = 0; run->sellers.listens && i < qb_experiment_hearers(run);
+    for (size_t i = 0; run->sellers.listens && i < qb_experiment_followers(run);
          i++) {
-        const qb_experiment_agent_t *seller = qb_experiment_hearer(run, i);
-        run->hearing[count] = seller->strategy;
+        const qb_experiment_agent_t *seller = qb_experiment_follower(run, i);
+        run->listeners[count] = seller->strategy;
         run->active[count] = seller->ticket != 0;
         count += seller->listens && (for_all || run->active[count]);
     }
-    return count ? qbid_strategy_broadcast(run->hearing, run->active, count,
+    return count ? qbid_strategy_broadcast(run->listeners, run->active, count,
                                            event, &run->err)
                  : QBID_OK;
 }

@@ -184,7 +184,7 @@ qbid_status_t qbid_lab_add_custom_traders(qbid_lab_t *lab, qbid_lab_side_t side,
     return add_group(lab, group, err);
 }
 
-/* Deals the limits by a shuffle that grows by one trader at a time. */
+/* Assigns the limits by a shuffle that grows by one trader at a time. */
 static qbid_status_t make_side(qbid_lab_t *lab, int side, qbid_random_t *random,
                                qbid_error_t *err)
 {
