@@ -19,6 +19,15 @@ qbid_status_t qb_bid_ledger_reserve(qbid_strategy_t *self, qbid_error_t *err)
                                                          : qb_fail_memory(err);
 }
 
+static void close_order(qbid_strategy_t *self, qb_bid_order_t *order)
+{
+    qb_bid_ledger_hold(self, order, 0);
+    qb_bid_order_release(order, &self->jobs);
+    qb_table_remove(&self->orders, order);
+    if (!self->orders.count)
+        self->committed = 0; /* Rounding errors must not pile up. */
+}
+
 qb_bid_order_t *qb_bid_ledger_open(qbid_strategy_t *self,
                                    const qb_bid_order_t *order)
 {
@@ -27,21 +36,12 @@ qb_bid_order_t *qb_bid_ledger_open(qbid_strategy_t *self,
         qb_bid_order_t *oldest = qb_table_oldest(&self->orders);
         self->budget -= oldest->held * oldest->tasks_left;
         self->expired++;
-        qb_bid_ledger_close(self, oldest);
+        close_order(self, oldest);
     }
     self->last_ticket = order->decision.ticket;
     qb_bid_order_t *kept = qb_table_add(&self->orders, self->last_ticket);
     *kept = *order;
     return kept;
-}
-
-void qb_bid_ledger_close(qbid_strategy_t *self, qb_bid_order_t *order)
-{
-    qb_bid_ledger_hold(self, order, 0);
-    qb_bid_order_release(order, &self->jobs);
-    qb_table_remove(&self->orders, order);
-    if (!self->orders.count)
-        self->committed = 0; /* Rounding errors must not pile up. */
 }
 
 double qb_bid_ledger_available(const qbid_strategy_t *self,
@@ -64,7 +64,7 @@ void qb_bid_ledger_settle(qbid_strategy_t *self, qb_bid_order_t *order,
     self->budget -= paid;
     self->committed = qb_max(self->committed - order->held, 0);
     if (--order->tasks_left == 0)
-        qb_bid_ledger_close(self, order);
+        close_order(self, order);
 }
 
 qbid_status_t qb_bid_require_buyer(const qbid_strategy_t *self,
@@ -90,6 +90,6 @@ qbid_status_t qbid_strategy_cancel(qbid_strategy_t *strategy,
 {
     qb_bid_order_t *order = NULL;
     QB_TRY(qb_bid_ledger_find(strategy, ticket, &order, err));
-    qb_bid_ledger_close(strategy, order);
+    close_order(strategy, order);
     return QBID_OK;
 }

@@ -17,8 +17,6 @@ qbid_status_t qb_bid_ledger_reserve(qbid_strategy_t *self, qbid_error_t *err);
 qb_bid_order_t *qb_bid_ledger_open(qbid_strategy_t *self,
                                    const qb_bid_order_t *order);
 
-void qb_bid_ledger_close(qbid_strategy_t *self, qb_bid_order_t *order);
-
 /* The money that each task of an order may hold. */
 double qb_bid_ledger_available(const qbid_strategy_t *self,
                                const qb_bid_order_t *order);

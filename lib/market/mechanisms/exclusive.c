@@ -63,7 +63,8 @@ void qb_exclusive_join(qbid_market_t *market, qb_market_slot_t slot,
     qb_index_update(market, machine);
 }
 
-void qb_exclusive_dequeue(qbid_market_t *market, qb_market_slot_t slot)
+/* Takes a waiting job out of its queue. It collects for all its delays. */
+static void dequeue(qbid_market_t *market, qb_market_slot_t slot)
 {
     qb_market_job_t *job = &market->jobs[slot];
     qb_market_slot_t *queue = &market->machines[job->machine].queue;
@@ -85,7 +86,7 @@ void qb_exclusive_leave(qbid_market_t *market, qb_market_slot_t slot)
     const qb_market_job_t *job = &market->jobs[slot];
 
     if (job->stage == QBID_STAGE_WAITING) {
-        qb_exclusive_dequeue(market, slot);
+        dequeue(market, slot);
         look_again(market, job->machine);
     } else if (market->settings.multiple_jobs) {
         qb_packing_take(&market->machines[job->machine], &job->terms, -1);
@@ -101,7 +102,7 @@ void qb_exclusive_start_next(qbid_market_t *market, uint32_t index)
                   !(market->settings.multiple_jobs &&
                     qb_packing_has_room(machine, &market->jobs[next].terms))))
         return;
-    qb_exclusive_dequeue(market, next);
+    dequeue(market, next);
     qb_exclusive_start(market, next);
     look_again(market, index);
 }

@@ -26,9 +26,6 @@ void qb_exclusive_start(qbid_market_t *market, qb_market_slot_t slot);
 void qb_exclusive_join(qbid_market_t *market, qb_market_slot_t slot,
                        uint32_t machine, double key);
 
-/* Takes a waiting job out of its queue. It collects for all its delays. */
-void qb_exclusive_dequeue(qbid_market_t *market, qb_market_slot_t slot);
-
 /* A job is about to end. */
 void qb_exclusive_leave(qbid_market_t *market, qb_market_slot_t slot);
 
