@@ -359,7 +359,7 @@ QBID_API qbid_status_t qbid_planner_cancel(qbid_planner_t *planner,
                                            qbid_error_t *err);
 
 /**
- * Teach the model of a job's user how satisfied they were. Every planner
+ * Train the model of a job's user on how satisfied they were. Every planner
  * learns; the "satisfaction" planner acts on it.
  *
  * @param job          Gives the user and the deadline, if any.

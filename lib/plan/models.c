@@ -93,21 +93,15 @@ static void describe(const qb_plan_outcome_t *outcome, float inputs[INPUTS])
 
 static qb_population_t *find_or_add(qb_models_t *models, uint64_t user)
 {
-    qb_table_t *users = &models->users;
-    qb_population_t *model = qb_table_find(users, user);
-    if (model) {
-        qb_table_touch(users, model);
-        return model;
-    }
-    if (users->count == models->settings.max_users)
-        qb_table_remove(users, qb_table_oldest(users));
-    return qb_table_add(users, user);
+    return prepare(models)
+               ? qb_table_use(&models->users, user, models->settings.max_users)
+               : NULL;
 }
 
 bool qb_models_learn(qb_models_t *models, uint64_t user,
                      const qb_plan_outcome_t *outcome, double satisfaction)
 {
-    qb_population_t *model = prepare(models) ? find_or_add(models, user) : NULL;
+    qb_population_t *model = find_or_add(models, user);
     if (!model)
         return false;
     float inputs[INPUTS];
@@ -164,8 +158,7 @@ bool qb_get_models(qb_reader_t *reader, qb_models_t *models)
         if (!qb_require(reader, !qb_models_find(models, user),
                         "a user has two models"))
             break;
-        qb_population_t *model =
-            prepare(models) ? find_or_add(models, user) : NULL;
+        qb_population_t *model = find_or_add(models, user);
         if (!model)
             return false;
         qb_get_population(reader, models->evolver, model);

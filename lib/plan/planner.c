@@ -51,8 +51,9 @@ qbid_planner_t *qb_planner_create(const qb_plan_kind_t *kind)
     return planner;
 }
 
-qbid_status_t qb_planner_equip(qbid_planner_t *planner, qbid_cluster_t *cluster,
-                               qbid_error_t *err)
+qbid_status_t qb_planner_adopt_cluster(qbid_planner_t *planner,
+                                       qbid_cluster_t *cluster,
+                                       qbid_error_t *err)
 {
     QB_TRY(qb_machine_init(&planner->machine, cluster, err));
     for (size_t i = 0; i < cluster->partition_count; i++)
@@ -110,7 +111,7 @@ qbid_status_t qbid_planner_new(const char *name, const qbid_options_t *options,
     qbid_cluster_t *pool = NULL;
     qbid_status_t status = qbid_cluster_new(&pool, err);
     if (status == QBID_OK)
-        status = qb_planner_equip(planner, pool, err);
+        status = qb_planner_adopt_cluster(planner, pool, err);
     if (status == QBID_OK)
         *out = planner;
     else

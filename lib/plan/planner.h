@@ -8,8 +8,9 @@
 qbid_planner_t *qb_planner_create(const qb_plan_kind_t *kind);
 
 /* Gives it its machine, once it has its settings. It takes over the cluster. */
-qbid_status_t qb_planner_equip(qbid_planner_t *planner, qbid_cluster_t *cluster,
-                               qbid_error_t *err);
+qbid_status_t qb_planner_adopt_cluster(qbid_planner_t *planner,
+                                       qbid_cluster_t *cluster,
+                                       qbid_error_t *err);
 
 /* Exchanges all that two planners hold. */
 void qb_planner_swap(qbid_planner_t *a, qbid_planner_t *b);

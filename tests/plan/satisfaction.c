@@ -13,7 +13,7 @@ static double predicted(const qbid_planner_t *planner, const char *user,
 }
 
 /* The user is content with any wait up to `patience`, and with none beyond. */
-static void teach(qbid_planner_t *planner, const char *user, double patience,
+static void train(qbid_planner_t *planner, const char *user, double patience,
                   int reports)
 {
     qbid_job_t *job = make_job(&(wanted_t){.user = user});
@@ -53,8 +53,8 @@ END_TEST
 START_TEST(each_user_has_a_model_that_learns)
 {
     qbid_planner_t *planner = make_planner("satisfaction", "", 1);
-    teach(planner, "hasty", 600, 100);
-    teach(planner, "calm", DAY, 100);
+    train(planner, "hasty", 600, 100);
+    train(planner, "calm", DAY, 100);
     ck_assert_double_gt(predicted(planner, "hasty", 60, 600), 0.8);
     ck_assert_double_lt(predicted(planner, "hasty", 4 * HOUR, 600), 0.2);
     ck_assert_double_gt(predicted(planner, "calm", 4 * HOUR, 600), 0.8);
@@ -65,8 +65,8 @@ END_TEST
 START_TEST(the_user_who_minds_waiting_goes_first)
 {
     qbid_planner_t *planner = make_planner("satisfaction", "", 1);
-    teach(planner, "hasty", 600, 100);
-    teach(planner, "calm", DAY, 100);
+    train(planner, "hasty", 600, 100);
+    train(planner, "calm", DAY, 100);
     submit(planner, 0, 1, 1, 1700, .user = "calm");
     submit(planner, 0, 2, 1, 1800, .user = "hasty");
     ck_assert_str_eq(proposed(planner, 0), "2");
@@ -77,8 +77,8 @@ END_TEST
 START_TEST(a_patient_job_leaves_room_for_the_impatient)
 {
     qbid_planner_t *planner = make_planner("satisfaction", "", 10);
-    teach(planner, "hasty", 600, 100);
-    teach(planner, "calm", DAY, 100);
+    train(planner, "hasty", 600, 100);
+    train(planner, "calm", DAY, 100);
     submit(planner, 0, 1, 5, DAY, .user = "calm");
     assert_starts(planner, 0, "1");
     submit(planner, 0, 2, 5, DAY, .user = "calm");
@@ -96,10 +96,10 @@ START_TEST(the_longest_silent_user_is_dropped)
 {
     qbid_planner_t *planner = make_planner("default", "max-users=2", 1);
     double stranger = predicted(planner, "ann", HOUR, 60);
-    teach(planner, "ann", DAY, 1);
-    teach(planner, "bob", DAY, 1);
-    teach(planner, "ann", DAY, 1);
-    teach(planner, "eve", DAY, 1);
+    train(planner, "ann", DAY, 1);
+    train(planner, "bob", DAY, 1);
+    train(planner, "ann", DAY, 1);
+    train(planner, "eve", DAY, 1);
     ck_assert_uint_eq(info_of(planner).users, 2);
     ck_assert_double_ne(predicted(planner, "ann", HOUR, 60), stranger);
     ck_assert_double_eq(predicted(planner, "bob", HOUR, 60), stranger);
@@ -110,13 +110,13 @@ END_TEST
 START_TEST(a_saved_model_goes_on_learning_the_same)
 {
     qbid_planner_t *planner = make_planner("satisfaction", "seed=7", 1);
-    teach(planner, "ann", 600, 20);
+    train(planner, "ann", 600, 20);
     const char *path = scratch_path("planner.state");
     assert_ok(qbid_planner_save_file(planner, path, &error));
     qbid_planner_t *loaded = NULL;
     assert_ok(qbid_planner_load_file(path, &loaded, &error));
-    teach(planner, "ann", 600, 5);
-    teach(loaded, "ann", 600, 5);
+    train(planner, "ann", 600, 5);
+    train(loaded, "ann", 600, 5);
     ck_assert_double_eq(predicted(loaded, "ann", 900, 60),
                         predicted(planner, "ann", 900, 60));
     qbid_planner_free(loaded);
@@ -124,7 +124,7 @@ START_TEST(a_saved_model_goes_on_learning_the_same)
 }
 END_TEST
 
-START_TEST(a_bad_report_teaches_nothing)
+START_TEST(a_bad_report_is_not_learned_from)
 {
     qbid_planner_t *planner = make_planner("satisfaction", "", 1);
     qbid_job_t *job = make_job(&(wanted_t){.user = "ann"});
@@ -151,5 +151,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_patient_job_leaves_room_for_the_impatient);
     tcase_add_test(tests, the_longest_silent_user_is_dropped);
     tcase_add_test(tests, a_saved_model_goes_on_learning_the_same);
-    tcase_add_test(tests, a_bad_report_teaches_nothing);
+    tcase_add_test(tests, a_bad_report_is_not_learned_from);
 }

@@ -76,13 +76,11 @@ qbid_status_t qb_plan_find_kind(const char *name, const qb_plan_kind_t **kind,
                                 qbid_error_t *err)
 {
     char known[128] = "";
-    size_t length = 0;
     for (size_t i = 0; i < QB_COUNT(kinds); i++) {
         *kind = kinds[i];
         if (!name || strcmp(name, kinds[i]->name) == 0)
             return QBID_OK;
-        length += qb_format(known + length, sizeof known - length, "%s%s",
-                            i ? ", " : "", kinds[i]->name);
+        qb_format_add_name(known, sizeof known, kinds[i]->name);
     }
     return qb_fail(err, QBID_ERR_INVALID,
                    "unknown planner '%.100s'; choose from %s", name, known);

@@ -27,12 +27,4 @@ double qb_easy_expect(const qb_plan_job_t *job, double elapsed);
 /* In [0, 1]; see qbid_planner_priority(). */
 double qb_head_start_priority(const qb_plan_job_t *job, double width);
 
-/* The parts of `site`, for a kind that builds on it. */
-extern const qb_option_t qb_site_schema[];
-qb_plan_ranks_t qb_site_rank(const qbid_planner_t *planner,
-                             const qb_plan_entry_t *entry);
-double qb_site_priority(const qbid_planner_t *planner,
-                        const qb_plan_entry_t *entry);
-void qb_site_plan(qb_round_t *round);
-
 #endif

@@ -19,7 +19,7 @@
 
 #define SETTING(field) QB_PLAN_SETTING(site.field)
 
-const qb_option_t qb_site_schema[] = {
+static const qb_option_t site_schema[] = {
     {"weight-age", QB_OPTION_NUMBER, SETTING(weight_age), 0, 0, MOST_WEIGHT,
      "Slurm's PriorityWeightAge."},
     {"weight-fair-share", QB_OPTION_NUMBER, SETTING(weight_fair_share), 0, 0,
@@ -95,8 +95,8 @@ static double fixed_points(const qbid_planner_t *planner,
 }
 
 /* All ages grow alike, so the rank goes by when a job's began. */
-qb_plan_ranks_t qb_site_rank(const qbid_planner_t *planner,
-                             const qb_plan_entry_t *entry)
+static qb_plan_ranks_t site_rank(const qbid_planner_t *planner,
+                                 const qb_plan_entry_t *entry)
 {
     const qb_site_settings_t *site = &planner->settings.site;
     const qb_plan_job_t *job = entry->job;
@@ -105,8 +105,8 @@ qb_plan_ranks_t qb_site_rank(const qbid_planner_t *planner,
     return (qb_plan_ranks_t){rank, rank, qb_easy_expect(job, 0), 0};
 }
 
-double qb_site_priority(const qbid_planner_t *planner,
-                        const qb_plan_entry_t *entry)
+static double site_priority(const qbid_planner_t *planner,
+                            const qb_plan_entry_t *entry)
 {
     const qb_site_settings_t *site = &planner->settings.site;
     const qb_plan_job_t *job = entry->job;
@@ -289,7 +289,7 @@ static bool is_due(qb_site_timer_t *timer, const qb_round_t *round)
     return true;
 }
 
-void qb_site_plan(qb_round_t *round)
+static void site_plan(qb_round_t *round)
 {
     qbid_planner_t *planner = round->planner;
     const qb_site_settings_t *site = &planner->settings.site;
@@ -333,12 +333,12 @@ void qb_site_plan(qb_round_t *round)
 
 const qb_plan_kind_t qb_site_planner = {
     .name = "site",
-    .schema = qb_site_schema,
+    .schema = site_schema,
     .view = QB_BY_REQUESTS,
     .one_order = true,
     .charges_cpus = true,
-    .rank = qb_site_rank,
+    .rank = site_rank,
     .expect = qb_default_expect,
-    .plan = qb_site_plan,
-    .show = qb_site_priority,
+    .plan = site_plan,
+    .show = site_priority,
 };

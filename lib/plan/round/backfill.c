@@ -231,8 +231,8 @@ static void bound_by_head(qb_scan_t *scan, const qb_plan_bin_t *bin,
     scan->has_other_bounds = true;
 }
 
-static bool filter_passers(qb_scan_t *scan, qb_plan_group_t *group,
-                           float bounds[QB_TREE_VALUES])
+static bool filter_candidates(qb_scan_t *scan, qb_plan_group_t *group,
+                              float bounds[QB_TREE_VALUES])
 {
     const qb_round_t *round = scan->round;
     const qb_plan_bin_t *bin = group->bin;
@@ -253,7 +253,7 @@ static bool filter_passers(qb_scan_t *scan, qb_plan_group_t *group,
     return true;
 }
 
-static bool add_passers(void *data, qb_plan_bin_t *bin)
+static bool add_candidates(void *data, qb_plan_bin_t *bin)
 {
     qb_scan_t *scan = data;
     qb_round_book_all(scan->round);
@@ -264,11 +264,12 @@ static bool add_passers(void *data, qb_plan_bin_t *bin)
 
 static void backfill(qb_round_t *round)
 {
-    qb_scan_t scan = {
-        .round = round, .order = QB_ORDER_BACKFILL, .filter = filter_passers};
+    qb_scan_t scan = {.round = round,
+                      .order = QB_ORDER_BACKFILL,
+                      .filter = filter_candidates};
     QB_EACH_LANE (round->planner, lane)
         if (qb_round_lane(round, lane)->closed)
-            qb_scan_fitting_bins(round, lane, add_passers, &scan);
+            qb_scan_fitting_bins(round, lane, add_candidates, &scan);
     for (qb_plan_entry_t *entry;
          !is_full(round) && (entry = qb_scan_next(&scan));) {
         while (qb_round_try(round, entry))

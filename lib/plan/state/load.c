@@ -173,7 +173,7 @@ static qbid_status_t get_settings(qb_reader_t *reader,
         planner->machine.closed = false;
         QB_TRY(qbid_cluster_clone(other, cluster, err));
     }
-    return qb_planner_equip(planner, *cluster, err);
+    return qb_planner_adopt_cluster(planner, *cluster, err);
 }
 
 /* `from` is the cluster of the saved planner, if it is to move to `to`. */
