@@ -84,7 +84,10 @@ update) case $3 in SiteFactor=???????*) [ -e stuck ] || rm -f "jobs/${2#*=}" ;; 
 *) exec cat "scontrol.$last" ;;
 esac
 """,
-    "sprio": "exec cat sprio.out\n",
+    "sprio": """
+case $last in --jobs=*,*) echo "sprio: error: Invalid job id" >&2; exit 1 ;; esac
+exec cat sprio.out
+""",
     "sshare": "",
     "sacctmgr": '[ ! -e "sacctmgr.$4" ] || exec cat "sacctmgr.$4"\n',
     "sacct": """

@@ -4,28 +4,41 @@
 
 #include <string.h>
 
+/* Keeps only what was asked for, as a long queue has many more. */
+static GHashTable *parse_factors(char *output, const GString *ids)
+{
+    GHashTable *factors =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    char **wanted = g_strsplit(ids->str, ",", -1);
+    for (char **id = wanted; *id; id++)
+        g_hash_table_insert(factors, g_strdup(*id), NULL);
+    g_strfreev(wanted);
+    for (char *line; (line = strsep(&output, "\n"));) {
+        const char *id = strsep(&line, " ");
+        if (line && g_hash_table_contains(factors, id))
+            g_hash_table_insert(factors, g_strdup(id), g_strdup(line));
+    }
+    return factors;
+}
+
+/* The sprio of Slurm 24.11.5 refuses a list of jobs, so for several it lists
+ * all. */
 GHashTable *factors_read(client_t *client, const GString *ids,
                          qbid_error_t *err)
 {
-    char *option = g_strconcat("--jobs=", ids->str, NULL);
+    char *filter =
+        strchr(ids->str, ',') ? NULL : g_strconcat("--jobs=", ids->str, NULL);
     char *output = ids->len
                        ? client_run(client,
                                     COMMAND("sprio", "--noheader", "--local",
-                                            "--format=%i %S", option),
+                                            "--format=%i %S", filter),
                                     NULL, err)
                        : g_strdup("");
-    g_free(option);
+    g_free(filter);
     /* Some releases fail if none of the jobs is eligible. */
     if (!output && !strstr(err->message, "Unable to find jobs"))
         return NULL;
-    GHashTable *factors =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    char *rest = output;
-    for (char *line; (line = strsep(&rest, "\n"));) {
-        const char *id = strsep(&line, " ");
-        if (line)
-            g_hash_table_insert(factors, g_strdup(id), g_strdup(line));
-    }
+    GHashTable *factors = parse_factors(output, ids);
     g_free(output);
     return factors;
 }

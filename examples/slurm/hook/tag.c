@@ -10,7 +10,12 @@
 #define TICKET_PREFIX PREFIX "ticket="
 #define VALUATION_PREFIX PREFIX "valuation="
 #define DIGITS "0123456789"
-#define LETTERS "abcdefghijklmnopqrstuvwxyz"
+#define ALPHANUMERIC \
+    DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
+/* Whatever could pass for more of a number belongs to it. */
+#define IN_A_VALUE ALPHANUMERIC ".-+"
+
 #define LARGEST_FIGURE 1e12
 #define LONGEST_TAG 255
 
@@ -42,11 +47,11 @@ static size_t figure_length(const char *text, size_t *figure)
     for (*figure = 0; *figure < FIGURES; ++*figure) {
         size_t length = strlen(figures[*figure].name);
         if (strncmp(text, figures[*figure].name, length) == 0)
-            return length + strspn(text + length, DIGITS ".-+e");
+            return length + strspn(text + length, IN_A_VALUE);
     }
     size_t length = strlen("ticket=");
     return strncmp(text, "ticket=", length) == 0
-               ? length + strspn(text + length, DIGITS "abcdef")
+               ? length + strspn(text + length, IN_A_VALUE)
                : 0;
 }
 
@@ -145,8 +150,8 @@ double tag_valuation(const char *comment)
         return 0;
     char *end = NULL;
     double valuation = strtod(note + strlen(VALUATION_PREFIX), &end);
-    bool goes_on = strspn(end, DIGITS LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZ") ||
-                   (*end == ',' && strspn(end + 1, DIGITS));
+    bool goes_on =
+        strspn(end, ALPHANUMERIC) || (*end == ',' && strspn(end + 1, DIGITS));
     return valuation > 0 && valuation <= LARGEST_FIGURE && !goes_on ? valuation
                                                                     : NAN;
 }
