@@ -68,7 +68,7 @@ static void remove_job(qbid_waits_t *waits, qb_wait_job_t *job, double now)
     qb_wait_job_remove(&waits->queue, job);
 }
 
-/* When a forgotten job stopped waiting is unknown, so it teaches nothing. */
+/* A forgotten job's wait is unknown, so it is not learned from. */
 static void forget_idle(qbid_waits_t *waits, double now)
 {
     const qb_table_t *jobs = &waits->queue.jobs;

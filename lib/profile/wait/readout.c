@@ -63,7 +63,7 @@ static void spread_short_waits(const qb_wait_model_t *model,
  * Jobs that still wait set no upper end to what is learned from them. So an
  * estimate beyond all that similar jobs have waited is drawn halfway back.
  */
-static double temper(const qb_wait_query_t *query, double estimate)
+static double shrink_estimate(const qb_wait_query_t *query, double estimate)
 {
     double alone = query->plans[QB_WAIT_ALONE];
     double longest = qb_max(query->scale->resolution, isinf(alone) ? 0 : alone);
@@ -96,7 +96,8 @@ void qb_wait_model_forecast(const qb_wait_model_t *model,
 
     *forecast = (qbid_forecast_t){0};
     double bound = qb_neural_read_knots(&readout, forecast);
-    forecast->wall_time = temper(query, find_estimate(scale, forecast));
+    forecast->wall_time =
+        shrink_estimate(query, find_estimate(scale, forecast));
     forecast->bound = qb_max(bound, forecast->wall_time);
     spread_short_waits(model, forecast);
     forecast->wall_time = floor(forecast->wall_time + 0.5);
