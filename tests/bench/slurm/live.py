@@ -1,4 +1,4 @@
-"""Waits in a real Slurm, with and without the service. Arguments: habits, log.
+"""Waits in a real Slurm, with and without the service. Arguments: behind, ahead, log.
 
 All the clusters of one experiment run side by side and take the same jobs, so a
 busy machine slows them alike.
@@ -31,8 +31,14 @@ SEEDS, DURATION, LOAD = (1, 2, 3), 240, 0.95
 NODES = [*(Node(f"n{i}", 16) for i in (1, 2, 3)), Node("g1", 16, gpus=4)]
 PARTITIONS = {"main": "Nodes=ALL Default=YES", "gpu": "Nodes=g1"}
 # Of each user: how often, processors, GPUs, seconds run and minutes asked for.
-HABITS = [(6, 1, 0, 8, 30), (5, 2, 0, 15, 60), (3, 4, 0, 5, 20), (2, 8, 0, 20, 45)]
-HABITS += [(1, 16, 0, 30, 10), (0.5, 48, 0, 25, 15), (2, 2, 1, 10, 40), (0.5, 8, 4, 20, 15)]
+# Narrow jobs wait behind wide ones only if fair share ranks them lower. So in the
+# first mix shares go by use, and in the second, where they are equal, few do.
+MIXES = {
+    "behind": [(8, 1, 0, 4, 60), (6, 2, 0, 6, 50), (4, 2, 0, 5, 60), (1, 56, 0, 15, 10)]
+    + [(1, 16, 0, 30, 15), (1, 40, 0, 25, 10), (4, 1, 1, 5, 45), (2, 2, 2, 8, 40)],
+    "ahead": [(6, 1, 0, 8, 30), (5, 2, 0, 15, 60), (3, 4, 0, 5, 20), (2, 8, 0, 20, 45)]
+    + [(1, 16, 0, 30, 10), (0.5, 48, 0, 25, 15), (2, 2, 1, 10, 40), (0.5, 8, 4, 20, 15)],
+}
 
 LOG = "swf/KTH-SP2-1996-2.1-cln.swf.gz"
 LOG_CPUS, SCALE, RUNS = 100, 240, 2
@@ -88,24 +94,28 @@ def side_by_side(runs):
         return list(pool.map(lambda arguments: mean_wait(*arguments), runs))
 
 
-def habitual_jobs(seed, duration):
+def habitual_jobs(habits, seed, duration):
     draw = random.Random(seed)
-    weights = [habit[0] for habit in HABITS]
-    work = sum(often * cpus * seconds for often, cpus, _, seconds, _ in HABITS) / sum(weights)
+    weights = [habit[0] for habit in habits]
+    work = sum(often * cpus * seconds for often, cpus, _, seconds, _ in habits) / sum(weights)
     rate = LOAD * sum(node.cpus for node in NODES) / work
     jobs = []
     for submit in sorted(draw.uniform(0, duration) for _ in range(round(rate * duration))):
-        (index,) = draw.choices(range(len(HABITS)), weights)
-        _, cpus, gpus, seconds, minutes = HABITS[index]
+        (index,) = draw.choices(range(len(habits)), weights)
+        _, cpus, gpus, seconds, minutes = habits[index]
         jobs.append(Job(submit, NAMES[index], "work", cpus, minutes, round(seconds * draw.uniform(0.8, 1.2)), gpus))
     return jobs
 
 
-def put_fair_share_in_force(clusters):
+def put_fair_share_in_force(clusters, mix):
     """Factors are 0 until jobs have run across a recalculation."""
     for cluster in clusters:
-        cluster.add_account("small", NAMES[:4])
-        cluster.add_account("large", NAMES[4:])
+        if mix == "ahead":
+            cluster.add_account("small", NAMES[:4])
+            cluster.add_account("large", NAMES[4:])
+            continue
+        for user, (often, cpus, _, seconds, _) in zip(NAMES, MIXES[mix]):
+            cluster.add_account(f"of-{user}", [user], shares=often * cpus * seconds)
     jobs = [[cluster.submit(user, "sleep 600", f"-n{1 + i}") for i, user in enumerate(NAMES)] for cluster in clusters]
     for cluster, numbers in zip(clusters, jobs):
         wait_for(lambda: len(set(cluster.fair_shares().values()) - {0}) >= len(NAMES), "fair share")
@@ -114,15 +124,15 @@ def put_fair_share_in_force(clusters):
         cluster.wait_until_idle()
 
 
-def habits():
-    past, runs = habitual_jobs(0, 10 * DURATION), []
+def steady_habits(mix):
+    past, runs = habitual_jobs(MIXES[mix], 0, 10 * DURATION), []
     for seed in SEEDS:
         for steers in (False, True):
             shape = {"nodes": NODES, "partitions": PARTITIONS, **WITH_FAIR_SHARE}
-            runs.append((*start_cluster(f"habits{len(runs)}", past, steers, **shape), habitual_jobs(seed, DURATION)))
-    put_fair_share_in_force([cluster for cluster, _, _ in runs])
+            runs.append((*start_cluster(f"{mix}{len(runs)}", past, steers, **shape), habitual_jobs(MIXES[mix], seed, DURATION)))
+    put_fair_share_in_force([cluster for cluster, _, _ in runs], mix)
     waits = side_by_side(runs)
-    print(f"Steady habits under fair share, {len(runs[0][2])} jobs a run. Mean wait:")
+    print(f"Steady habits, narrow jobs {mix}, {len(runs[0][2])} jobs a run. Mean wait:")
     for seed, alone, steered in zip(SEEDS, waits[::2], waits[1::2]):
         print(f"  seed {seed}: Slurm alone {alone:.1f} s, with the service {steered:.1f} s, ratio {steered / alone:.2f}")
     print(f"  all: ratio {sum(waits[1::2]) / sum(waits[::2]):.2f}", flush=True)
@@ -180,11 +190,12 @@ def real_log():
 def main():
     sandbox.enter_or_skip()
     sandbox.start_munge()
-    if "habits" in sys.argv[1:] or not sys.argv[1:]:
-        sandbox.start_accounting()
-        habits()
-    if "log" in sys.argv[1:] or not sys.argv[1:]:
-        real_log()
+    sandbox.start_accounting()
+    for name in sys.argv[1:] or [*MIXES, "log"]:
+        if name == "log":
+            real_log()
+        else:
+            steady_habits(name)
 
 
 if __name__ == "__main__":
