@@ -1,5 +1,6 @@
 """What the service learns, and the state of release 1.0."""
 
+import fcntl
 import json
 import os
 import pwd
@@ -97,6 +98,13 @@ class Release1(SiteTest):
         rows = [job(1, **note), job(2, **note), job(3, NumCPUs=8)]
         self.configure()
         self.assertEqual(self.cycle(*rows, factors={1: 4000, 2: 10**8, 3: 4000}), [("1", "0")])
+
+    def test_it_is_left_to_a_controller_that_still_has_it(self):
+        state = self.state.read_bytes()
+        with open(f"{self.state}.lock", "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            self.assertIn("restart it", self.qbid("steer", "--once", status=1))
+        self.assertEqual(self.state.read_bytes(), state)
 
     def test_what_cannot_be_read_is_left_as_it_is(self):
         frames, state = self.journal.read_bytes(), self.state.read_bytes()

@@ -1,2 +1,2 @@
-suites += {'steering': ['allocation', 'bound', 'choice']}
+suites += {'steering': ['allocation', 'bound', 'choice', 'replay']}
 suite_helpers += {'steering': files('helpers.c')}

@@ -3,6 +3,7 @@
 #include "sim/replay/service.h"
 
 #include "core/error.h"
+#include "plan/steering/types.h"
 
 #include <qbid/queue.h>
 
@@ -41,7 +42,7 @@ static qbid_status_t run_cycle(qbid_replay_t *replay, double now, double *wake,
     set_factors(replay, 0, 0);
     QB_TRY(qbid_steering_choose(replay->steering, replay->planner, now, NULL,
                                 &lifts, err));
-    if (!lifts)
+    if (!lifts || replay->steering->settings.mode == QB_STEERING_OBSERVE)
         return QBID_OK;
     set_factors(replay, 2 * LIFT, LIFT);
     qbid_plan_t plan = {.size = sizeof plan};
