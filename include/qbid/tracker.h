@@ -78,6 +78,14 @@ QBID_API qbid_status_t qbid_tracker_sweep(qbid_tracker_t *tracker,
                                           uint64_t *key, qbid_error_t *err);
 
 /**
+ * Whether a job has been shown and not swept since. A host may put off showing
+ * the others, to spread the cost of a flood of jobs over several snapshots.
+ *
+ * @since 1.1
+ */
+QBID_API bool qbid_tracker_has(const qbid_tracker_t *tracker, uint64_t key);
+
+/**
  * The forecast of a job that waits or runs, lent until the tracker changes.
  *
  * @return NULL for any other job, and after a load until the job is seen again.

@@ -162,6 +162,7 @@ START_TEST(a_job_that_vanishes_is_named_and_withdrawn)
     ck_assert_uint_eq(sweep(), 0);
     see(8, waits(0));
     ck_assert_uint_eq(sweep(), 1 + 2);
+    ck_assert(qbid_tracker_has(tracker, 8) && !qbid_tracker_has(tracker, 4));
     ck_assert_uint_eq(info().in_flight, 1);
 }
 END_TEST

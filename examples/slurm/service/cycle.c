@@ -20,6 +20,9 @@
 /* No job is lifted on a view of the queue that is older than this. */
 #define OLDEST_VIEW 30.0
 
+/* Further down the queue, new jobs go by their requests until a later cycle. */
+#define MOST_ARRIVALS 20000
+
 static double seconds_now(void)
 {
     return (double)time(NULL);
@@ -117,11 +120,16 @@ static void learn(service_t *service, snapshot_t *snapshot)
         see(service, snapshot, ended->pdata[i]);
     g_ptr_array_unref(ended);
 
+    unsigned arrivals = 0;
     findings->waiting = findings->running = 0;
     for (size_t i = 0; i < jobs->count; i++) {
         findings->waiting += jobs->all[i].phase == JOB_WAITING;
         findings->running += jobs->all[i].phase == JOB_RUNNING;
-        if (jobs->all[i].phase != JOB_ENDED)
+        bool is_put_off =
+            jobs->all[i].phase == JOB_WAITING &&
+            !qbid_tracker_has(service->state->tracker, jobs->all[i].id) &&
+            ++arrivals > MOST_ARRIVALS;
+        if (jobs->all[i].phase != JOB_ENDED && !is_put_off)
             see(service, snapshot, &jobs->all[i]);
     }
     uint64_t gone = 0;

@@ -267,6 +267,11 @@ qbid_status_t qbid_tracker_sweep(qbid_tracker_t *tracker,
     return QBID_DONE;
 }
 
+bool qbid_tracker_has(const qbid_tracker_t *tracker, uint64_t key)
+{
+    return tracker && qb_table_find(&tracker->jobs, key);
+}
+
 const qbid_forecast_t *qbid_tracker_forecast(const qbid_tracker_t *tracker,
                                              uint64_t key)
 {

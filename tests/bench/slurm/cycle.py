@@ -15,7 +15,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "slurm"))
 from fake import FakeSlurm, clock, ended, job, started
 
 NODES, GPU_NODES, WAITING, USERS = 5000, 500, 100000, 1000
-TURNOVER, CYCLES = 300, 3  # Jobs that end and arrive between two cycles.
+TURNOVER, CYCLES = 300, 7  # Jobs that end and arrive between two cycles.
 draw = random.Random(1)
 
 
@@ -86,7 +86,7 @@ def main(folder):
             slurm.set_jobs(*waiting, *running, *done)
         peak = next(line for line in open(f"/proc/{service.pid}/status") if line.startswith("VmHWM"))
         print(f"{WAITING:,} jobs waiting and {len(running):,} running on {NODES:,} nodes")
-        print(f"Peak memory: {int(peak.split()[1]) / 1024:.0f} MiB. In the first cycle every job is new.")
+        print(f"Peak memory: {int(peak.split()[1]) / 1024:.0f} MiB. It starts with no state.")
     finally:
         service.kill()
         service.wait()
