@@ -11,6 +11,7 @@ library_sources += files(
   'timeline/placement.c',
   'timeline/request.c',
   'timeline/search.c',
+  'timeline/snapshots.c',
   'timeline/timeline.c',
   'timeline/usable.c',
   'tree.c',

@@ -12,6 +12,7 @@ suites += {
     'property',
     'rules',
     'satisfaction',
+    'search',
     'shares',
     'site',
     'state',

@@ -26,6 +26,14 @@ typedef struct qb_demand {
     qb_need_t *needs; /* Those on nodes come first, and "cpu" first of all. */
 } qb_demand_t;
 
+/* What a job holds. */
+typedef struct qb_claim {
+    const qb_demand_t *demand;
+    uint32_t count;
+    uint32_t *nodes;
+    int64_t *amounts; /* A row for each of the nodes. */
+} qb_claim_t;
+
 /* How many pieces a node with so much free could hold, up to all. */
 static inline uint32_t qb_demand_pieces(const qb_demand_t *demand,
                                         const int64_t *free,

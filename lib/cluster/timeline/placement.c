@@ -14,10 +14,9 @@ static const int64_t *room_on(const qb_timeline_t *timeline,
                               int64_t *room)
 {
     size_t width = timeline->machine->width;
-    bool moved =
-        attempt->searched && timeline->scratch[node].copied == timeline->search;
-    const int64_t *row =
-        (moved ? timeline->future : timeline->free) + node * width;
+    const int64_t *row = attempt->searched
+                             ? qb_timeline_searched_row(timeline, node)
+                             : timeline->free + node * width;
     for (const qb_checkpoint_t *at = timeline->node_checkpoints[node]; at;
          at = at->next) {
         if (!(attempt->views >> at->view & 1) ||

@@ -1,6 +1,7 @@
 /*
  * A search steps through the changes in order of time. It looks at nodes only
- * when the totals would do, and then only at those that have changed.
+ * when the totals would do, and then only at those that have changed. It
+ * skips the times that earlier searches of the round have ruled out.
  */
 #include "cluster/timeline/search.h"
 
@@ -14,11 +15,17 @@
 /* So many steps ahead, a claim is fetched into the cache. */
 #define LOOKAHEAD 8
 
+/* Snapshots lie this many steps apart, and further as they cost more to copy.
+ */
+#define SNAPSHOT_STEPS 8
+#define NODES_PER_STEP 8
+
 typedef struct qb_sweep {
     qb_timeline_t *timeline;
     qb_attempt_t attempt;
     size_t next;                  /* Among the steps. */
     const qb_checkpoint_t *ahead; /* The first that is not behind. */
+    const uint64_t *open;         /* Nodes with processors where it began. */
     bool counted;                 /* Whether it has looked at nodes yet. */
     /* Of the fitting nodes. A node may have less by now, but never more. */
     uint64_t pieces, nodes;
@@ -68,7 +75,7 @@ static void apply(qb_sweep_t *sweep, const qb_step_t *step)
         if (scratch->copied != timeline->search) {
             scratch->copied = timeline->search;
             scratch->stale = false;
-            before = timeline->free + node * width;
+            before = timeline->base + node * width;
         }
         for (size_t column = 0; column < width; column++)
             row[column] =
@@ -108,10 +115,8 @@ static void recount(qb_sweep_t *sweep, uint32_t node)
     qb_timeline_t *timeline = sweep->timeline;
     const qb_machine_t *machine = timeline->machine;
     qb_node_scratch_t *scratch = &timeline->scratch[node];
-    const int64_t *rows =
-        scratch->copied == timeline->search ? timeline->future : timeline->free;
     uint32_t pieces = qb_demand_pieces(sweep->attempt.query->demand,
-                                       rows + node * machine->width,
+                                       qb_timeline_searched_row(timeline, node),
                                        qb_machine_row(machine, node));
     if (pieces && qb_bits_has(timeline->booked, node))
         pieces = qb_placement_pieces(timeline, &sweep->attempt, node);
@@ -146,7 +151,7 @@ static bool has_nodes(qb_sweep_t *sweep)
     bool fresh = !sweep->counted;
     if (fresh) {
         memset(timeline->fitting, 0, words * sizeof(uint64_t));
-        recount_both(sweep, timeline->usable, timeline->open);
+        recount_both(sweep, timeline->usable, sweep->open);
         sweep->counted = true;
     }
     for (size_t i = 0; i < timeline->listed; i++)
@@ -171,10 +176,89 @@ static bool choose_nodes(qb_sweep_t *sweep, const qb_request_t *request,
     return chosen;
 }
 
+/* Whether a search by `a` finds room wherever and whenever one by `b` does. */
+static bool is_within(const qb_query_t *a, const qb_query_t *b, qb_view_t view)
+{
+    return a->lengths[QB_BY_REQUESTS] <= b->lengths[QB_BY_REQUESTS] &&
+           a->lengths[view] <= b->lengths[view] &&
+           a->demand->nodes == b->demand->nodes &&
+           qb_demand_is_within(a->demand, b->demand);
+}
+
 /*
- * Bookings only take away, so a job that needs no less than the last one starts
- * no earlier, and in a pool its search can go on from there. Queues hold long
- * runs of equal jobs.
+ * Bookings only take away, so a job starts no earlier than one that needed no
+ * more. That is not certain where the usable nodes differ between searches.
+ */
+static bool is_comparable(const qb_timeline_t *timeline,
+                          const qb_query_t *query)
+{
+    return timeline->machine->nodes && !query->avoid &&
+           !query->demand->reservation &&
+           !timeline->machine->cluster->reservation_count;
+}
+
+static double earliest_possible(const qb_timeline_t *timeline,
+                                const qb_query_t *query, double from)
+{
+    double earliest = from;
+    for (size_t i = 0; i < timeline->steps.findings && i < QB_MAX_FINDINGS;
+         i++) {
+        const qb_finding_t *it = &timeline->findings[i];
+        if (it->earliest > earliest && it->from == from &&
+            is_within(&it->query, query, timeline->steps.view))
+            earliest = it->earliest;
+    }
+    return earliest;
+}
+
+/* Takes a snapshot after the last, if enough steps lie before `time`. */
+static bool take_snapshot(qb_timeline_t *timeline, double time)
+{
+    qb_snapshots_t *snapshots = &timeline->snapshots;
+    const qb_steps_t *steps = &timeline->steps;
+    const qb_snapshot_t present = {timeline->now, 0, timeline->future_total,
+                                   timeline->free, timeline->open};
+    const qb_snapshot_t *last =
+        snapshots->count ? &snapshots->all[snapshots->count - 1] : &present;
+    size_t end = last->steps + SNAPSHOT_STEPS +
+                 timeline->machine->nodes / NODES_PER_STEP;
+    /* The steps of one time stay together. */
+    while (end < steps->count &&
+           steps->all[end].time == steps->all[end - 1].time)
+        end++;
+    if (end >= steps->count || steps->all[end - 1].time > time)
+        return false;
+    qb_snapshot_t *added = qb_snapshots_add(snapshots, timeline->machine, last);
+    if (!added)
+        return false;
+    added->time = steps->all[end - 1].time;
+    for (; added->steps < end; added->steps++)
+        qb_snapshot_apply(added, timeline->machine,
+                          &steps->all[added->steps].claim,
+                          steps->all[added->steps].frees);
+    return true;
+}
+
+/* Moves a sweep that has not begun to the last snapshot up to a time. */
+static void skip_to(qb_sweep_t *sweep, double time)
+{
+    qb_timeline_t *timeline = sweep->timeline;
+    while (take_snapshot(timeline, time))
+        continue;
+    const qb_snapshot_t *snapshot =
+        qb_snapshots_find(&timeline->snapshots, time);
+    if (!snapshot)
+        return;
+    sweep->next = snapshot->steps;
+    sweep->open = snapshot->open;
+    timeline->base = snapshot->rows;
+    memcpy(timeline->future_total, snapshot->totals,
+           timeline->machine->cluster->resource_count * sizeof(int64_t));
+}
+
+/*
+ * In a pool, a search can go on from where the last one stopped, if its job
+ * needs no less. Queues hold long runs of equal jobs.
  */
 static double resume(qb_sweep_t *sweep, double from)
 {
@@ -206,7 +290,15 @@ static double sweep_between(qb_sweep_t *sweep, double from, double to,
     timeline->search++;
     timeline->listed = 0;
     bool is_pool = !timeline->machine->nodes;
+    const qb_query_t *query = sweep->attempt.query;
+    bool comparable = is_comparable(timeline, query);
+    timeline->base = timeline->free;
     double time = resume(sweep, from);
+    if (comparable)
+        time = earliest_possible(timeline, query, from);
+    if (comparable && time < to)
+        skip_to(sweep, time);
+    double known = time;
     while (time < to && !timeline->failed) {
         const qb_step_t *step = NULL;
         for (; (step = next_step(sweep)) && step->time <= time; sweep->next++)
@@ -222,6 +314,10 @@ static double sweep_between(qb_sweep_t *sweep, double from, double to,
         }
         time = step ? qb_max(step->time, until) : INFINITY;
     }
+    /* With too few nodes allowed, the choice among them may fail as well. */
+    if (comparable && time > known && query->max_nodes >= query->demand->pieces)
+        timeline->findings[timeline->steps.findings++ % QB_MAX_FINDINGS] =
+            (qb_finding_t){*query, from, time};
     timeline->steps.stop = time;
     timeline->steps.applied = sweep->next;
     return time < to && !timeline->failed ? time : INFINITY;
@@ -234,10 +330,12 @@ double qb_search_start(qb_timeline_t *timeline, const qb_query_t *query,
     if (timeline->machine->nodes && query->max_nodes < query->demand->min_nodes)
         return INFINITY;
     qb_steps_t *steps = &timeline->steps;
-    if (!steps->valid || steps->view != terms->view)
+    if (!steps->valid || steps->view != terms->view) {
+        timeline->snapshots.count = 0;
         *steps = (qb_steps_t){
             steps->all, 0,           steps->capacity,
             true,       terms->view, timeline->changes[terms->view].first};
+    }
     qb_claim_t claim = {.demand = query->demand};
     double from = qb_max(terms->from, nextafter(timeline->now, INFINITY));
     double start = INFINITY;
@@ -248,6 +346,7 @@ double qb_search_start(qb_timeline_t *timeline, const qb_query_t *query,
             .attempt = {query, from,
                         1U << terms->view | 1U << QB_AT_RESERVATIONS, true},
             .ahead = timeline->checkpoints,
+            .open = timeline->open,
         };
         start = sweep_between(&sweep, from, qb_min(to, terms->horizon), request,
                               &claim);

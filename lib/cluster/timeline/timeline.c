@@ -42,6 +42,7 @@ bool qb_timeline_init(qb_timeline_t *timeline, const qb_machine_t *machine,
 void qb_timeline_release(qb_timeline_t *timeline)
 {
     free(timeline->steps.all);
+    qb_snapshots_release(&timeline->snapshots);
     free(timeline->free);
     free(timeline->future);
     free(timeline->open);
@@ -143,6 +144,13 @@ static void add_change(qb_timeline_t *timeline, size_t view,
     if (timeline->steps.valid && timeline->steps.view == view) {
         add_step(&timeline->steps, change);
         timeline->failed |= !timeline->steps.valid;
+        qb_snapshots_t *snapshots = &timeline->snapshots;
+        for (size_t i = snapshots->count;
+             i > 0 && snapshots->all[i - 1].time >= time; i--) {
+            qb_snapshot_apply(&snapshots->all[i - 1], timeline->machine, claim,
+                              frees);
+            snapshots->all[i - 1].steps++;
+        }
     }
 }
 
@@ -151,6 +159,10 @@ void qb_timeline_hold(qb_timeline_t *timeline, qb_hold_t *hold,
 {
     take_now(timeline, &hold->claim, 1);
     timeline->steps.last.demand = NULL;
+    for (size_t i = 0; timeline->steps.valid && i < timeline->snapshots.count;
+         i++)
+        qb_snapshot_apply(&timeline->snapshots.all[i], timeline->machine,
+                          &hold->claim, false);
     for (size_t view = 0; view < QB_VIEWS; view++)
         add_change(timeline, view, &hold->ends[view], &hold->claim, ends[view],
                    tie, true);
@@ -379,11 +391,9 @@ void qb_timeline_book(qb_timeline_t *timeline, const qb_query_t *query,
                        resources);
     for (size_t i = 0; i < claim->count; i++) {
         uint32_t node = claim->nodes[i];
-        const int64_t *rows = timeline->scratch[node].copied == timeline->search
-                                  ? timeline->future
-                                  : timeline->free;
         add_checkpoint(timeline, &timeline->node_checkpoints[node], &model,
-                       rows + node * machine->width, machine->width);
+                       qb_timeline_searched_row(timeline, node),
+                       machine->width);
         qb_bits_set(timeline->booked, node, true);
         if (terms->whole_nodes)
             memcpy(claim->amounts + i * machine->width,

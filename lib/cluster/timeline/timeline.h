@@ -9,7 +9,7 @@
 #ifndef QB_CLUSTER_TIMELINE_H
 #define QB_CLUSTER_TIMELINE_H
 
-#include "cluster/timeline/demand.h"
+#include "cluster/timeline/snapshots.h"
 #include "cluster/tree.h"
 #include "core/heap.h"
 
@@ -22,14 +22,6 @@ typedef enum qb_view {
     QB_VIEWS,
     QB_AT_RESERVATIONS = QB_VIEWS /* Their checkpoints, which go by requests. */
 } qb_view_t;
-
-/* What a job holds. */
-typedef struct qb_claim {
-    const qb_demand_t *demand;
-    uint32_t count;
-    uint32_t *nodes;
-    int64_t *amounts; /* A row for each of the nodes. */
-} qb_claim_t;
 
 /* The time, which is the node's rank, at which a claim begins or ends. */
 typedef struct qb_timeline_change {
@@ -76,6 +68,14 @@ typedef struct qb_step {
     qb_claim_t claim;
 } qb_step_t;
 
+#define QB_MAX_FINDINGS 64
+
+/* That a search found no start before a time. */
+typedef struct qb_finding {
+    qb_query_t query;
+    double from, earliest;
+} qb_finding_t;
+
 /* The first changes of one view side by side, where searches read them fast. */
 typedef struct qb_steps {
     qb_step_t *all;
@@ -87,6 +87,7 @@ typedef struct qb_steps {
     qb_query_t last;
     double from, stop;
     size_t applied;
+    size_t findings; /* How many searches on nodes have left one. */
 } qb_steps_t;
 
 /* The state of a search, for each node. */
@@ -109,6 +110,9 @@ typedef struct qb_timeline {
     qb_tree_t changes[QB_VIEWS];
     uint64_t serial;
     qb_steps_t steps;
+    /* These two hold while the steps are valid. New findings replace old. */
+    qb_snapshots_t snapshots;
+    qb_finding_t findings[QB_MAX_FINDINGS];
 
     qb_booking_t *bookings;
     qb_checkpoint_t *checkpoints; /* In order of time. */
@@ -120,6 +124,7 @@ typedef struct qb_timeline {
     uint64_t search;
     int64_t future_total[QBID_MAX_RESOURCES];
     int64_t *future;
+    const int64_t *base; /* The rows of the nodes that it has not copied. */
     qb_node_scratch_t *scratch;
     uint64_t *usable, *fitting;
     uint32_t *list; /* Of nodes. */
@@ -140,6 +145,15 @@ static inline int64_t qb_timeline_free(const qb_timeline_t *timeline,
 {
     return timeline->machine->total[resource] - timeline->used[resource] -
            timeline->withheld[resource];
+}
+
+/* What a node has free at the time that the last search has reached. */
+static inline const int64_t *
+qb_timeline_searched_row(const qb_timeline_t *timeline, uint32_t node)
+{
+    bool copied = timeline->scratch[node].copied == timeline->search;
+    return (copied ? timeline->future : timeline->base) +
+           node * timeline->machine->width;
 }
 
 /* Processors that a job could take now. */
