@@ -14,9 +14,7 @@
 #include <qbid/options.h>
 #include <qbid/outcome.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+QBID_BEGIN_DECLS
 
 /** The most jobs of a kind that should follow advice at once. @since 1.1 */
 #define QBID_ADVICE_JOBS 24
@@ -235,8 +233,6 @@ QBID_API qbid_status_t qbid_advisor_clone(const qbid_advisor_t *advisor,
                                           qbid_advisor_t **out,
                                           qbid_error_t *err);
 
-#ifdef __cplusplus
-}
-#endif
+QBID_END_DECLS
 
 #endif

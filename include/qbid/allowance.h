@@ -19,9 +19,7 @@
 
 #include <qbid/options.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+QBID_BEGIN_DECLS
 
 /** The most queues whose jobs pay separately. @since 1.1 */
 #define QBID_MAX_BID_QUEUES 65536
@@ -218,8 +216,6 @@ QBID_API qbid_status_t qbid_allowances_load(const void *bytes, size_t size,
                                             qbid_allowances_t **out,
                                             qbid_error_t *err);
 
-#ifdef __cplusplus
-}
-#endif
+QBID_END_DECLS
 
 #endif

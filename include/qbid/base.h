@@ -53,9 +53,26 @@
 #define QBID_API
 #endif
 
-#ifdef __cplusplus
-extern "C" {
+/** @cond */
+/* A function may be named as a struct is, like stat(), of which g++ warns. */
+#if defined(__cplusplus) && defined(__GNUC__)
+#define QBID_BEGIN_DECLS                                          \
+    _Pragma("GCC diagnostic push")                                \
+        _Pragma("GCC diagnostic ignored \"-Wshadow\"") extern "C" \
+    {
+#define QBID_END_DECLS \
+    }                  \
+    _Pragma("GCC diagnostic pop")
+#elif defined(__cplusplus)
+#define QBID_BEGIN_DECLS extern "C" {
+#define QBID_END_DECLS }
+#else
+#define QBID_BEGIN_DECLS
+#define QBID_END_DECLS
 #endif
+/** @endcond */
+
+QBID_BEGIN_DECLS
 
 /** How a call ended. The codes are stable; the messages may change. */
 typedef enum qbid_status {
@@ -112,8 +129,6 @@ QBID_API const char *qbid_status_text(qbid_status_t status);
 /** Release bytes or text that the library allocated for the host. */
 QBID_API void qbid_free(void *bytes);
 
-#ifdef __cplusplus
-}
-#endif
+QBID_END_DECLS
 
 #endif

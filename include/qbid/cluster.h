@@ -19,9 +19,7 @@
 
 #include <qbid/job.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+QBID_BEGIN_DECLS
 
 /** The most nodes of a cluster. @since 1.1 */
 #define QBID_MAX_NODES 1000000
@@ -409,8 +407,6 @@ QBID_API qbid_status_t qbid_cluster_set_qos(qbid_cluster_t *cluster,
 QBID_API const char *qbid_cluster_qos(const qbid_cluster_t *cluster,
                                       size_t index, double *priority);
 
-#ifdef __cplusplus
-}
-#endif
+QBID_END_DECLS
 
 #endif

@@ -12,9 +12,7 @@
 
 #include <qbid/job.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+QBID_BEGIN_DECLS
 
 /** The most intervals in a range, and the most entries in any list. */
 #define QBID_MAX_ITEMS 100000
@@ -182,8 +180,6 @@ QBID_API qbid_status_t qbid_job_add_staging(qbid_job_t *job,
 QBID_API qbid_status_t qbid_job_staging(const qbid_job_t *job, size_t index,
                                         qbid_staging_t *out, qbid_error_t *err);
 
-#ifdef __cplusplus
-}
-#endif
+QBID_END_DECLS
 
 #endif

@@ -21,9 +21,7 @@
 #include <qbid/strategy.h>
 #include <qbid/workload.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+QBID_BEGIN_DECLS
 
 /** Stands for all the groups of an experiment together. @since 1.1 */
 #define QBID_ALL_GROUPS SIZE_MAX
@@ -318,8 +316,6 @@ QBID_API qbid_status_t
 qbid_experiment_save_learners(const qbid_experiment_t *experiment,
                               qbid_bundle_t *learners, qbid_error_t *err);
 
-#ifdef __cplusplus
-}
-#endif
+QBID_END_DECLS
 
 #endif

@@ -14,9 +14,7 @@
 
 #include <qbid/base.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+QBID_BEGIN_DECLS
 
 /** The most quantiles that qbid_forecast_set_quantiles() takes. */
 #define QBID_MAX_QUANTILES 30
@@ -128,8 +126,6 @@ QBID_API double qbid_forecast_mean(const qbid_forecast_t *forecast);
  */
 QBID_API double qbid_forecast_mean_inverse(const qbid_forecast_t *forecast);
 
-#ifdef __cplusplus
-}
-#endif
+QBID_END_DECLS
 
 #endif

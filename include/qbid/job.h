@@ -11,9 +11,7 @@
 
 #include <qbid/base.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+QBID_BEGIN_DECLS
 
 /** The longest text that a job holds in one field, in bytes. */
 #define QBID_MAX_TEXT 65536
@@ -257,8 +255,6 @@ QBID_API qbid_status_t qbid_job_set_request(qbid_job_t *job, const char *name,
 QBID_API const char *qbid_job_request(const qbid_job_t *job, size_t index,
                                       double *amount, qbid_scope_t *scope);
 
-#ifdef __cplusplus
-}
-#endif
+QBID_END_DECLS
 
 #endif

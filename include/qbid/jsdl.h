@@ -20,9 +20,7 @@
 #include <qbid/options.h>
 #include <qbid/resource.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+QBID_BEGIN_DECLS
 
 /** The namespace of the extension, whose schema is installed as qbid.xsd. */
 #define QBID_JSDL_NAMESPACE "urn:libqbid:jsdl:1"
@@ -174,8 +172,6 @@ QBID_API qbid_status_t qbid_jsdl_bid(qbid_jsdl_t *document, size_t index,
  */
 QBID_API const char *qbid_jsdl_note(const qbid_jsdl_t *document, size_t index);
 
-#ifdef __cplusplus
-}
-#endif
+QBID_END_DECLS
 
 #endif

@@ -10,9 +10,7 @@
 #include <qbid/sim.h>
 #include <qbid/strategy.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+QBID_BEGIN_DECLS
 
 /** The most traders on one side. */
 #define QBID_LAB_MAX_TRADERS 1000
@@ -240,8 +238,6 @@ QBID_API qbid_status_t qbid_lab_search_range(const qbid_lab_search_t *search,
                                              qbid_lab_range_t *range,
                                              qbid_error_t *err);
 
-#ifdef __cplusplus
-}
-#endif
+QBID_END_DECLS
 
 #endif

@@ -28,9 +28,7 @@
 #include <qbid/planner.h>
 #include <qbid/resource.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+QBID_BEGIN_DECLS
 
 /** The most providers in one market. */
 #define QBID_MAX_PROVIDERS 65536
@@ -403,8 +401,6 @@ QBID_API qbid_status_t qbid_market_clone(const qbid_market_t *market,
 /** The name of a market's mechanism, or "custom"; "" for NULL. @since 1.1 */
 QBID_API const char *qbid_market_mechanism(const qbid_market_t *market);
 
-#ifdef __cplusplus
-}
-#endif
+QBID_END_DECLS
 
 #endif

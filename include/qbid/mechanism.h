@@ -12,9 +12,7 @@
 
 #include <qbid/market.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+QBID_BEGIN_DECLS
 
 /** A job that waits for a machine. The layout is frozen. @since 1.1 */
 typedef struct qbid_waiting_job {
@@ -97,8 +95,6 @@ QBID_API qbid_status_t qbid_market_set_callbacks(
     qbid_market_t *market, const qbid_mechanism_callbacks_t *callbacks,
     void *data, qbid_error_t *err);
 
-#ifdef __cplusplus
-}
-#endif
+QBID_END_DECLS
 
 #endif

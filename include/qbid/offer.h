@@ -9,9 +9,7 @@
 
 #include <qbid/base.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+QBID_BEGIN_DECLS
 
 /** Bits of a bid's `present` mask, one for each optional field. */
 enum {
@@ -137,8 +135,6 @@ typedef struct qbid_context {
     double max_balance; /**< Income past this balance is lost. @since 1.1 */
 } qbid_context_t;
 
-#ifdef __cplusplus
-}
-#endif
+QBID_END_DECLS
 
 #endif

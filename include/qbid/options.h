@@ -10,9 +10,7 @@
 
 #include <qbid/base.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+QBID_BEGIN_DECLS
 
 /** A set of named settings. */
 typedef struct qbid_options qbid_options_t;
@@ -59,8 +57,6 @@ QBID_API qbid_status_t qbid_options_set_number(qbid_options_t *options,
                                                const char *name, double value,
                                                qbid_error_t *err);
 
-#ifdef __cplusplus
-}
-#endif
+QBID_END_DECLS
 
 #endif

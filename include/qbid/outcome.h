@@ -8,9 +8,7 @@
 
 #include <qbid/base.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+QBID_BEGIN_DECLS
 
 /** How a job ended. */
 typedef enum qbid_ending {
@@ -82,8 +80,6 @@ typedef struct qbid_outcome {
 /** The name of an ending, such as "timeout"; NULL if there is no such one. */
 QBID_API const char *qbid_ending_name(qbid_ending_t ending);
 
-#ifdef __cplusplus
-}
-#endif
+QBID_END_DECLS
 
 #endif

@@ -28,9 +28,7 @@
 #include <qbid/outcome.h>
 #include <qbid/policy.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+QBID_BEGIN_DECLS
 
 /** The most maintenance windows that have not ended yet. */
 #define QBID_MAX_WINDOWS 100
@@ -458,8 +456,6 @@ QBID_API qbid_status_t qbid_planner_clone(const qbid_planner_t *planner,
                                           qbid_planner_t **out,
                                           qbid_error_t *err);
 
-#ifdef __cplusplus
-}
-#endif
+QBID_END_DECLS
 
 #endif

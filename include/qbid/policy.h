@@ -16,9 +16,7 @@
 
 #include <qbid/job.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+QBID_BEGIN_DECLS
 
 /** A compiled list of rules. */
 typedef struct qbid_policy qbid_policy_t;
@@ -168,8 +166,6 @@ QBID_API qbid_status_t qbid_policy_explain(const qbid_policy_t *policy,
                                            uint32_t *line, const char **rule,
                                            qbid_error_t *err);
 
-#ifdef __cplusplus
-}
-#endif
+QBID_END_DECLS
 
 #endif

@@ -21,9 +21,7 @@
 #include <qbid/options.h>
 #include <qbid/outcome.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+QBID_BEGIN_DECLS
 
 /** The most earlier jobs that one forecast leans on. */
 #define QBID_MAX_EVIDENCE 64
@@ -441,8 +439,6 @@ QBID_API qbid_status_t qbid_profiler_clone(const qbid_profiler_t *profiler,
                                            qbid_profiler_t **out,
                                            qbid_error_t *err);
 
-#ifdef __cplusplus
-}
-#endif
+QBID_END_DECLS
 
 #endif

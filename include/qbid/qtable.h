@@ -12,9 +12,7 @@
 
 #include <qbid/options.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+QBID_BEGIN_DECLS
 
 /** The most actions that one state holds. */
 #define QBID_MAX_ACTIONS 4096
@@ -174,8 +172,6 @@ QBID_API qbid_status_t qbid_qtable_clone(const qbid_qtable_t *table,
                                          qbid_qtable_t **out,
                                          qbid_error_t *err);
 
-#ifdef __cplusplus
-}
-#endif
+QBID_END_DECLS
 
 #endif

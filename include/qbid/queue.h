@@ -16,9 +16,7 @@
 
 #include <qbid/planner.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+QBID_BEGIN_DECLS
 
 /** Why a job does not start now. @since 1.1 */
 typedef enum qbid_reason {
@@ -361,8 +359,6 @@ QBID_API qbid_status_t qbid_planner_add_usage(qbid_planner_t *planner,
                                               const char *account, double usage,
                                               double time, qbid_error_t *err);
 
-#ifdef __cplusplus
-}
-#endif
+QBID_END_DECLS
 
 #endif

@@ -8,9 +8,7 @@
 
 #include <qbid/base.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+QBID_BEGIN_DECLS
 
 /** A generator. A copy keeps its place; NULL draws 0. The layout is frozen. */
 typedef struct qbid_random {
@@ -41,8 +39,6 @@ QBID_API double qbid_random_normal(qbid_random_t *random);
 /** Draw from the exponential distribution with mean 1. */
 QBID_API double qbid_random_exponential(qbid_random_t *random);
 
-#ifdef __cplusplus
-}
-#endif
+QBID_END_DECLS
 
 #endif

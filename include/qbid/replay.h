@@ -18,9 +18,7 @@
 #include <qbid/site.h>
 #include <qbid/steering.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+QBID_BEGIN_DECLS
 
 /** One run of a site's jobs under one planner. @since 1.1 */
 typedef struct qbid_replay qbid_replay_t;
@@ -317,8 +315,6 @@ QBID_API qbid_trust_verdict_t qbid_wait_verdict(const qbid_wait_group_t *logged,
 /** A sentence about one cause; NULL if there is no such one. @since 1.1 */
 QBID_API const char *qbid_cause_text(qbid_cause_t cause);
 
-#ifdef __cplusplus
-}
-#endif
+QBID_END_DECLS
 
 #endif

@@ -10,9 +10,7 @@
 
 #include <qbid/job.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+QBID_BEGIN_DECLS
 
 /** A provider's machine and business model. */
 typedef struct qbid_resource qbid_resource_t;
@@ -138,8 +136,6 @@ QBID_API bool qbid_resource_matches(const qbid_resource_t *resource,
                                     const qbid_job_t *job,
                                     qbid_error_t *reason);
 
-#ifdef __cplusplus
-}
-#endif
+QBID_END_DECLS
 
 #endif

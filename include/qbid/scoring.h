@@ -10,9 +10,7 @@
 #include <qbid/wait.h>
 #include <qbid/workload.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+QBID_BEGIN_DECLS
 
 /** The quantiles that are checked: 0.05, 0.10 and so on to 0.95. @since 1.1 */
 #define QBID_SCORING_LEVELS 19
@@ -163,8 +161,6 @@ QBID_API qbid_status_t qbid_scoring_info(const qbid_scoring_t *scoring,
                                          qbid_scoring_info_t *info,
                                          qbid_error_t *err);
 
-#ifdef __cplusplus
-}
-#endif
+QBID_END_DECLS
 
 #endif

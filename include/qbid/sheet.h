@@ -12,9 +12,7 @@
 
 #include <qbid/trace.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+QBID_BEGIN_DECLS
 
 /** A table in memory. @since 1.1 */
 typedef struct qbid_sheet qbid_sheet_t;
@@ -83,8 +81,6 @@ QBID_API qbid_status_t qbid_sheet_number(const qbid_sheet_t *sheet, size_t row,
                                          size_t column, double *value,
                                          qbid_error_t *err);
 
-#ifdef __cplusplus
-}
-#endif
+QBID_END_DECLS
 
 #endif

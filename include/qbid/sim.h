@@ -8,9 +8,7 @@
 
 #include <qbid/base.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+QBID_BEGIN_DECLS
 
 /**
  * The values of one figure, such as one from each seed. All zeros is an empty
@@ -46,8 +44,6 @@ QBID_API double qbid_sample_mean(const qbid_sample_t *sample);
  */
 QBID_API double qbid_sample_margin(const qbid_sample_t *sample);
 
-#ifdef __cplusplus
-}
-#endif
+QBID_END_DECLS
 
 #endif

@@ -13,9 +13,7 @@
 #include <qbid/planner.h>
 #include <qbid/workload.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+QBID_BEGIN_DECLS
 
 /**
  * The feature of a node that stands for many, whose shapes are not known. In a
@@ -170,8 +168,6 @@ QBID_API qbid_status_t qbid_site_planner(const qbid_site_t *site,
                                          qbid_planner_t **out,
                                          qbid_error_t *err);
 
-#ifdef __cplusplus
-}
-#endif
+QBID_END_DECLS
 
 #endif

@@ -11,9 +11,7 @@
 
 #include <qbid/base.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+QBID_BEGIN_DECLS
 
 /** What a state file holds. */
 typedef enum qbid_state_kind {
@@ -168,8 +166,6 @@ QBID_API qbid_status_t qbid_bundle_load_file(const char *path,
                                              qbid_bundle_t **out,
                                              qbid_error_t *err);
 
-#ifdef __cplusplus
-}
-#endif
+QBID_END_DECLS
 
 #endif

@@ -23,9 +23,7 @@
 
 #include <qbid/planner.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+QBID_BEGIN_DECLS
 
 /** Chooses lifts, and remembers what came of them. @since 1.1 */
 typedef struct qbid_steering qbid_steering_t;
@@ -167,8 +165,6 @@ QBID_API qbid_status_t qbid_steering_load(const void *bytes, size_t size,
                                           qbid_steering_t **out,
                                           qbid_error_t *err);
 
-#ifdef __cplusplus
-}
-#endif
+QBID_END_DECLS
 
 #endif

@@ -29,9 +29,7 @@
 #include <qbid/policy.h>
 #include <qbid/qtable.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+QBID_BEGIN_DECLS
 
 /** A buyer or a seller. */
 typedef struct qbid_strategy qbid_strategy_t;
@@ -462,8 +460,6 @@ QBID_API qbid_status_t qbid_strategy_clone(const qbid_strategy_t *strategy,
                                            qbid_strategy_t **out,
                                            qbid_error_t *err);
 
-#ifdef __cplusplus
-}
-#endif
+QBID_END_DECLS
 
 #endif

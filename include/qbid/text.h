@@ -8,9 +8,7 @@
 
 #include <qbid/base.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+QBID_BEGIN_DECLS
 
 /** The most names that a list of hosts may stand for. @since 1.1 */
 #define QBID_MAX_HOSTS 1048576
@@ -83,8 +81,6 @@ QBID_API qbid_status_t qbid_hosts_compress(const char *const *names,
                                            size_t count, char **list,
                                            qbid_error_t *err);
 
-#ifdef __cplusplus
-}
-#endif
+QBID_END_DECLS
 
 #endif

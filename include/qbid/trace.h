@@ -18,9 +18,7 @@
 #include <qbid/options.h>
 #include <qbid/outcome.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+QBID_BEGIN_DECLS
 
 /** A log that is being read. */
 typedef struct qbid_trace qbid_trace_t;
@@ -197,8 +195,6 @@ QBID_API qbid_status_t qbid_trace_skips(const qbid_trace_t *trace,
 /** The name of a reason, such as "damaged"; NULL if there is no such one. */
 QBID_API const char *qbid_skip_reason_name(qbid_skip_reason_t reason);
 
-#ifdef __cplusplus
-}
-#endif
+QBID_END_DECLS
 
 #endif

@@ -16,9 +16,7 @@
 
 #include <qbid/profiler.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+QBID_BEGIN_DECLS
 
 /** The jobs of the last snapshot of one queue. @since 1.1 */
 typedef struct qbid_tracker qbid_tracker_t;
@@ -116,8 +114,6 @@ QBID_API qbid_status_t qbid_tracker_load(const void *bytes, size_t size,
                                          qbid_tracker_t **out,
                                          qbid_error_t *err);
 
-#ifdef __cplusplus
-}
-#endif
+QBID_END_DECLS
 
 #endif

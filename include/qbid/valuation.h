@@ -11,9 +11,7 @@
 
 #include <qbid/options.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+QBID_BEGIN_DECLS
 
 /** The most attributes that can be compared or rated. */
 #define QBID_MAX_ATTRIBUTES 64
@@ -197,8 +195,6 @@ QBID_API qbid_status_t qbid_valuation_conjoint(const qbid_survey_t *survey,
                                                double *worths, double *weights,
                                                double *fit, qbid_error_t *err);
 
-#ifdef __cplusplus
-}
-#endif
+QBID_END_DECLS
 
 #endif

@@ -19,9 +19,7 @@
 #include <qbid/job.h>
 #include <qbid/options.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+QBID_BEGIN_DECLS
 
 /** A learner of the waits in one site's queue. @since 1.1 */
 typedef struct qbid_waits qbid_waits_t;
@@ -226,8 +224,6 @@ QBID_API qbid_status_t qbid_waits_load_file(const char *path,
 QBID_API qbid_status_t qbid_waits_clone(const qbid_waits_t *waits,
                                         qbid_waits_t **out, qbid_error_t *err);
 
-#ifdef __cplusplus
-}
-#endif
+QBID_END_DECLS
 
 #endif

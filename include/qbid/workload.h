@@ -11,9 +11,7 @@
 
 #include <qbid/trace.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+QBID_BEGIN_DECLS
 
 /** The most jobs that a workload may have. @since 1.1 */
 #define QBID_MAX_WORKLOAD_JOBS 30000000
@@ -346,8 +344,6 @@ QBID_API qbid_status_t qbid_workload_require(const qbid_workload_t *workload,
                                              qbid_column_t column,
                                              qbid_error_t *err);
 
-#ifdef __cplusplus
-}
-#endif
+QBID_END_DECLS
 
 #endif
