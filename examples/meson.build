@@ -9,9 +9,7 @@ foreach name : [
   'replay',
   'experiment',
 ]
-  if import('fs').exists(name + '.c')
-    small_examples += {name: executable(name, name + '.c', dependencies: [qbid_dep, libm, threads])}
-  endif
+  small_examples += {name: executable(name, name + '.c', dependencies: [qbid_dep, libm, threads])}
 endforeach
 
 subdir('editor')
@@ -21,9 +19,7 @@ glib = dependency('glib-2.0', version: '>= 2.56', include_type: 'system', requir
 libarchive = dependency('libarchive', required: get_option('command'))
 have_command = glib.found() and libarchive.found() and jansson.found() and libcsv.found()
 if have_command
-  if import('fs').exists('slurm/conf/meson.build')
-    subdir('slurm/conf')
-  endif
+  subdir('slurm/conf')
   subdir('slurm')
   subdir('qbid')
 endif

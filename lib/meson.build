@@ -18,9 +18,7 @@ foreach module : [
   'market',
   'sim',
 ]
-  if import('fs').exists(module / 'meson.build')
-    subdir(module)
-  endif
+  subdir(module)
 endforeach
 
 library_dependencies = [libm, threads, libxml2, pcre2, zlib, jansson, libcsv]

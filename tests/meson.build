@@ -12,7 +12,6 @@ foreach module : [
   'trace',
   'workload',
   'policy',
-  'cluster',
   'profile',
   'wait',
   'scoring',
@@ -28,9 +27,7 @@ foreach module : [
   'lab',
   'state',
 ]
-  if import('fs').exists(module / 'meson.build')
-    subdir(module)
-  endif
+  subdir(module)
 endforeach
 
 test_env = environment({

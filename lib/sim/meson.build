@@ -1,5 +1,5 @@
-foreach part : ['common', 'scoring', 'replay', 'experiment', 'lab']
-  if import('fs').exists(part / 'meson.build')
-    subdir(part)
-  endif
-endforeach
+subdir('common')
+subdir('scoring')
+subdir('replay')
+subdir('experiment')
+subdir('lab')

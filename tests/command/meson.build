@@ -1,5 +1,22 @@
-foreach file : run_command('find', meson.current_source_dir(), '-name', 'test_*.py', check: true).stdout().split()
-  name = import('fs').stem(file).substring(5)
+foreach name : [
+  'advise',
+  'answers',
+  'conventions',
+  'jsdl',
+  'lab',
+  'log',
+  'log_files',
+  'main',
+  'market',
+  'policy',
+  'predict',
+  'profile',
+  'profile_waits',
+  'replay',
+  'replay_site',
+  'state',
+  'value',
+]
   test(
     name,
     python,

@@ -3,11 +3,8 @@ fuzz_targets = {'state': declare_dependency(sources: state_learners), 'policy': 
 if libxml2.found()
   fuzz_targets += {'jsdl': []}
 endif
-if have_command and import('fs').exists('cluster.c')
-  fuzz_targets += {'cluster': cluster_file_dep}
-endif
-if have_command and import('fs').exists('slurm.c')
-  fuzz_targets += {'slurm': slurm_dep}
+if have_command
+  fuzz_targets += {'cluster': cluster_file_dep, 'slurm': slurm_dep}
 endif
 
 foreach name, needs : fuzz_targets
