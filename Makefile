@@ -43,8 +43,8 @@ lint:
 	@pkgconfig/install-packages build test integration bench lint
 	@$(call configure,$(BUILD)/strict) -Dtests=disabled -Dwerror=true
 	ninja -C $(BUILD)/strict
-	@$(call configure,$(BUILD)) -Dtests=enabled
-	tests/tools/lint $(BUILD)
+	@$(call configure,$(BUILD)/lint) -Dtests=enabled
+	tests/tools/lint $(BUILD)/lint
 	tests/tools/lint-scripts $(BUILD)/strict
 	tests/tools/check-layers
 	tests/tools/check-structure
