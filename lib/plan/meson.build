@@ -34,6 +34,4 @@ library_sources += files(
   'state/save.c',
   'store.c',
 )
-if import('fs').exists('steering/meson.build')
-  subdir('steering')
-endif
+subdir('steering')

@@ -17,8 +17,7 @@ library_sources += files(
   'stats.c',
   'tickets.c',
 )
-foreach part : ['advice', 'neural', 'tracking', 'wait']
-  if import('fs').exists(part / 'meson.build')
-    subdir(part)
-  endif
-endforeach
+subdir('advice')
+subdir('neural')
+subdir('tracking')
+subdir('wait')

@@ -70,17 +70,6 @@ const char *fixture_path(const char *name)
     return join(folder ? folder : "tests/fixtures", name);
 }
 
-const char *data_path(const char *name)
-{
-    const char *folder = getenv("QBID_DATA");
-    const char *path = folder && *folder ? join(folder, name) : NULL;
-    if (path && access(path, R_OK) == 0)
-        return path;
-    printf("%s: skipped, as QBID_DATA has no %s\n", tcase_name(), name);
-    fflush(stdout);
-    return NULL;
-}
-
 char *read_whole(const char *path, size_t *size)
 {
     FILE *file = fopen(path, "rb");

@@ -43,9 +43,6 @@ const char *scratch_path(const char *name);
 const char *write_scratch(const char *name, const void *bytes, size_t size);
 const char *fixture_path(const char *name);
 
-/* A file under $QBID_DATA, or NULL after saying that the test is skipped. */
-const char *data_path(const char *name);
-
 /* The whole file with a NUL after it. The caller frees it. `size` may be NULL.
  */
 char *read_whole(const char *path, size_t *size);
