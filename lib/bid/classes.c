@@ -1,8 +1,8 @@
 #include "bid/classes.h"
 
-#include "core/hash.h"
-#include "core/table_codec.h"
-#include "core/text.h"
+#include "core/collections/hash.h"
+#include "core/state/table_codec.h"
+#include "core/text/text.h"
 #include "job/job.h"
 
 /* The logarithms of hours and of money per hour. */

@@ -3,7 +3,7 @@
 #define QB_BID_CLASSES_H
 
 #include "bid/order.h"
-#include "core/table.h"
+#include "core/collections/table.h"
 
 /* The centres of the classes that form within a tolerance. */
 typedef struct qb_bid_centres {

@@ -2,7 +2,7 @@
 #include "bid/kind.h"
 #include "core/error.h"
 #include "core/record.h"
-#include "core/text.h"
+#include "core/text/text.h"
 #include "job/offer.h"
 
 #include <stdlib.h>

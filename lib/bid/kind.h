@@ -3,8 +3,8 @@
 #define QB_BID_KIND_H
 
 #include "bid/order.h"
-#include "core/schema.h"
-#include "core/table.h"
+#include "core/collections/table.h"
+#include "core/options/schema.h"
 #include "core/ticket.h"
 #include "core/zone.h"
 

@@ -1,8 +1,8 @@
 #include "bid/order.h"
 
-#include "core/array.h"
+#include "core/collections/array.h"
 #include "core/error.h"
-#include "core/text.h"
+#include "core/text/text.h"
 #include "job/details.h"
 #include "job/job.h"
 

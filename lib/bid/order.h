@@ -2,8 +2,8 @@
 #ifndef QB_BID_ORDER_H
 #define QB_BID_ORDER_H
 
-#include "core/codec.h"
 #include "core/numeric.h"
+#include "core/state/codec.h"
 
 #include <qbid/strategy.h>
 

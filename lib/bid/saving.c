@@ -1,8 +1,8 @@
 /* A strategy's saved state. */
 #include "bid/kind.h"
-#include "core/container.h"
 #include "core/error.h"
-#include "core/table_codec.h"
+#include "core/state/container.h"
+#include "core/state/table_codec.h"
 
 #include <string.h>
 

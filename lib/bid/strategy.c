@@ -2,7 +2,7 @@
 #include "bid/classes.h"
 #include "bid/ledger.h"
 #include "core/record.h"
-#include "core/text.h"
+#include "core/text/text.h"
 #include "job/job.h"
 
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "bid/terms.h"
 
 #include "bid/classes.h"
-#include "core/hash.h"
-#include "core/text.h"
+#include "core/collections/hash.h"
+#include "core/text/text.h"
 #include "job/job.h"
 
 static qbid_facts_t facts_at(const qbid_strategy_t *self, double time)

@@ -1,9 +1,9 @@
 /* What a cluster allows its users: limits, shares and qualities of service. */
 #include "cluster/cluster.h"
 
-#include "core/array.h"
+#include "core/collections/array.h"
+#include "core/collections/hash.h"
 #include "core/error.h"
-#include "core/hash.h"
 #include "core/record.h"
 
 #include <math.h>

@@ -1,9 +1,9 @@
 /* Making a cluster, and its resources. */
 #include "cluster/cluster.h"
 
-#include "core/array.h"
+#include "core/collections/array.h"
+#include "core/collections/hash.h"
 #include "core/error.h"
-#include "core/hash.h"
 #include "core/numeric.h"
 #include "core/record.h"
 

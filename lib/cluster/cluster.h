@@ -4,9 +4,9 @@
 
 #include "cluster/bits.h"
 #include "cluster/slab.h"
-#include "core/codec.h"
+#include "core/collections/table.h"
 #include "core/record_sizes.h"
-#include "core/table.h"
+#include "core/state/codec.h"
 
 #include <qbid/cluster.h>
 

@@ -1,7 +1,7 @@
 #include "cluster/dependencies.h"
 
+#include "core/collections/hash.h"
 #include "core/error.h"
-#include "core/hash.h"
 #include "job/job.h"
 
 #include <math.h>

@@ -7,8 +7,8 @@
 #ifndef QB_CLUSTER_DEPENDENCIES_H
 #define QB_CLUSTER_DEPENDENCIES_H
 
-#include "core/codec.h"
-#include "core/table.h"
+#include "core/collections/table.h"
+#include "core/state/codec.h"
 
 #include <qbid/job.h>
 

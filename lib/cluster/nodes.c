@@ -1,9 +1,9 @@
 /* A cluster's nodes. */
 #include "cluster/cluster.h"
 
-#include "core/array.h"
+#include "core/collections/array.h"
+#include "core/collections/hash.h"
 #include "core/error.h"
-#include "core/hash.h"
 
 #include <qbid/text.h>
 

@@ -1,9 +1,9 @@
 /* A cluster's sets of nodes: partitions and reservations. */
 #include "cluster/cluster.h"
 
-#include "core/array.h"
+#include "core/collections/array.h"
+#include "core/collections/hash.h"
 #include "core/error.h"
-#include "core/hash.h"
 #include "core/record.h"
 
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* A cluster as bytes. Reading goes through the checks of the public calls. */
 #include "cluster/cluster.h"
 
-#include "core/array.h"
+#include "core/collections/array.h"
+#include "core/collections/hash.h"
 #include "core/error.h"
-#include "core/hash.h"
 
 #include <math.h>
 #include <stdlib.h>

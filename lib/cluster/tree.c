@@ -1,6 +1,6 @@
 #include "cluster/tree.h"
 
-#include "core/hash.h"
+#include "core/collections/hash.h"
 
 #include <string.h>
 

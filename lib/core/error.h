@@ -2,7 +2,7 @@
 #ifndef QB_CORE_ERROR_H
 #define QB_CORE_ERROR_H
 
-#include "core/format.h"
+#include "core/text/format.h"
 
 #include <qbid/base.h>
 

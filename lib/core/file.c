@@ -1,6 +1,6 @@
 #include "core/file.h"
 
-#include "core/array.h"
+#include "core/collections/array.h"
 #include "core/error.h"
 
 #include <errno.h>

@@ -5,7 +5,7 @@
 #ifndef QB_KERNEL_H
 #define QB_KERNEL_H
 
-#include "core/schema.h"
+#include "core/options/schema.h"
 
 typedef enum qb_kernel {
     QB_KERNEL_AUTO,

@@ -1,6 +1,6 @@
 #include "core/random.h"
 
-#include "core/hash.h"
+#include "core/collections/hash.h"
 #include "core/numeric.h"
 
 #include <math.h>

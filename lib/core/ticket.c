@@ -1,7 +1,7 @@
 #include "core/ticket.h"
 
+#include "core/collections/hash.h"
 #include "core/error.h"
-#include "core/hash.h"
 
 #include <inttypes.h>
 

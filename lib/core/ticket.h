@@ -7,8 +7,8 @@
 #ifndef QB_TICKET_H
 #define QB_TICKET_H
 
-#include "core/codec.h"
-#include "core/table.h"
+#include "core/collections/table.h"
+#include "core/state/codec.h"
 
 typedef struct qb_tickets {
     uint64_t history; /* Starts as any number, such as a seed. */

@@ -1,7 +1,7 @@
 /* The life cycle of a job's details, and their numbers and texts. */
 #include "job/details.h"
 
-#include "core/array.h"
+#include "core/collections/array.h"
 
 #include <math.h>
 #include <stdlib.h>

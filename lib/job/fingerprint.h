@@ -2,7 +2,7 @@
 #ifndef QB_JOB_FINGERPRINT_H
 #define QB_JOB_FINGERPRINT_H
 
-#include "core/hash.h"
+#include "core/collections/hash.h"
 #include "job/job.h"
 
 /* Fields that are not set leave no trace, so a new one changes no ticket. */

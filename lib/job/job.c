@@ -1,7 +1,7 @@
 #include "job/job.h"
 
-#include "core/array.h"
-#include "core/text.h"
+#include "core/collections/array.h"
+#include "core/text/text.h"
 #include "job/details.h"
 
 #include <math.h>

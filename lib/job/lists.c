@@ -1,7 +1,7 @@
 /* A job's lists: of texts, of file systems and of staged files. */
 #include "job/details.h"
 
-#include "core/array.h"
+#include "core/collections/array.h"
 #include "core/record.h"
 
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* What a job needs in order to start: other jobs' ends, and named resources. */
 #include "job/needs.h"
 
-#include "core/array.h"
-#include "core/text.h"
+#include "core/collections/array.h"
+#include "core/text/text.h"
 #include "job/fields.h"
 #include "job/words.h"
 

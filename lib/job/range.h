@@ -2,7 +2,7 @@
 #ifndef QB_JOB_RANGE_H
 #define QB_JOB_RANGE_H
 
-#include "core/text.h"
+#include "core/text/text.h"
 
 #include <qbid/details.h>
 

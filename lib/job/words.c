@@ -1,6 +1,6 @@
 #include "job/words.h"
 
-#include "core/text.h"
+#include "core/text/text.h"
 
 #include <qbid/job.h>
 #include <stdlib.h>

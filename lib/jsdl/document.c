@@ -1,9 +1,9 @@
 /* Opening a document and finding its definitions. */
 #include "jsdl/document.h"
 
-#include "core/array.h"
+#include "core/collections/array.h"
 #include "core/file.h"
-#include "core/schema.h"
+#include "core/options/schema.h"
 #include "jsdl/grammar.h"
 #include "jsdl/parse.h"
 

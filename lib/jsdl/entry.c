@@ -2,7 +2,7 @@
 #include "jsdl/document.h"
 
 #include "core/record.h"
-#include "core/text.h"
+#include "core/text/text.h"
 #include "job/details.h"
 #include "job/resource.h"
 #include "jsdl/parse.h"

@@ -1,6 +1,6 @@
 #include "jsdl/markup.h"
 
-#include "core/text.h"
+#include "core/text/text.h"
 
 #include <libxml/xmlIO.h>
 #include <string.h>

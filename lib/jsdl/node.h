@@ -2,7 +2,7 @@
 #ifndef QB_JSDL_NODE_H
 #define QB_JSDL_NODE_H
 
-#include "core/codec.h"
+#include "core/state/codec.h"
 
 #include <libxml/tree.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "jsdl/parse.h"
 
-#include "core/text.h"
+#include "core/text/text.h"
 #include "jsdl/node.h"
 
 #include <libxml/SAX2.h>

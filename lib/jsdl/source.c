@@ -1,6 +1,6 @@
 #include "jsdl/source.h"
 
-#include "core/text.h"
+#include "core/text/text.h"
 
 #include <math.h>
 #include <stdlib.h>

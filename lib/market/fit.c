@@ -1,6 +1,6 @@
 #include "market/fit.h"
 
-#include "core/array.h"
+#include "core/collections/array.h"
 #include "core/error.h"
 
 #include <math.h>

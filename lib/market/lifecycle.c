@@ -1,6 +1,6 @@
 #include "market/lifecycle.h"
 
-#include "core/array.h"
+#include "core/collections/array.h"
 #include "core/error.h"
 #include "core/record.h"
 #include "market/index.h"

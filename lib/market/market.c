@@ -1,10 +1,10 @@
 /* Making a market, and the calls on its providers. */
 #include "market/market.h"
 
-#include "core/array.h"
+#include "core/collections/array.h"
 #include "core/error.h"
 #include "core/record.h"
-#include "core/text.h"
+#include "core/text/text.h"
 #include "job/offer.h"
 #include "job/resource.h"
 #include "market/fit.h"

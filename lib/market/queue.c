@@ -1,6 +1,6 @@
 #include "market/queue.h"
 
-#include "core/array.h"
+#include "core/collections/array.h"
 #include "market/saving/transfer.h"
 
 #include <math.h>

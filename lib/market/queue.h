@@ -6,7 +6,7 @@
 #ifndef QB_MARKET_QUEUE_H
 #define QB_MARKET_QUEUE_H
 
-#include "core/codec.h"
+#include "core/state/codec.h"
 
 /* The most queues that one qb_queue_probe() takes. */
 #define QB_PROBE_BATCH 64

@@ -4,7 +4,7 @@
 
 #include "cluster/dependencies.h"
 #include "core/numeric.h"
-#include "core/schema.h"
+#include "core/options/schema.h"
 #include "market/allowance/books.h"
 #include "market/queue.h"
 #include "market/saving/transfer.h"

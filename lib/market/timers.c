@@ -1,6 +1,6 @@
 #include "market/timers.h"
 
-#include "core/array.h"
+#include "core/collections/array.h"
 
 #include <math.h>
 #include <stdlib.h>

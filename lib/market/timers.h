@@ -2,7 +2,7 @@
 #ifndef QB_MARKET_TIMERS_H
 #define QB_MARKET_TIMERS_H
 
-#include "core/heap.h"
+#include "core/collections/heap.h"
 
 /* At equal times, timers fire in this order. */
 typedef enum qb_market_timer_kind {

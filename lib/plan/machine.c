@@ -1,6 +1,6 @@
 /* The calls through which a host tells of changes to its machine. */
+#include "core/collections/hash.h"
 #include "core/error.h"
-#include "core/hash.h"
 #include "core/numeric.h"
 #include "plan/queue/clock.h"
 #include "plan/queue/records.h"

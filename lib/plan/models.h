@@ -2,8 +2,8 @@
 #ifndef QB_PLAN_MODELS_H
 #define QB_PLAN_MODELS_H
 
-#include "core/schema.h"
-#include "core/table.h"
+#include "core/collections/table.h"
+#include "core/options/schema.h"
 #include "evolve/evolve.h"
 #include "plan/rules.h"
 

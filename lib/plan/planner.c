@@ -1,11 +1,11 @@
 /* Making a planner, and asking it for a plan. */
 #include "plan/planner.h"
 
-#include "core/array.h"
+#include "core/collections/array.h"
 #include "core/error.h"
 #include "core/numeric.h"
 #include "core/record.h"
-#include "core/text.h"
+#include "core/text/text.h"
 #include "plan/kinds/kinds.h"
 #include "plan/queue/clock.h"
 #include "plan/queue/records.h"

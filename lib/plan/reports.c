@@ -1,6 +1,6 @@
 /* The calls about a job that need not be in the queue. */
+#include "core/collections/hash.h"
 #include "core/error.h"
-#include "core/hash.h"
 #include "core/numeric.h"
 #include "job/job.h"
 #include "job/outcome.h"

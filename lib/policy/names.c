@@ -1,7 +1,7 @@
 #include "policy/names.h"
 
 #include "core/numeric.h"
-#include "core/text.h"
+#include "core/text/text.h"
 #include "job/details.h"
 #include "job/needs.h"
 

@@ -1,5 +1,5 @@
 /* Rules: [when CONDITION:] OUTPUT = VALUE, one to a line. */
-#include "core/array.h"
+#include "core/collections/array.h"
 #include "policy/parse_expression.h"
 
 static const struct {

@@ -1,7 +1,7 @@
 #include "policy/parser.h"
 
-#include "core/array.h"
-#include "core/text.h"
+#include "core/collections/array.h"
+#include "core/text/text.h"
 
 void qb_policy_describe_expected(const qb_policy_parser_t *parser,
                                  const char *expected)

@@ -1,7 +1,7 @@
 #include "policy/pattern.h"
 
-#include "core/array.h"
-#include "core/text.h"
+#include "core/collections/array.h"
+#include "core/text/text.h"
 #include "job/words.h"
 
 #include <stdlib.h>

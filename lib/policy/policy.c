@@ -1,6 +1,6 @@
 /* A policy's life: from text to release. */
 #include "core/file.h"
-#include "core/text.h"
+#include "core/text/text.h"
 #include "policy/program.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "profile/query.h"
 
+#include "core/collections/hash.h"
 #include "core/error.h"
-#include "core/hash.h"
 #include "core/record.h"
 #include "job/job.h"
 

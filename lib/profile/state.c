@@ -1,8 +1,8 @@
 /* Saving and loading a profiler. docs/state.md describes the sections. */
 #include "profile/state.h"
 
+#include "core/collections/hash.h"
 #include "core/error.h"
-#include "core/hash.h"
 #include "profile/jobs/state.h"
 #include "profile/jobs/waiting.h"
 #include "profile/profiler.h"

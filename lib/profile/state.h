@@ -3,7 +3,7 @@
 #ifndef QB_PROFILE_STATE_H
 #define QB_PROFILE_STATE_H
 
-#include "core/container.h"
+#include "core/state/container.h"
 
 extern const qb_state_type_t qb_profiler_state_type;
 

@@ -1,6 +1,6 @@
 /* The calls of a host that follows its jobs as they happen. */
+#include "core/collections/hash.h"
 #include "core/error.h"
-#include "core/hash.h"
 #include "job/outcome.h"
 #include "profile/jobs/lifecycle.h"
 #include "profile/jobs/waiting.h"

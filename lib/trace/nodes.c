@@ -1,6 +1,6 @@
 #include "trace/nodes.h"
 
-#include "core/array.h"
+#include "core/collections/array.h"
 #include "core/text/hosts.h"
 
 #include <qbid/text.h>

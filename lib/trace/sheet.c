@@ -1,5 +1,5 @@
 /* A small table in memory, read with the parts that read a log's tables. */
-#include "core/array.h"
+#include "core/collections/array.h"
 #include "trace/notation.h"
 #include "trace/source.h"
 #if QB_HAVE_CSV

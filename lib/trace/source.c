@@ -1,6 +1,6 @@
 #include "trace/source.h"
 
-#include "core/array.h"
+#include "core/collections/array.h"
 #include "core/file.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
+#include "core/options/schema.h"
 #include "core/record.h"
-#include "core/schema.h"
 #include "job/outcome.h"
 #include "trace/recognise.h"
 #include "trace/settle.h"

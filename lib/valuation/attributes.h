@@ -2,7 +2,7 @@
 #ifndef QB_VALUATION_ATTRIBUTES_H
 #define QB_VALUATION_ATTRIBUTES_H
 
-#include "core/text.h"
+#include "core/text/text.h"
 
 #include <qbid/valuation.h>
 

@@ -1,12 +1,12 @@
 /* A user's latest decisions on offers, and the valuation that they imply. */
-#include "core/array.h"
-#include "core/container.h"
+#include "core/collections/array.h"
+#include "core/collections/table.h"
 #include "core/error.h"
 #include "core/numeric.h"
+#include "core/options/schema.h"
 #include "core/record.h"
-#include "core/schema.h"
-#include "core/table.h"
-#include "core/table_codec.h"
+#include "core/state/container.h"
+#include "core/state/table_codec.h"
 #include "valuation/posterior.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "workload/builder.h"
 
-#include "core/array.h"
-#include "core/options.h"
+#include "core/collections/array.h"
+#include "core/options/options.h"
 #include "core/record.h"
 #include "job/outcome.h"
 #include "trace/reader.h"

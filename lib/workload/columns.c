@@ -1,5 +1,5 @@
 /* A workload as a table. */
-#include "core/text.h"
+#include "core/text/text.h"
 #include "workload/workload.h"
 
 #include <stdlib.h>

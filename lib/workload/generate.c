@@ -2,7 +2,7 @@
  * A made-up log. Users return to a few tasks of their own, submit them in
  * bursts, mostly by day, and ask for far more time than they need.
  */
-#include "core/array.h"
+#include "core/collections/array.h"
 #include "core/text/units.h"
 #include "workload/order.h"
 #include "workload/record.h"

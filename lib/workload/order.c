@@ -1,6 +1,6 @@
 #include "workload/order.h"
 
-#include "core/hash.h"
+#include "core/collections/hash.h"
 
 #include <stdlib.h>
 #include <string.h>

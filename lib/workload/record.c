@@ -1,6 +1,6 @@
 #include "workload/record.h"
 
-#include "core/array.h"
+#include "core/collections/array.h"
 #include "trace/reader.h"
 
 #include <float.h>

@@ -1,6 +1,6 @@
 #include "support/support.h"
 
-#include "core/schema.h"
+#include "core/options/schema.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "support/support.h"
 
-#include "core/table.h"
+#include "core/collections/table.h"
 
 #include <qbid/random.h>
 

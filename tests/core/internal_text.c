@@ -1,6 +1,6 @@
 #include "support/support.h"
 
-#include "core/text.h"
+#include "core/text/text.h"
 
 #include <qbid/random.h>
 

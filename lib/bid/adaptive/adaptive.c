@@ -6,9 +6,9 @@
 #include "bid/adaptive/pacing.h"
 #include "bid/adaptive/price_model.h"
 #include "bid/adaptive/reputation.h"
+#include "core/collections/hash.h"
 #include "core/error.h"
-#include "core/hash.h"
-#include "core/table_codec.h"
+#include "core/state/table_codec.h"
 
 #include <stdlib.h>
 

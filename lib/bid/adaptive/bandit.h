@@ -6,7 +6,7 @@
 #ifndef QB_BID_BANDIT_H
 #define QB_BID_BANDIT_H
 
-#include "core/codec.h"
+#include "core/state/codec.h"
 
 #define QB_BID_ARMS 12
 #define QB_BID_FEATURES 5

@@ -3,7 +3,7 @@
 #include "bid/order.h"
 #include "core/error.h"
 #include "core/numeric.h"
-#include "core/table_codec.h"
+#include "core/state/table_codec.h"
 
 #include <math.h>
 

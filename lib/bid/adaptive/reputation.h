@@ -2,8 +2,8 @@
 #ifndef QB_BID_REPUTATION_H
 #define QB_BID_REPUTATION_H
 
-#include "core/codec.h"
-#include "core/table.h"
+#include "core/collections/table.h"
+#include "core/state/codec.h"
 
 /* A shortfall is utility lost, in hours of the job's valuation. */
 typedef struct qb_bid_reputations {

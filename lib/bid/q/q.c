@@ -7,7 +7,7 @@
 #include "bid/q/qtable.h"
 #include "core/error.h"
 #include "core/random.h"
-#include "core/table_codec.h"
+#include "core/state/table_codec.h"
 
 #define PERCENT 100
 #define MAX_CEILING 40

@@ -1,11 +1,11 @@
 #include "bid/q/qtable.h"
 
-#include "core/array.h"
+#include "core/collections/array.h"
 #include "core/error.h"
 #include "core/numeric.h"
 #include "core/record.h"
-#include "core/table_codec.h"
-#include "core/text.h"
+#include "core/state/table_codec.h"
+#include "core/text/text.h"
 
 #include <stdlib.h>
 #include <string.h>

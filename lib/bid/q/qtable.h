@@ -2,8 +2,8 @@
 #ifndef QB_BID_QTABLE_H
 #define QB_BID_QTABLE_H
 
-#include "core/schema.h"
-#include "core/table.h"
+#include "core/collections/table.h"
+#include "core/options/schema.h"
 
 #include <qbid/qtable.h>
 

@@ -1,7 +1,7 @@
 /* A Q-table as saved state of its own. */
 #include "bid/q/qtable.h"
-#include "core/container.h"
 #include "core/error.h"
+#include "core/state/container.h"
 
 static void write_state(const void *handle, qb_writer_t *writer)
 {

@@ -1,9 +1,9 @@
 #include "cluster/timeline/demand.h"
 
+#include "core/collections/hash.h"
 #include "core/error.h"
-#include "core/hash.h"
 #include "core/numeric.h"
-#include "core/text.h"
+#include "core/text/text.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "cluster/timeline/machine.h"
 
+#include "core/collections/hash.h"
 #include "core/error.h"
-#include "core/hash.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "cluster/timeline/request.h"
 
+#include "core/collections/hash.h"
 #include "core/error.h"
-#include "core/hash.h"
 #include "core/numeric.h"
 #include "job/job.h"
 

@@ -7,7 +7,7 @@
 
 #include "cluster/timeline/placement.h"
 #include "cluster/timeline/usable.h"
-#include "core/array.h"
+#include "core/collections/array.h"
 #include "core/numeric.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "cluster/timeline/timeline.h"
 
-#include "core/array.h"
+#include "core/collections/array.h"
 #include "core/numeric.h"
 
 #include <stdlib.h>

@@ -11,7 +11,7 @@
 
 #include "cluster/timeline/snapshots.h"
 #include "cluster/tree.h"
-#include "core/heap.h"
+#include "core/collections/heap.h"
 
 /* The changes of holds have lower ties, which are the callers'. */
 #define QB_FIRST_BOOKING_TIE ((uint64_t)1 << 63)

@@ -1,6 +1,6 @@
 #include "core/text/hosts.h"
 
-#include "core/array.h"
+#include "core/collections/array.h"
 
 #include <qbid/text.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "core/text/names.h"
 
-#include "core/array.h"
-#include "core/hash.h"
-#include "core/text.h"
+#include "core/collections/array.h"
+#include "core/collections/hash.h"
+#include "core/text/text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef QB_TEXT_NAMES_H
 #define QB_TEXT_NAMES_H
 
-#include "core/table.h"
+#include "core/collections/table.h"
 
 /* All zeros is empty. */
 typedef struct qb_arena {

@@ -2,7 +2,7 @@
 #ifndef QB_TEXT_SPAN_H
 #define QB_TEXT_SPAN_H
 
-#include "core/text.h"
+#include "core/text/text.h"
 
 #include <string.h>
 

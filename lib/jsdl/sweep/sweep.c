@@ -1,6 +1,6 @@
 #include "jsdl/sweep/sweep.h"
 
-#include "core/array.h"
+#include "core/collections/array.h"
 #include "jsdl/sweep/values.h"
 
 #include <qbid/jsdl.h>

@@ -1,6 +1,6 @@
 #include "jsdl/sweep/target.h"
 
-#include "core/text.h"
+#include "core/text/text.h"
 #include "job/words.h"
 #include "jsdl/parse.h"
 #include "jsdl/sweep/values.h"

@@ -2,7 +2,7 @@
 #ifndef QB_JSDL_SWEEP_VALUES_H
 #define QB_JSDL_SWEEP_VALUES_H
 
-#include "core/text.h"
+#include "core/text/text.h"
 #include "jsdl/source.h"
 
 /* Values that are listed, or else a loop. All zeros can be released. */

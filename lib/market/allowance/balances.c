@@ -1,11 +1,11 @@
 /* The users' money: their income, their savings and what they owe. */
 #include "market/allowance/books.h"
 
-#include "core/array.h"
-#include "core/hash.h"
+#include "core/collections/array.h"
+#include "core/collections/hash.h"
 #include "core/numeric.h"
 #include "core/record.h"
-#include "core/text.h"
+#include "core/text/text.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 #ifndef QB_MARKET_BOOKS_H
 #define QB_MARKET_BOOKS_H
 
-#include "core/schema.h"
-#include "core/table.h"
+#include "core/collections/table.h"
+#include "core/options/schema.h"
 #include "market/queue.h"
 
 #include <qbid/allowance.h>

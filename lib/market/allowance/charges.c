@@ -5,7 +5,7 @@
  */
 #include "market/allowance/books.h"
 
-#include "core/array.h"
+#include "core/collections/array.h"
 #include "core/error.h"
 #include "core/numeric.h"
 #include "core/record.h"

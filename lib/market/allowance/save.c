@@ -1,6 +1,6 @@
 /* Saving allowances. Jobs are numbered anew, as no host sees their slots. */
-#include "core/container.h"
 #include "core/error.h"
+#include "core/state/container.h"
 #include "market/allowance/books.h"
 #include "market/saving/transfer.h"
 

@@ -5,7 +5,7 @@
  */
 #include "market/mechanisms/cluster.h"
 
-#include "core/text.h"
+#include "core/text/text.h"
 #include "forecast/forecast.h"
 #include "job/job.h"
 #include "job/resource.h"

@@ -1,5 +1,5 @@
 /* A host's own mechanism, which is asked whenever a job could start. */
-#include "core/array.h"
+#include "core/collections/array.h"
 #include "core/error.h"
 #include "core/record.h"
 #include "market/lifecycle.h"

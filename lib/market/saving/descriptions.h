@@ -2,7 +2,7 @@
 #ifndef QB_MARKET_DESCRIPTIONS_H
 #define QB_MARKET_DESCRIPTIONS_H
 
-#include "core/codec.h"
+#include "core/state/codec.h"
 
 #include <qbid/resource.h>
 

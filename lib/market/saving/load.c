@@ -1,7 +1,7 @@
 /* Nothing that is read is trusted: counts are worked out, and links checked. */
 #include "market/saving/load.h"
 
-#include "core/array.h"
+#include "core/collections/array.h"
 #include "core/error.h"
 #include "market/index.h"
 #include "market/lifecycle.h"

@@ -2,7 +2,7 @@
 #ifndef QB_MARKET_LOAD_H
 #define QB_MARKET_LOAD_H
 
-#include "core/codec.h"
+#include "core/state/codec.h"
 
 qbid_status_t qb_market_read(qb_reader_t *reader, void **handle,
                              qbid_error_t *err);

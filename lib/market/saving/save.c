@@ -2,7 +2,7 @@
  * Saving a market. Slots, lists and queues keep their order and shape, since
  * tickets and the rounding of sums depend on them.
  */
-#include "core/container.h"
+#include "core/state/container.h"
 #include "market/saving/descriptions.h"
 #include "market/saving/fields.h"
 #include "market/saving/load.h"

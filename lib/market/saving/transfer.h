@@ -2,7 +2,7 @@
 #ifndef QB_MARKET_TRANSFER_H
 #define QB_MARKET_TRANSFER_H
 
-#include "core/codec.h"
+#include "core/state/codec.h"
 
 #include <float.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 
 #include "core/error.h"
 #include "core/numeric.h"
-#include "core/text.h"
+#include "core/text/text.h"
 
 #include <string.h>
 

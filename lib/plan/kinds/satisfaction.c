@@ -3,7 +3,7 @@
  * their users' models predict. The rest is as in `default`.
  */
 #include "cluster/timeline/placement.h"
-#include "core/hash.h"
+#include "core/collections/hash.h"
 #include "core/numeric.h"
 #include "plan/kinds/kinds.h"
 #include "plan/kinds/timetable.h"

@@ -4,7 +4,7 @@
  * fit. At intervals, its backfill pass goes through many jobs, and keeps whole
  * nodes for each that must wait.
  */
-#include "core/hash.h"
+#include "core/collections/hash.h"
 #include "core/numeric.h"
 #include "plan/kinds/kinds.h"
 #include "plan/queue/order.h"

@@ -1,7 +1,7 @@
 #include "plan/queue/fair_share.h"
 
-#include "core/array.h"
-#include "core/hash.h"
+#include "core/collections/array.h"
+#include "core/collections/hash.h"
 #include "core/numeric.h"
 
 #include <math.h>

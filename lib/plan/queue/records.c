@@ -1,6 +1,6 @@
 #include "plan/queue/records.h"
 
-#include "core/array.h"
+#include "core/collections/array.h"
 #include "core/error.h"
 #include "core/numeric.h"
 #include "plan/queue/order.h"

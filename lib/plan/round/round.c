@@ -3,7 +3,7 @@
 #include "cluster/timeline/placement.h"
 #include "cluster/timeline/search.h"
 #include "cluster/timeline/usable.h"
-#include "core/array.h"
+#include "core/collections/array.h"
 #include "core/numeric.h"
 #include "plan/queue/describe.h"
 #include "plan/queue/limits.h"

@@ -1,7 +1,7 @@
 #include "plan/state/fields.h"
 
+#include "core/collections/hash.h"
 #include "core/error.h"
-#include "core/hash.h"
 
 #include <inttypes.h>
 

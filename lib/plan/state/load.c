@@ -1,7 +1,7 @@
 /* The calls that save, load and copy a planner, or move it to a new cluster. */
-#include "core/container.h"
 #include "core/error.h"
 #include "core/numeric.h"
+#include "core/state/container.h"
 #include "plan/kinds/kinds.h"
 #include "plan/planner.h"
 #include "plan/queue/clock.h"

@@ -2,7 +2,7 @@
 #ifndef QB_PLAN_SAVE_H
 #define QB_PLAN_SAVE_H
 
-#include "core/codec.h"
+#include "core/state/codec.h"
 
 /* Of the sections "PLAN" and "JOBS". Version 1 is a pool, as 1.0 wrote it. */
 #define QB_PLAN_STATE_VERSION 2

@@ -8,7 +8,7 @@
 
 #include "cluster/timeline/placement.h"
 #include "cluster/timeline/search.h"
-#include "core/array.h"
+#include "core/collections/array.h"
 #include "core/numeric.h"
 #include "plan/queue/order.h"
 #include "plan/round/scan.h"

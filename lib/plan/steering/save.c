@@ -1,6 +1,6 @@
-#include "core/container.h"
 #include "core/error.h"
 #include "core/numeric.h"
+#include "core/state/container.h"
 #include "plan/steering/types.h"
 
 #define KEY_SIZE 8

@@ -2,8 +2,8 @@
 #ifndef QB_PLAN_STEERING_TYPES_H
 #define QB_PLAN_STEERING_TYPES_H
 
+#include "core/options/schema.h"
 #include "core/record_sizes.h"
-#include "core/schema.h"
 #include "plan/types.h"
 
 #include <qbid/steering.h>

@@ -1,9 +1,9 @@
 #include "profile/advice/description.h"
 
+#include "core/collections/hash.h"
 #include "core/error.h"
-#include "core/format.h"
-#include "core/hash.h"
-#include "core/text.h"
+#include "core/text/format.h"
+#include "core/text/text.h"
 
 #include <inttypes.h>
 #include <string.h>

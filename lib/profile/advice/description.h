@@ -2,7 +2,7 @@
 #ifndef QB_ADVICE_DESCRIPTION_H
 #define QB_ADVICE_DESCRIPTION_H
 
-#include "core/codec.h"
+#include "core/state/codec.h"
 #include "job/job.h"
 
 #define QB_ADVICE_TEXTS 5

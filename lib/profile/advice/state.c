@@ -1,7 +1,7 @@
 /* Saving and loading an advisor: its own section, and then its profiler's. */
 #include "profile/state.h"
 #include "core/error.h"
-#include "core/table_codec.h"
+#include "core/state/table_codec.h"
 #include "profile/advice/advisor.h"
 
 #include <float.h>

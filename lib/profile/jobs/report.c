@@ -1,7 +1,7 @@
 #include "profile/jobs/report.h"
 
+#include "core/collections/hash.h"
 #include "core/error.h"
-#include "core/hash.h"
 #include "core/numeric.h"
 
 #include <math.h>

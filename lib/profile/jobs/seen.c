@@ -1,6 +1,6 @@
 #include "profile/jobs/seen.h"
 
-#include "core/array.h"
+#include "core/collections/array.h"
 #include "core/numeric.h"
 
 #include <float.h>

@@ -7,9 +7,9 @@
 #ifndef QB_PROFILE_SEEN_H
 #define QB_PROFILE_SEEN_H
 
-#include "core/codec.h"
-#include "core/heap.h"
-#include "core/table.h"
+#include "core/collections/heap.h"
+#include "core/collections/table.h"
+#include "core/state/codec.h"
 
 typedef struct qb_profile_seen {
     size_t window;

@@ -1,6 +1,6 @@
 #include "profile/jobs/table.h"
 
-#include "core/array.h"
+#include "core/collections/array.h"
 
 #include <stdlib.h>
 #include <string.h>

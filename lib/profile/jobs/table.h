@@ -7,8 +7,8 @@
 #ifndef QB_PROFILE_TABLE_H
 #define QB_PROFILE_TABLE_H
 
-#include "core/heap.h"
-#include "core/table.h"
+#include "core/collections/heap.h"
+#include "core/collections/table.h"
 #include "profile/jobs/report.h"
 #include "profile/models/model.h"
 

@@ -4,7 +4,7 @@
  */
 #include "core/error.h"
 #include "core/numeric.h"
-#include "core/text.h"
+#include "core/text/text.h"
 #include "profile/models/point.h"
 
 #define KEPT 2

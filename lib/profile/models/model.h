@@ -16,7 +16,7 @@
 
 #include "core/kernel.h"
 #include "core/numeric.h"
-#include "core/schema.h"
+#include "core/options/schema.h"
 #include "forecast/forecast.h"
 
 #include <qbid/profiler.h>

@@ -1,6 +1,6 @@
 /* The table of models. */
 #include "core/error.h"
-#include "core/text.h"
+#include "core/text/text.h"
 #include "profile/models/model.h"
 
 #include <string.h>

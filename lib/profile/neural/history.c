@@ -1,8 +1,8 @@
 #include "profile/neural/history.h"
 
-#include "core/hash.h"
+#include "core/collections/hash.h"
 #include "core/numeric.h"
-#include "core/text.h"
+#include "core/text/text.h"
 #include "job/job.h"
 
 #include <math.h>

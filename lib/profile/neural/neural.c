@@ -2,8 +2,8 @@
  * The neural model. A job usually runs about as long as some earlier job of
  * its user did, and one network, shared by all users, learns which.
  */
+#include "core/collections/hash.h"
 #include "core/error.h"
-#include "core/hash.h"
 #include "core/numeric.h"
 #include "job/job.h"
 #include "profile/neural/bound.h"

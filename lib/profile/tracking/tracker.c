@@ -1,8 +1,8 @@
 /* Turns snapshots of a queue into a profiler's submits, starts and ends. */
-#include "core/container.h"
+#include "core/collections/hash.h"
+#include "core/collections/table.h"
 #include "core/error.h"
-#include "core/hash.h"
-#include "core/table.h"
+#include "core/state/container.h"
 #include "forecast/forecast.h"
 #include "job/outcome.h"
 

@@ -2,7 +2,7 @@
 #ifndef QB_WAIT_HANDLE_H
 #define QB_WAIT_HANDLE_H
 
-#include "core/schema.h"
+#include "core/options/schema.h"
 #include "core/zone.h"
 #include "profile/wait/model.h"
 

@@ -1,6 +1,6 @@
 #include "profile/wait/queue.h"
 
-#include "core/hash.h"
+#include "core/collections/hash.h"
 #include "core/numeric.h"
 #include "job/job.h"
 

@@ -5,7 +5,7 @@
 #ifndef QB_WAIT_QUEUE_H
 #define QB_WAIT_QUEUE_H
 
-#include "core/table.h"
+#include "core/collections/table.h"
 
 #include <qbid/job.h>
 

@@ -1,8 +1,8 @@
 /* Saving and loading a learner of waits. docs/state.md describes the sections.
  */
 #include "profile/neural/state.h"
-#include "core/container.h"
 #include "core/error.h"
+#include "core/state/container.h"
 #include "profile/wait/handle.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "sim/common/groups.h"
 
-#include "core/array.h"
-#include "core/text.h"
+#include "core/collections/array.h"
+#include "core/text/text.h"
 
 #include <stdlib.h>
 #include <string.h>

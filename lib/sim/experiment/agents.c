@@ -1,5 +1,5 @@
 /* Making an experiment's handles, each with its share of the settings. */
-#include "core/text.h"
+#include "core/text/text.h"
 #include "market/state.h"
 #include "sim/experiment/settings.h"
 

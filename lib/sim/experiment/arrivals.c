@@ -1,6 +1,6 @@
 /* The jobs of an experiment: generated, from a log, or the host's. */
-#include "core/hash.h"
-#include "core/text.h"
+#include "core/collections/hash.h"
+#include "core/text/text.h"
 #include "job/job.h"
 #include "sim/experiment/run.h"
 

@@ -1,6 +1,6 @@
 /* The consumers' loop: forecast, bid, take an offer, and learn. */
-#include "core/hash.h"
-#include "core/text.h"
+#include "core/collections/hash.h"
+#include "core/text/text.h"
 #include "job/job.h"
 #include "sim/experiment/run.h"
 

@@ -1,5 +1,5 @@
 /* The machine and the allowances of an experiment in the "cluster" market. */
-#include "core/text.h"
+#include "core/text/text.h"
 #include "sim/experiment/run.h"
 
 #include <stdlib.h>

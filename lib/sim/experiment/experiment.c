@@ -1,7 +1,7 @@
 /* Setting an experiment up: its options, and who takes part. */
+#include "core/options/schema.h"
 #include "core/record.h"
-#include "core/schema.h"
-#include "core/text.h"
+#include "core/text/text.h"
 #include "sim/experiment/run.h"
 
 #include <stdlib.h>

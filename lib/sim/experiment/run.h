@@ -2,9 +2,9 @@
 #ifndef QB_EXPERIMENT_RUN_H
 #define QB_EXPERIMENT_RUN_H
 
+#include "core/collections/table.h"
 #include "core/error.h"
 #include "core/numeric.h"
-#include "core/table.h"
 #include "sim/common/groups.h"
 #include "sim/replay/model.h"
 

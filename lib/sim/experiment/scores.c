@@ -1,5 +1,5 @@
 /* The figures of one run, and their means over several. */
-#include "core/array.h"
+#include "core/collections/array.h"
 #include "core/record.h"
 #include "sim/experiment/run.h"
 

@@ -1,8 +1,8 @@
 #include "sim/lab/design.h"
 
-#include "core/array.h"
-#include "core/schema.h"
-#include "core/text.h"
+#include "core/collections/array.h"
+#include "core/options/schema.h"
+#include "core/text/text.h"
 
 #include <inttypes.h>
 #include <math.h>

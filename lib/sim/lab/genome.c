@@ -1,6 +1,6 @@
 #include "sim/lab/genome.h"
 
-#include "core/text.h"
+#include "core/text/text.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* Groups of traders, and their scores over seeds. */
 #include "sim/lab/lab.h"
 
-#include "core/array.h"
-#include "core/text.h"
+#include "core/collections/array.h"
+#include "core/text/text.h"
 #include "sim/common/groups.h"
 
 #include <math.h>

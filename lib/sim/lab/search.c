@@ -1,7 +1,7 @@
 /* A genetic search for the ZIP parameters that settle a market soonest. */
 #include "core/error.h"
 #include "core/numeric.h"
-#include "core/schema.h"
+#include "core/options/schema.h"
 #include "sim/lab/genome.h"
 #include "sim/lab/lab.h"
 

@@ -1,7 +1,7 @@
 #include "sim/replay/jobs.h"
 
-#include "core/array.h"
-#include "core/text.h"
+#include "core/collections/array.h"
+#include "core/text/text.h"
 
 #include <qbid/queue.h>
 

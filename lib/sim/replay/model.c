@@ -1,8 +1,8 @@
 #include "sim/replay/model.h"
 
-#include "core/array.h"
-#include "core/options.h"
-#include "core/text.h"
+#include "core/collections/array.h"
+#include "core/options/options.h"
+#include "core/text/text.h"
 
 #include <stdlib.h>
 #include <string.h>

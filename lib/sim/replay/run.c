@@ -1,6 +1,6 @@
 /* A replay's clock: what happens next, and in which order. */
+#include "core/options/schema.h"
 #include "core/record.h"
-#include "core/schema.h"
 #include "sim/replay/service.h"
 
 #include <qbid/random.h>

@@ -1,8 +1,8 @@
 #include "sim/replay/selection.h"
 
-#include "core/hash.h"
+#include "core/collections/hash.h"
 #include "core/numeric.h"
-#include "core/text.h"
+#include "core/text/text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "sim/replay/shares.h"
 
-#include "core/hash.h"
+#include "core/collections/hash.h"
 #include "core/numeric.h"
 #include "sim/replay/infer/history.h"
 

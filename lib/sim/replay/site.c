@@ -1,7 +1,7 @@
 /* Making a site, from a configuration or from its log, and its what-ifs. */
+#include "core/options/schema.h"
 #include "core/record.h"
-#include "core/schema.h"
-#include "core/text.h"
+#include "core/text/text.h"
 #include "sim/replay/infer/infer.h"
 #include "sim/replay/selection.h"
 #include "sim/replay/shares.h"

@@ -2,7 +2,7 @@
 #ifndef QB_REPLAY_STATE_H
 #define QB_REPLAY_STATE_H
 
-#include "core/heap.h"
+#include "core/collections/heap.h"
 #include "sim/replay/users.h"
 
 #include <qbid/replay.h>

@@ -1,9 +1,9 @@
 /* The waits of a planner's runs, by group, and how two planners differ. */
 #include "sim/replay/waits.h"
 
-#include "core/array.h"
+#include "core/collections/array.h"
 #include "core/record.h"
-#include "core/text.h"
+#include "core/text/text.h"
 #include "sim/replay/state.h"
 
 #include <math.h>

@@ -1,8 +1,8 @@
 #include "sim/scoring/waits.h"
 
-#include "core/array.h"
-#include "core/hash.h"
-#include "core/heap.h"
+#include "core/collections/array.h"
+#include "core/collections/hash.h"
+#include "core/collections/heap.h"
 #include "profile/wait/handle.h"
 
 #include <qbid/queue.h>

@@ -1,6 +1,6 @@
 #include "trace/formats/json_record.h"
 
-#include "core/array.h"
+#include "core/collections/array.h"
 
 #include <stdlib.h>
 

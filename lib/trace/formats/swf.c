@@ -1,5 +1,5 @@
 /* The Standard Workload Format of the Parallel Workloads Archive, 2.2. */
-#include "core/table.h"
+#include "core/collections/table.h"
 #include "trace/formats/formats.h"
 #include "trace/notation.h"
 

@@ -1,6 +1,6 @@
 #include "trace/table/quoted.h"
 
-#include "core/array.h"
+#include "core/collections/array.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "trace/table/row.h"
 
-#include "core/hash.h"
+#include "core/collections/hash.h"
 #include "trace/slurm.h"
 #include "trace/table/durations.h"
 #include "trace/tres.h"

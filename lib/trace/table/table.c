@@ -1,7 +1,7 @@
 #include "trace/table/table.h"
 
-#include "core/array.h"
-#include "core/hash.h"
+#include "core/collections/array.h"
+#include "core/collections/hash.h"
 #include "trace/table/durations.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* What only replays can tell: the size among several, and the priority. */
 #include "core/numeric.h"
-#include "core/text.h"
+#include "core/text/text.h"
 #include "sim/replay/infer/infer.h"
 
 #include <qbid/replay.h>

@@ -3,7 +3,7 @@
  * started when another job of its user ended, and brought the user back to the
  * same number of jobs, processors or GPUs as such jobs usually do.
  */
-#include "core/array.h"
+#include "core/collections/array.h"
 #include "sim/replay/infer/infer.h"
 
 #include <stdlib.h>

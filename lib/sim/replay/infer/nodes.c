@@ -2,9 +2,9 @@
  * Nodes and partitions, from the jobs' host lists. The most that a node was
  * seen to hold is a lower bound of its size, which nodes of a like name raise.
  */
-#include "core/array.h"
-#include "core/hash.h"
-#include "core/text.h"
+#include "core/collections/array.h"
+#include "core/collections/hash.h"
+#include "core/text/text.h"
 #include "core/text/units.h"
 #include "sim/replay/infer/infer.h"
 

@@ -1,5 +1,5 @@
 /* The machine of a log that does not say where jobs ran. */
-#include "core/text.h"
+#include "core/text/text.h"
 #include "sim/replay/infer/infer.h"
 
 #include <stdlib.h>

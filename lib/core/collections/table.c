@@ -1,6 +1,6 @@
-#include "core/table.h"
+#include "core/collections/table.h"
 
-#include "core/hash.h"
+#include "core/collections/hash.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "core/array.h"
+#include "core/collections/array.h"
 
 #include <stdlib.h>
 #include <string.h>

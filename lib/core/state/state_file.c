@@ -1,7 +1,7 @@
 /* Reading, replacing and locking a state file. */
-#include "core/container.h"
 #include "core/file.h"
-#include "core/text.h"
+#include "core/state/container.h"
+#include "core/text/text.h"
 
 #include <errno.h>
 #include <fcntl.h>

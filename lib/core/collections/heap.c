@@ -1,4 +1,4 @@
-#include "core/heap.h"
+#include "core/collections/heap.h"
 
 static bool precedes(const qb_heap_entry_t *a, const qb_heap_entry_t *b)
 {

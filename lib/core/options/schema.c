@@ -1,8 +1,8 @@
-#include "core/schema.h"
+#include "core/options/schema.h"
 
-#include "core/options.h"
+#include "core/options/options.h"
 #include "core/record.h"
-#include "core/text.h"
+#include "core/text/text.h"
 
 #include <inttypes.h>
 #include <math.h>

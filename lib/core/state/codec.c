@@ -1,6 +1,6 @@
-#include "core/codec.h"
+#include "core/state/codec.h"
 
-#include "core/array.h"
+#include "core/collections/array.h"
 #include "core/error.h"
 #include "core/numeric.h"
 

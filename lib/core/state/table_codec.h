@@ -2,8 +2,8 @@
 #ifndef QB_CORE_TABLE_CODEC_H
 #define QB_CORE_TABLE_CODEC_H
 
-#include "core/codec.h"
-#include "core/table.h"
+#include "core/collections/table.h"
+#include "core/state/codec.h"
 
 typedef void (*qb_put_record_fn)(qb_writer_t *writer, const void *record);
 

@@ -1,4 +1,4 @@
-#include "core/table_codec.h"
+#include "core/state/table_codec.h"
 
 #include "core/error.h"
 

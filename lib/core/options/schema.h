@@ -5,7 +5,7 @@
 #ifndef QB_CORE_SCHEMA_H
 #define QB_CORE_SCHEMA_H
 
-#include "core/codec.h"
+#include "core/state/codec.h"
 
 #include <qbid/options.h>
 

@@ -1,4 +1,4 @@
-#include "core/container.h"
+#include "core/state/container.h"
 
 #include "core/error.h"
 #include "core/record.h"

@@ -1,8 +1,8 @@
-#include "core/array.h"
-#include "core/container.h"
-#include "core/hash.h"
-#include "core/table.h"
-#include "core/text.h"
+#include "core/collections/array.h"
+#include "core/collections/hash.h"
+#include "core/collections/table.h"
+#include "core/state/container.h"
+#include "core/text/text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "core/hash.h"
+#include "core/collections/hash.h"
 
 #include <endian.h>
 #include <string.h>

@@ -1,7 +1,7 @@
-#include "core/options.h"
+#include "core/options/options.h"
 
-#include "core/array.h"
-#include "core/text.h"
+#include "core/collections/array.h"
+#include "core/text/text.h"
 
 #include <math.h>
 #include <stdlib.h>

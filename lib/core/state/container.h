@@ -2,7 +2,7 @@
 #ifndef QB_CORE_CONTAINER_H
 #define QB_CORE_CONTAINER_H
 
-#include "core/codec.h"
+#include "core/state/codec.h"
 
 #include <qbid/state.h>
 

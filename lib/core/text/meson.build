@@ -1,1 +1,0 @@
-library_sources += files('hosts.c', 'names.c', 'units.c')
