@@ -14,7 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define NEWEST_FORMAT 1
+#define NEWEST_FORMAT 2
 #define FORECAST_TOLERANCE 0.1
 #define PRINTING_TOLERANCE 1e-11
 

@@ -170,7 +170,7 @@ static void survey_tracker(survey_t *survey, void *tracker)
 {
     double keys = 0;
     for (unsigned key = 1; key <= FIXTURE_STEPS; key++)
-        keys += qbid_tracker_forecast(tracker, key) ? key : 0;
+        keys += qbid_tracker_has(tracker, key) ? key : 0;
     holds(survey, "sum_of_keys", keys);
 }
 
