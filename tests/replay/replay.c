@@ -185,10 +185,25 @@ START_TEST(bad_arguments_are_refused)
 }
 END_TEST
 
+START_TEST(a_job_that_the_host_gave_the_planner_is_an_error)
+{
+    qbid_job_t *job = NULL;
+    qbid_replay_t *second = NULL;
+    assert_ok(qbid_job_new(&job, &error));
+    assert_ok(qbid_planner_submit(planner, 1000, job, NULL, 0, &error));
+    assert_fails(qbid_replay_new(site, planner, NULL, NULL, &second, &error),
+                 QBID_ERR_INVALID, "holds no jobs");
+    assert_fails(qbid_replay_run(replay, INFINITY, &error), QBID_ERR_INVALID,
+                 "not the replay's");
+    qbid_job_free(job);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, easy_gives_the_schedule_worked_out_on_paper);
+    tcase_add_test(tests, a_job_that_the_host_gave_the_planner_is_an_error);
     tcase_add_test(tests, a_host_can_stop_at_any_moment);
     tcase_add_test(tests, the_scores_are_those_of_the_schedule);
     tcase_add_test(tests, users_are_compared_in_order_of_gain);

@@ -101,6 +101,12 @@ qbid_status_t qbid_replay_new(const qbid_site_t *site, qbid_planner_t *planner,
 {
     if (!site || !out)
         return qb_fail_null(err);
+    qbid_planner_info_t info = {.size = sizeof info};
+    if (planner)
+        QB_TRY(qbid_planner_info(planner, &info, err));
+    if (info.held || info.waiting || info.running)
+        return qb_fail(err, QBID_ERR_INVALID,
+                       "a replay needs a planner that holds no jobs");
     qbid_replay_t *replay = malloc(sizeof *replay);
     if (!replay)
         return qb_fail_memory(err);
@@ -218,8 +224,12 @@ qbid_status_t qbid_replay_step(qbid_replay_t *replay, qbid_error_t *err)
     QB_TRY(qb_replay_refresh_waiting(replay, now, err));
     qbid_plan_t plan = {.size = sizeof plan};
     QB_TRY(qbid_planner_plan(replay->planner, now, &plan, err));
-    for (uint32_t i = 0; i < plan.count; i++)
+    for (uint32_t i = 0; i < plan.count; i++) {
+        if (plan.keys[i] >= replay->info.jobs)
+            return qb_fail(err, QBID_ERR_INVALID,
+                           "the planner holds a job that is not the replay's");
         QB_TRY(qb_replay_start(replay, (size_t)plan.keys[i], now, err));
+    }
     QB_TRY(qb_replay_steer(replay, now, &plan.wake, err));
     replay->info.next = fmin(next_event(replay), plan.wake);
     return QBID_OK;
