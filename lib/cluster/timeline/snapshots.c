@@ -1,6 +1,6 @@
 #include "cluster/timeline/snapshots.h"
 
-#include "core/array.h"
+#include "core/collections/array.h"
 
 #include <stdlib.h>
 #include <string.h>
