@@ -113,3 +113,16 @@ class Release1(SiteTest):
         self.assertEqual(self.state.read_bytes(), state)
         self.journal.write_bytes(frames + frames[:30])
         self.assertEqual(self.status()["learned"], 2)
+
+
+class Layout2(SiteTest):
+    """The service had learned 81 jobs and taken a bid, and was killed while it lifted job 3."""
+
+    def test_it_opens_whole_and_its_lift_is_put_back(self):
+        for path in (Path(os.environ["QBID_FIXTURES"]) / "slurm-2").iterdir():
+            shutil.copyfile(path, self.state.parent / path.name)
+        self.configure("mode = observe\n[profiler]\nmodel = last2\nwindow = 16\n[bidding]\nallowance = 100\nstrategy = truth")
+        status = self.status()
+        self.assertEqual([status[name] for name in ("users", "learned", "imported", "lifted")], [2, 81, 80, 1])
+        self.assertEqual([(account["uid"], account["bids"]) for account in status["accounts"]], [(ALICE, 1)])
+        self.assertEqual(self.cycle(job(3, SubmitTime=1798725611), factors={3: 2002007}), [("3", "7")])
