@@ -23,8 +23,8 @@ static size_t nodes; /* A pool counts as one. */
 /* When a job could start if each running one used its whole request. */
 static double start_by_requests(double cpus, double now)
 {
-    for (double time = now;; time += STEP) {
-        double used[NODES] = {0};
+    for (int step = 0;; step++) {
+        double time = now + step * STEP, used[NODES] = {0};
         for (size_t i = 0; i < JOBS; i++)
             if (jobs[i].end > now && jobs[i].start + jobs[i].is.request > time)
                 used[jobs[i].node] += jobs[i].is.cpus;
