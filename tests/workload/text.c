@@ -106,7 +106,7 @@ START_TEST(any_set_of_hosts_survives_compression)
     };
     qbid_random_t random;
     qbid_random_seed(&random, (uint64_t)_i, 0);
-    char all[NAMES][8], **names = NULL, *list = NULL;
+    char all[NAMES][16], **names = NULL, *list = NULL;
     const char *chosen[NAMES];
     size_t count = 0, expanded = 0;
     for (int i = 0; i < NAMES; i++) {

@@ -138,7 +138,11 @@ static void compare_kernels(const char *model, const char *const *kernels,
 
 static double bytes_allocated(void)
 {
+#if __GLIBC_PREREQ(2, 33)
     struct mallinfo2 info = mallinfo2();
+#else
+    struct mallinfo info = mallinfo();
+#endif
     return (double)(info.uordblks + info.hblkhd);
 }
 
