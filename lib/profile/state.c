@@ -144,7 +144,7 @@ static bool read_jobs(qb_reader_t *reader, qbid_profiler_t *profiler)
 {
     const unsigned char *outer = qb_enter_section(reader, "FLGT", 2);
     qb_tickets_read(&profiler->tickets, reader);
-    uint64_t submits = reader->version < 2 ? 0 : qb_get_u64(reader);
+    uint64_t submits = reader->version < 2 ? 0 : qb_get_serial(reader);
     size_t count = qb_get_count(reader, sizeof(qbid_ticket_t),
                                 (size_t)profiler->settings.max_jobs *
                                     QB_PROFILE_TICKET_WEIGHT);
@@ -163,7 +163,7 @@ static void read_additions(qb_reader_t *reader, qbid_profiler_t *profiler)
     qb_profile_table_t *table = &profiler->table;
     if (qb_has_section(reader, "DUES")) {
         const unsigned char *outer = qb_enter_section(reader, "DUES", 1);
-        table->turns = qb_get_u64(reader);
+        table->turns = qb_get_serial(reader);
         for (qb_profile_user_t **user = qb_table_oldest(&table->users); user;
              user = qb_table_next(&table->users, user))
             qb_profile_get_waiting(reader, table, *user);

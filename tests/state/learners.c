@@ -3,6 +3,12 @@
 #include <qbid/qbid.h>
 
 #include <string.h>
+#include <zlib.h>
+
+#define LENGTH_OFFSET 16
+#define HEADER_SIZE 24
+#define CHECKSUM_SIZE 4
+#define FORGERY_STEPS 8
 
 #define DEFINE_ADAPTERS(name)                                                 \
     static qbid_status_t load_##name(const void *bytes, size_t size,          \
@@ -73,4 +79,36 @@ uint64_t practise(const learner_t *learner, exercise_t *exercise,
         digest = qbid_random_bits(&mixer);
     }
     return digest;
+}
+
+static void put_little_endian(uint8_t *bytes, uint64_t value, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        bytes[i] = (uint8_t)(value >> 8 * i);
+}
+
+forgery_t try_forgery(uint8_t *bytes, size_t size, qbid_error_t *err)
+{
+    if (size < HEADER_SIZE + CHECKSUM_SIZE)
+        return FORGERY_REFUSED;
+    size_t body = size - CHECKSUM_SIZE;
+    put_little_endian(bytes + LENGTH_OFFSET, size, HEADER_SIZE - LENGTH_OFFSET);
+    put_little_endian(bytes + body, crc32_z(0, bytes, body), CHECKSUM_SIZE);
+    qbid_state_info_t info = {.size = sizeof info};
+    if (qbid_state_inspect(bytes, size, &info, err) != QBID_OK)
+        return FORGERY_REFUSED;
+
+    const learner_t *learner = learner_of((qbid_state_kind_t)info.kind);
+    /* The last tickets of the profilers among the fixtures. */
+    exercise_t exercise = {NULL, {37, 38, 39, 40}};
+    if (learner->load(bytes, size, &exercise.handle, err) != QBID_OK)
+        return FORGERY_REFUSED;
+    practise(learner, &exercise, FIXTURE_STEPS, FIXTURE_STEPS + FORGERY_STEPS);
+    void *saved = NULL, *again = NULL;
+    bool works = learner->save(exercise.handle, &saved, &size) == QBID_OK &&
+                 learner->load(saved, size, &again, err) == QBID_OK;
+    qbid_free(saved);
+    learner->release(again);
+    learner->release(exercise.handle);
+    return works ? FORGERY_WORKS : FORGERY_LOSES_STATE;
 }

@@ -30,4 +30,14 @@ const learner_t *learner_of(qbid_state_kind_t kind);
 uint64_t practise(const learner_t *learner, exercise_t *exercise,
                   unsigned first, unsigned end);
 
+typedef enum forgery {
+    FORGERY_REFUSED,
+    FORGERY_WORKS,
+    FORGERY_LOSES_STATE /* It loads and runs, but what it saves does not load.
+                         */
+} forgery_t;
+
+/* Gives changed state a right length and checksum, and then uses it. */
+forgery_t try_forgery(uint8_t *bytes, size_t size, qbid_error_t *err);
+
 #endif

@@ -6,6 +6,7 @@
 #define WARM_UP_OUTCOMES 4 /* Before it explores. */
 #define FEATURE_MEMORY 4096.0
 #define LEAST_VARIANCE 0.01
+#define MAX_FEATURE 100 /* They are logarithms of bounded numbers. */
 #define FEATURE_CLIP 2.5
 #define LEAST_RATIO 0.05
 #define SCALE_MEMORY 64.0
@@ -215,9 +216,9 @@ void qb_bid_model_read(qb_bid_model_t *model, qb_reader_t *reader)
     model->market.is_auction = qb_get_u8(reader) != 0;
     for (size_t i = 0; i < QB_COUNT(model->features); i++) {
         model->features[i].mean =
-            qb_get_within(reader, -QB_BID_MAX_SUM, QB_BID_MAX_SUM);
+            qb_get_within(reader, -MAX_FEATURE, MAX_FEATURE);
         model->features[i].variance =
-            qb_get_within(reader, -QB_BID_MAX_SUM, QB_BID_MAX_SUM);
+            qb_get_within(reader, -LEAST_VARIANCE / 2, QB_BID_MAX_SUM);
     }
     for (size_t i = 0; i < QB_COUNT(model->bandits); i++)
         qb_bid_bandit_read(&model->bandits[i], reader);

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define TAG_SIZE 4
+#define MOST_SERIAL ((uint64_t)1 << 56)
 
 void qb_put_bytes(qb_writer_t *writer, const void *bytes, size_t size)
 {
@@ -212,6 +213,13 @@ double qb_get_time(qb_reader_t *reader)
 double qb_get_amount(qb_reader_t *reader)
 {
     return qb_get_within(reader, 0, QB_MAX_MAGNITUDE);
+}
+
+uint64_t qb_get_serial(qb_reader_t *reader)
+{
+    uint64_t serial = qb_get_u64(reader);
+    bool has_room = serial < MOST_SERIAL;
+    return qb_require(reader, has_room, "a serial is too large") ? serial : 0;
 }
 
 void qb_get_random(qb_reader_t *reader, qbid_random_t *random)

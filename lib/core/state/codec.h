@@ -84,6 +84,9 @@ double qb_get_within(qb_reader_t *reader, double low, double high);
 double qb_get_time(qb_reader_t *reader);
 double qb_get_amount(qb_reader_t *reader);
 
+/* A count that numbers things in order, and so must stay far from wrapping. */
+uint64_t qb_get_serial(qb_reader_t *reader);
+
 /* Lends the next `size` bytes; NULL on failure. */
 const unsigned char *qb_borrow(qb_reader_t *reader, size_t size);
 

@@ -106,7 +106,7 @@ static bool read_jobs(qb_reader_t *reader, qbid_allowances_t *all)
         all->users[job.user].jobs++;
         waiting += job.waits;
     }
-    all->queues.arrivals = qb_get_u64(reader);
+    all->queues.arrivals = qb_get_serial(reader);
     while (waiting) {
         uint32_t queue = qb_get_u32(reader);
         if (!qb_require(reader, queue < all->root_count && !all->roots[queue],

@@ -231,7 +231,7 @@ static qbid_status_t get_queues(qb_reader_t *reader, qbid_market_t *market)
 {
     qb_queues_t *queues = &market->queues;
 
-    queues->arrivals = qb_get_u64(reader);
+    queues->arrivals = qb_get_serial(reader);
     qb_get_queue(reader, queues, &market->book, slot_of, market);
     for (uint32_t i = 0; i < market->machine_count; i++)
         qb_get_queue(reader, queues, &market->machines[i].queue, slot_of,

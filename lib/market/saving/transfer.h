@@ -2,6 +2,7 @@
 #ifndef QB_MARKET_TRANSFER_H
 #define QB_MARKET_TRANSFER_H
 
+#include "core/numeric.h"
 #include "core/state/codec.h"
 
 #include <float.h>
@@ -14,14 +15,18 @@ typedef struct qb_transfer {
     qb_reader_t *reader;
 } qb_transfer_t;
 
-/* A limit may be infinite, so the number goes as its bits. */
+/*
+ * A limit may be infinite, so the number goes as its bits. One that has drifted
+ * out of its range is saved as the nearest within it, so that the file loads.
+ */
 static inline void qb_transfer_within(qb_transfer_t io, double *value,
                                       double low, double high)
 {
     uint64_t bits = 0;
 
     if (!io.reader) {
-        memcpy(&bits, value, sizeof bits);
+        double within = qb_clamp(*value, low, high);
+        memcpy(&bits, &within, sizeof bits);
         qb_put_u64(io.writer, bits);
         return;
     }

@@ -138,7 +138,7 @@ qbid_status_t qb_plan_get_claim(const qb_plan_loader_t *loader, uint64_t key,
 
 void qb_plan_get_history(qb_reader_t *reader, qb_plan_history_t *history)
 {
-    history->serial = qb_get_u64(reader);
+    history->serial = qb_get_serial(reader);
     history->submit = qb_get_time(reader);
     history->ready = qb_get_time(reader);
     history->held = qb_get_unbounded(reader, -QBID_MAX_TIME, QBID_MAX_TIME);

@@ -8,7 +8,6 @@
 #define QB_PLAN_LARGEST 1e60
 
 /* Leaves room for an entry's index in a tie, and for more submits. */
-#define QB_PLAN_MOST_SERIAL ((uint64_t)1 << 56)
 
 typedef struct qb_plan_loader {
     qb_reader_t *reader;

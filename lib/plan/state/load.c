@@ -129,9 +129,7 @@ static qbid_status_t get_queue(qb_plan_loader_t *loader)
         return qb_fail_memory(loader->err);
     QB_TRY(qb_plan_load_jobs(loader));
     planner->changed = changed;
-    planner->serial = qb_get_u64(reader);
-    qb_require(reader, planner->serial < QB_PLAN_MOST_SERIAL,
-               "the count of submits is wrong");
+    planner->serial = qb_get_serial(reader);
     planner->typical.run_time = qb_get_amount(reader);
     planner->typical.weight = qb_get_within(reader, 0, QB_PLAN_LARGEST);
     planner->typical.updated = qb_get_time(reader);

@@ -78,7 +78,7 @@ static qbid_status_t get_front(const qb_plan_loader_t *loader,
     qb_plan_names_t names = {0, "", "", ""};
     job->key = qb_get_u64(reader);
     if (loader->is_pool) {
-        job->history.serial = qb_get_u64(reader);
+        job->history.serial = qb_get_serial(reader);
         names.user_hash = qb_get_u64(reader);
         job->name = qb_get_u64(reader);
         qb_plan_get_pool_request(reader, &request);
@@ -165,9 +165,7 @@ static qbid_status_t get_job(const qb_plan_loader_t *loader)
     QB_TRY(get_front(loader, job));
     qb_plan_get_terms(reader, loader->is_pool, job);
     job->array = qb_record_find_array(planner, job->key);
-    if (!qb_require(reader,
-                    entries > 0 && job->history.serial < QB_PLAN_MOST_SERIAL &&
-                        has_free_keys(planner, job),
+    if (!qb_require(reader, entries > 0 && has_free_keys(planner, job),
                     "a job is listed twice or out of range"))
         return QBID_OK;
     qb_record_add(planner, job);
