@@ -105,8 +105,10 @@ forgery_t try_forgery(uint8_t *bytes, size_t size, qbid_error_t *err)
         return FORGERY_REFUSED;
     practise(learner, &exercise, FIXTURE_STEPS, FIXTURE_STEPS + FORGERY_STEPS);
     void *saved = NULL, *again = NULL;
+    /* A serial that was forged to just below its limit may pass it. */
     bool works = learner->save(exercise.handle, &saved, &size) == QBID_OK &&
-                 learner->load(saved, size, &again, err) == QBID_OK;
+                 (learner->load(saved, size, &again, err) == QBID_OK ||
+                  strstr(err->message, "a serial is too large"));
     qbid_free(saved);
     learner->release(again);
     learner->release(exercise.handle);

@@ -331,7 +331,8 @@ static qbid_status_t get_market(qb_reader_t *reader, void **handle,
         mechanism->transfer((qb_transfer_t){.reader = reader}, market->state);
     market->now = qb_get_within(reader, 0, QB_TRANSFER_MOST);
     market->serial = qb_get_u64(reader);
-    REQUIRE(market->serial < UINT64_MAX >> QB_SLOT_BITS, "no ticket is left");
+    REQUIRE(market->serial < UINT64_MAX >> QB_SLOT_BITS,
+            "a serial is too large");
     QB_TRY(get_machines(reader, market, err));
     QB_TRY(get_groups(reader, market, err));
 
