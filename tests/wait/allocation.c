@@ -51,11 +51,11 @@ START_TEST(every_allocation_may_fail)
 
 START_TEST(a_replay_goes_on_after_a_failure)
 {
-    static const char log[] = "job,submit,wait,runtime,cpus,requested\n"
-                              "1,1700000000,5,50,1,600\n"
-                              "2,1700000010,45,50,1,600\n"
-                              "3,1700000200,0,50,2,600\n";
-    assert_ok(qbid_workload_load(write_scratch("log.csv", log, sizeof log - 1),
+    static const char log[] =
+        "1 0 5 50 1 -1 -1 1 600 -1 1 1 1 -1 -1 -1 -1 -1\n"
+        "2 10 45 50 1 -1 -1 1 600 -1 1 1 1 -1 -1 -1 -1 -1\n"
+        "3 200 0 50 2 -1 -1 2 600 -1 1 1 1 -1 -1 -1 -1 -1\n";
+    assert_ok(qbid_workload_load(write_scratch("log.swf", log, sizeof log - 1),
                                  NULL, &workload, &error));
     fail_each_allocation(replay);
     qbid_workload_free(workload);
