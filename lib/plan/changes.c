@@ -182,6 +182,7 @@ static void replace(qbid_planner_t *planner, qb_plan_job_t *old,
     job->key = old->key;
     job->tasks = old->tasks;
     job->history = old->history;
+    job->history.is_sample = false; /* It may have grown. */
     job->array = old->array;
     job->waiter = job->array ? NULL : waiter;
     /* The array must outlast the moment in which it has no record. */

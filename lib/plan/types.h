@@ -70,7 +70,7 @@ typedef struct qb_plan_gauge {
 typedef struct qb_plan_user {
     uint64_t hash;
     const char *name;
-    uint64_t jobs;
+    uint64_t jobs, running;
     uint64_t pass; /* In which `tested` of the user's jobs were tried. */
     uint32_t tested;
 } qb_plan_user_t;
@@ -197,7 +197,8 @@ typedef struct qb_plan_history {
     double deferred; /* Until when; -INFINITY if it is not. */
     double priority, weight, site_factor;
     bool has_priority;
-    bool awaits; /* Its dependencies. */
+    bool is_sample; /* It runs early, to show how long its burst's jobs are. */
+    bool awaits;    /* Its dependencies. */
 } qb_plan_history_t;
 
 /* What one round has made of a job. */

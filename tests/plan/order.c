@@ -166,6 +166,51 @@ START_TEST(long_jobs_leave_headroom_when_they_backfill)
 }
 END_TEST
 
+/* Only the headroom of 10 processors is free, and long jobs may not use it. */
+static qbid_planner_t *with_long_burst(double cpus)
+{
+    qbid_planner_t *planner = make_planner("default", "", 1000);
+    submit(planner, 0, 1001, 990, 2 * DAY);
+    assert_starts(planner, 0, "1001");
+    submit(planner, 0, 1002, 1000, 10);
+    for (uint64_t key = 1; key <= 300; key++)
+        submit(planner, 0, key, cpus, DAY, .user = "ada");
+    return planner;
+}
+
+START_TEST(samples_of_a_long_burst_use_the_headroom)
+{
+    qbid_planner_t *planner = with_long_burst(2), *copy = NULL;
+    assert_ok(qbid_planner_clone(planner, &copy, &error));
+    assert_starts(planner, 0, "64 256");
+    assert_starts(copy, 0, "64 256");
+    qbid_planner_free(planner);
+    qbid_planner_free(copy);
+}
+END_TEST
+
+START_TEST(a_wide_job_is_no_sample)
+{
+    qbid_planner_t *planner = with_long_burst(3);
+    assert_starts(planner, 0, "");
+    qbid_planner_free(planner);
+}
+END_TEST
+
+START_TEST(a_user_cannot_have_samples_again_and_again)
+{
+    qbid_planner_t *planner = with_long_burst(1);
+    assert_starts(planner, 0, "64 256");
+    /* Two run and 61 wait, so the next job is the 64th again. */
+    for (uint64_t key = 62; key <= 300; key++)
+        if (key != 64 && key != 256)
+            assert_ok(qbid_planner_cancel(planner, key, 0, &error));
+    submit(planner, 0, 301, 1, DAY, .user = "ada");
+    assert_starts(planner, 0, "");
+    qbid_planner_free(planner);
+}
+END_TEST
+
 static double priority_of(const qbid_planner_t *planner, double cpus,
                           double request)
 {
@@ -240,6 +285,9 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_wide_job_that_has_waited_takes_a_drained_machine);
     tcase_add_test(tests, an_overdue_job_goes_before_a_smaller_one);
     tcase_add_test(tests, long_jobs_leave_headroom_when_they_backfill);
+    tcase_add_test(tests, samples_of_a_long_burst_use_the_headroom);
+    tcase_add_test(tests, a_wide_job_is_no_sample);
+    tcase_add_test(tests, a_user_cannot_have_samples_again_and_again);
     tcase_add_test(tests, the_priority_is_bounded_and_favours_small_jobs);
     tcase_add_test(tests, slurm_gives_a_head_start_that_age_overtakes);
     tcase_add_test(tests, slurm_backfills_by_requests);

@@ -28,12 +28,15 @@ qb_plan_ranks_t qb_default_rank(const qbid_planner_t *planner,
 {
     const qb_plan_job_t *job = entry->job;
     double length = qb_default_length(&job->forecast);
-    double weighted = length / qb_plan_weight(job);
+    double weight = qb_plan_weight(job);
+    /* A sample fills gaps as a short job does, but passes no head by that. */
+    double in_gaps =
+        job->history.is_sample ? qb_min(length, SHORT_JOB) : length;
     double longness =
-        qb_log(qb_max(length / SHORT_JOB, 1)) / qb_log(LONG_JOB / SHORT_JOB);
+        qb_log(qb_max(in_gaps / SHORT_JOB, 1)) / qb_log(LONG_JOB / SHORT_JOB);
     return (qb_plan_ranks_t){
-        .priority = weighted * entry->width,
-        .backfill = weighted * sqrt(entry->width),
+        .priority = length / weight * entry->width,
+        .backfill = in_gaps / weight * sqrt(entry->width),
         .optimistic = qbid_forecast_quantile(&job->forecast, OPTIMISTIC_LEVEL),
         .headroom = planner->settings.headroom * qb_min(longness, 1),
     };

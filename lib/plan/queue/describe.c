@@ -12,6 +12,10 @@
 /* Of a job with neither a forecast nor a request. */
 #define ASSUMED_RUN_TIME QB_SECONDS_PER_HOUR
 
+#define FIRST_SAMPLE 64
+#define SAMPLE_SPACING 4
+#define WIDEST_SAMPLE 0.002 /* Of the machine. */
+
 typedef struct qb_plan_draft {
     qbid_planner_t *planner;
     const qb_plan_submission_t *submission;
@@ -240,6 +244,23 @@ static qbid_status_t find_shapes(qb_plan_draft_t *draft, qbid_error_t *err)
     return draft->count ? QBID_OK : first;
 }
 
+/*
+ * Only a job that ends can correct the forecasts of its burst. If they say that
+ * it is long, none would start for hours, so a few are picked to go early.
+ */
+static bool is_sample(const qbid_planner_t *planner, const qbid_job_t *job,
+                      const qb_plan_entry_t *entry)
+{
+    const qb_plan_user_t *user = entry->owner->user;
+    uint64_t place = FIRST_SAMPLE;
+    while (place <= user->jobs)
+        place *= SAMPLE_SPACING;
+    return place == user->jobs + 1 && user->running < place / FIRST_SAMPLE &&
+           qb_job_number(job, QBID_JOB_TASKS, 1) == 1 &&
+           entry->width * QB_THOUSANDTHS <=
+               WIDEST_SAMPLE * (double)planner->machine.cpus_up;
+}
+
 static qbid_status_t make_record(qb_plan_draft_t *draft, qb_plan_job_t **out,
                                  qbid_error_t *err)
 {
@@ -262,6 +283,8 @@ static qbid_status_t make_record(qb_plan_draft_t *draft, qb_plan_job_t **out,
     job->earliest =
         qb_job_number(submission->job, QBID_JOB_EARLIEST_START, job->earliest);
     job->history.submit = job->history.ready = submission->time;
+    job->history.is_sample =
+        is_sample(draft->planner, submission->job, &job->entries[0]);
     qb_describe_forecast(submission->forecast, job);
     return QBID_OK;
 }

@@ -134,6 +134,7 @@ static void count(qbid_planner_t *planner, const qb_plan_job_t *job,
     if (association != QB_NONE)
         planner->shares.all[association].rate += sign * rate_of(planner, job);
     planner->counts[QB_PLAN_RUNNING] += (uint64_t)sign;
+    job->entries[0].owner->user->running += (uint64_t)sign;
     planner->changed = true;
     if (job->array)
         job->array->running += (uint32_t)sign;

@@ -144,7 +144,9 @@ void qb_plan_get_history(qb_reader_t *reader, qb_plan_history_t *history)
     history->held = qb_get_unbounded(reader, -QBID_MAX_TIME, QBID_MAX_TIME);
     history->deferred =
         qb_get_unbounded(reader, -QB_MAX_MAGNITUDE, QBID_MAX_TIME);
-    history->has_priority = qb_get_u8(reader);
+    uint8_t flags = qb_get_u8(reader);
+    history->has_priority = flags & QB_PLAN_HAS_PRIORITY;
+    history->is_sample = flags & QB_PLAN_IS_SAMPLE;
     history->priority = qb_get_time(reader);
     history->weight =
         qb_get_within(reader, 1 / QB_MAX_MAGNITUDE, QB_MAX_MAGNITUDE);

@@ -7,7 +7,11 @@
 /* Bounds every saved number, with room for products such as weights. */
 #define QB_PLAN_LARGEST 1e60
 
-/* Leaves room for an entry's index in a tie, and for more submits. */
+/* The flags of a job's history. */
+enum {
+    QB_PLAN_HAS_PRIORITY = 1,
+    QB_PLAN_IS_SAMPLE = 2
+};
 
 typedef struct qb_plan_loader {
     qb_reader_t *reader;

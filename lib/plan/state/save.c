@@ -5,6 +5,7 @@
 #include "plan/kinds/kinds.h"
 #include "plan/queue/records.h"
 #include "plan/queue/runs.h"
+#include "plan/state/fields.h"
 
 static void put_machine(qb_writer_t *writer, const qbid_planner_t *planner)
 {
@@ -107,7 +108,8 @@ static void put_history(qb_writer_t *writer, const qb_plan_history_t *history)
     qb_put_f64(writer, history->ready);
     qb_put_unbounded(writer, history->held);
     qb_put_unbounded(writer, qb_max(history->deferred, -QB_MAX_MAGNITUDE));
-    qb_put_u8(writer, history->has_priority);
+    qb_put_u8(writer, history->has_priority * QB_PLAN_HAS_PRIORITY |
+                          history->is_sample * QB_PLAN_IS_SAMPLE);
     qb_put_f64(writer, history->priority);
     qb_put_f64(writer, history->weight);
     qb_put_f64(writer, history->site_factor);
