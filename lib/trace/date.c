@@ -216,16 +216,32 @@ static bool parse_usual(qb_span_t text, qb_date_t *out)
     return true;
 }
 
+/* False unless there is a time of day among them. */
+static bool take_pieces(qb_span_t text, qb_date_pieces_t *pieces)
+{
+    while (text.length)
+        if (!take_piece(&text, pieces))
+            return false;
+    return pieces->has_time;
+}
+
+bool qb_parse_time_of_day(qb_span_t text, double *out)
+{
+    qb_date_pieces_t pieces = {0};
+    if (!take_pieces(text, &pieces) || pieces.count || pieces.month ||
+        pieces.zoned)
+        return false;
+    *out = pieces.time;
+    return true;
+}
+
 qb_parsed_t qb_parse_date(qb_span_t text, qb_date_order_t *order,
                           qb_date_t *out)
 {
     if (parse_usual(text, out))
         return QB_PARSED;
     qb_date_pieces_t pieces = {0};
-    while (text.length)
-        if (!take_piece(&text, &pieces))
-            return QB_MALFORMED;
-    if (!pieces.has_time)
+    if (!take_pieces(text, &pieces))
         return QB_MALFORMED;
     double days = 0;
     qb_parsed_t parsed = read_days(&pieces, order, &days);

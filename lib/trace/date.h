@@ -41,6 +41,9 @@ typedef struct qb_zone_cache {
 qb_parsed_t qb_parse_date(qb_span_t text, qb_date_order_t *order,
                           qb_date_t *out);
 
+/* "2:30:00 PM" with no date, as seconds since midnight. */
+bool qb_parse_time_of_day(qb_span_t text, double *out);
+
 /*
  * Where the clocks went back and a local time happened twice, takes the first
  * unless that lies before `not_before`, which may be NAN.

@@ -92,10 +92,17 @@ static double take_count(qb_span_t *item)
 double qb_read_gres(qb_span_t list, double nodes, qb_entry_t *entry)
 {
     qb_tres_t tres = {QB_NO_AMOUNTS, 0, entry};
+    double times = nodes;
     while (list.length) {
         qb_span_t item = take_item(&list);
+        /* As Slurm 18.08 to 20.02 write it. A node has a task and a socket. */
+        if (take_kind(&item, "per_job"))
+            times = 1;
+        else if (take_kind(&item, "per_node") || take_kind(&item, "per_task") ||
+                 take_kind(&item, "per_socket"))
+            times = nodes;
         double count = take_count(&item);
-        qb_tres_add(&tres, item, count * nodes);
+        qb_tres_add(&tres, item, count * times);
     }
     return tres.amounts.gpus;
 }

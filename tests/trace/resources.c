@@ -34,6 +34,8 @@ static const struct {
     {"ReqGRES", "mps:100,gpu", 1, 0},
     {"ReqGRES", "gpu:a100", 1, 1},
     {"NNodes|ReqGRES", "3|gpu:a100:2", 6, 6},
+    {"NNodes|ReqGRES", "3|PER_NODE:gpu:a100:2", 6, 6},
+    {"NNodes|ReqGRES", "3|PER_JOB:mps:1,gpu:4", 4, 0},
     {"NNodes|AllocGRES", "3|gpu:a100:6(IDX:0-1)", 6, 6},
     {"gpu_count|gpu_type", "2|a100", 2, 2},
     {"ReqGRES", "bandwidth:4", -1, 0},

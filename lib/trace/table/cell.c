@@ -181,6 +181,9 @@ qbid_status_t qb_cell_duration(qb_cells_t cells, qb_field_t field,
             out->form = QB_DURATION_TWO_PARTS;
         return QBID_OK;
     }
+    /* A spreadsheet has taken it for a time of day. */
+    if (qb_span_find(text, ':') && qb_parse_time_of_day(text, &out->value))
+        return QBID_OK;
     QB_TRY(try_number(cells, field, false, &out->value));
     if (!isnan(out->value)) {
         const qb_meaning_t *meaning = &cells.dialect->columns[field].meaning;
