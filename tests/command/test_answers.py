@@ -47,6 +47,12 @@ class Answers(CommandTest):
             for command in commands:
                 self.assertRegex(self.qbid(*command, "bare.csv", status=status).stderr, "no job sizes.*width.*--columns cpus=")
 
+    def test_a_log_without_users_is_remarked_on(self):
+        self.write("bare.csv", "job,submit,start,runtime,cpus,requested,who_ran\n1,1700000000,1700000009,60,4,90,ada\n")
+        for command in (["profile"], ["advise"], ["replay"], ["market", "--mechanism", "cluster"]):
+            self.assertRegex(self.qbid(*command, "bare.csv").stderr, "one user's.*who_ran.*--columns user=")
+            self.assertNotIn("one user's", self.qbid(*command, "log.csv").stderr)
+
     def test_a_change_too_small_to_show_is_not_called_one(self):
         rows = "".join(f"{job},ada,{1700000000 + 100 * job},{101 if job == 5 else 50},1,200\n" for job in range(20))
         self.write("idle.csv", "job,user,submit,runtime,cpus,requested\n" + rows)

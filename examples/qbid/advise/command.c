@@ -37,6 +37,7 @@ static log_t *load_log(const advise_options_t *options, char **paths)
                                                 &err) != QBID_OK))
         die_input("%s: %s", log->title, err.message);
     log_check_sizes(log, false);
+    log_check_users(log);
     if (qbid_workload_require(log->workload, QBID_COLUMN_USED_MEMORY, &err) !=
         QBID_OK)
         remark("no advice on memory: %s", err.message);

@@ -175,6 +175,15 @@ void log_check_sizes(const log_t *log, bool are_essential)
         die_input("%s: %s", log->title, err.message);
 }
 
+void log_check_users(const log_t *log)
+{
+    qbid_error_t err;
+    if (qbid_workload_require(log->workload, QBID_COLUMN_USER, &err) != QBID_OK)
+        remark("all jobs count as one user's, which makes forecasts worse and "
+               "leaves no shares: %s",
+               err.message);
+}
+
 void log_free(log_t *log)
 {
     if (!log)

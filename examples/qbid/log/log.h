@@ -49,6 +49,9 @@ void log_free(log_t *log);
  */
 void log_check_sizes(const log_t *log, bool are_essential);
 
+/* Remarks on a log without users. */
+void log_check_users(const log_t *log);
+
 /* Title, format, size and skipped records: the "log" member of --json. */
 json_t *log_describe(const log_t *log);
 

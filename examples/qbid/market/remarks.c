@@ -51,9 +51,6 @@ void market_remark_on_unused(const market_study_t *study)
 
     if (!study->log)
         log_remark_on_unused(&flags->log_source);
-    if (study->on_cluster && study->log && !study->log->info.users)
-        remark("the log names no users, so one consumer has all of its jobs "
-               "and the whole allowance");
     if (study->cluster && study->cluster->outages->len)
         remark("%s: ignored its outages, which a market does not have",
                flags->cluster);

@@ -144,8 +144,10 @@ static void read_inputs(market_study_t *study, bool has_log)
         check_usage(log_load(&flags->log_source, flags->operands,
                              study->first_seed, &study->log, &err),
                     &err);
-    if (has_log)
+    if (has_log) {
         log_check_sizes(study->log, study->on_cluster);
+        log_check_users(study->log);
+    }
     if (flags->job_folder)
         study->jobs = jsdl_load_jobs(flags->job_folder);
     if (flags->provider_folder)

@@ -217,8 +217,6 @@ log_t *profile_load_log(const profile_options_t *options, char **paths)
         qbid_workload_require(log->workload, QBID_COLUMN_START, &err) !=
             QBID_OK)
         remark("each job is taken to start at its submit: %s", err.message);
-    if (qbid_workload_require(log->workload, QBID_COLUMN_USER, &err) != QBID_OK)
-        remark("all jobs count as one user's, which makes forecasts worse: %s",
-               err.message);
+    log_check_users(log);
     return log;
 }

@@ -127,6 +127,7 @@ static void replay(study_t *study, char **paths)
     check_usage(
         log_load(&request->source, paths, study->first_seed, &study->log, &err),
         &err);
+    log_check_users(study->log);
     choose_site(study);
     if (!request->seeds && study->info.jobs >= ONE_RUN_FROM)
         study->seeds = 1;
