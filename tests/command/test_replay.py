@@ -1,5 +1,6 @@
 import collections
 import pathlib
+import re
 import subprocess
 
 from support import QBID, CommandTest, csv_rows
@@ -141,6 +142,15 @@ class ReplayTest(CommandTest):
         printed = subprocess.run([example, log], capture_output=True, text=True, check=True).stdout
         slowdown = by_planner(self.json("replay", log, "--time-zone", "UTC"))["default"]["slowdown"]
         self.assertRegex(printed, rf"default: +{slowdown:.1f}\n")
+
+    def test_planners_are_explained_and_a_list_says_that_it_is_cut(self):
+        arguments = ("replay", "--generate", 3000, "--seeds", 1)
+        text = self.qbid(*arguments).stdout
+        for planner in ("log", "easy", "site", "default"):
+            self.assertRegex(text, rf"\n{planner}: \w+ \w+.*\.\n")
+        gainers = int(re.search(r"falls for (\d+) users", text)[1])
+        rows = re.search(r"User who gains.*?\n(.*?)\n\n", text, re.S)[1].splitlines()
+        self.assertEqual(rows[-1], f"... and {gainers - len(rows) + 1} more; --json gives them all.")
 
     def test_simulated_users_are_said_to_be_simulated(self):
         arguments = ("replay", "-", "--planner", "satisfaction")

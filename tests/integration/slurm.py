@@ -223,6 +223,10 @@ class Steering(SiteTest):
             cluster.run("scontrol", *words, user="alice")
         cluster.run("scontrol", "update", f"job={array}", "TimeLimit=30", user="alice")
 
+        parts = self.submit_heterogeneous()
+        for words in (["hold", f"{parts}+1"], ["release", f"{parts}+1"], ["update", f"job={parts}", "TimeLimit=30"]):
+            cluster.run("scontrol", *words, user="alice")
+
         own = cluster.etc / "job_submit.lua"
         own.write_text(own.read_text() + "-- The site's own line.\n")
         self.assertIn(f"Kept {own}", service.qbid("setup").stdout)

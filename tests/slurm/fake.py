@@ -88,7 +88,7 @@ esac
 case $last in --jobs=*,*) echo "sprio: error: Invalid job id" >&2; exit 1 ;; esac
 exec cat sprio.out
 """,
-    "sshare": "",
+    "sshare": "[ ! -e sshare.out ] || exec cat sshare.out\n",
     "sacctmgr": '[ ! -e "sacctmgr.$4" ] || exec cat "sacctmgr.$4"\n',
     "sacct": """
 while [ "$1" != --delimiter ]; do shift; done

@@ -76,12 +76,12 @@ class SiteTest(unittest.TestCase):
         return json.loads(self.run_qbid("slurm", "status", "--json").stdout)
 
     def write_log(self, jobs=40, minutes=60, state="COMPLETED", **seconds_by_uid):
-        rows = ["JobIDRaw|UID|Partition|Submit|Start|End|TimelimitRaw|ReqCPUS|State|JobName"]
+        rows = ["JobIDRaw|UID|Partition|Submit|Start|End|TimelimitRaw|ReqCPUS|Account|QOS|ReqMem|State|JobName"]
         for hours_ago in range(2 * jobs, 0, -2):
             start = int(time.time()) - HOUR * hours_ago
             for uid, seconds in seconds_by_uid.items():
                 times = f"{start}|{start}|{start + seconds}"
-                rows.append(f"{10**6 + len(rows)}|{uid}|main|{times}|{minutes}|1|{state}|job")
+                rows.append(f"{10**6 + len(rows)}|{uid}|main|{times}|{minutes}|1|phys|normal|100M|{state}|job")
         self.slurm.put("history.txt", "\n".join(rows) + "\n")
         return self.folder / "history.txt"
 

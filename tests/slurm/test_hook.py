@@ -55,8 +55,8 @@ class Hook(SiteTest):
         self.cycle()
         self.assertGreater(self.forecast()["bound"], 1000)
         self.warm()
-        # Slurm has yet to apply the default partition, limit and memory.
-        for fields in ({}, {"time_limit": NO_VAL}, {"partition": "brief,main"}):
+        # Slurm has yet to apply the default partition, limit, account, QOS and memory.
+        for fields in ({}, {"time_limit": NO_VAL}, {"partition": "brief,main"}, {"account": "PHYS"}):
             self.assertLess(self.forecast(**fields)["bound"], 300)
         self.assertAlmostEqual(self.forecast(user_id=BOB)["estimate"], 3400, delta=200)
         self.assertRegex(self.submit(admin_comment="mine")["admin_comment"], "^mine qbid:estimate=")

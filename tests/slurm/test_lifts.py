@@ -54,6 +54,26 @@ class Choices(SiteTest):
         ]
         self.assertEqual(self.would_lift(*gap(), *rows, job(15)), ["15"])
 
+    def test_the_smaller_job_takes_the_gap_by_all_that_it_would_hold(self):
+        self.slurm.set_machine({"n1": {"Gres": "gpu:4"}})
+        plain = job(4, NumCPUs=2, tres_per_node="gres:gpu:1")
+        for large in ({"tres_per_node": "gres:gpu:4"}, {"MinCpus": 4}):
+            self.assertEqual(self.would_lift(*gap(), job(3, **large)), ["3"])
+            self.assertEqual(self.would_lift(*gap(), job(3, **large), plain), ["4"])
+
+    def test_the_user_who_is_under_their_share_takes_the_gap_in_each_mode(self):
+        self.slurm.set_settings(PriorityWeightFairshare=10000, PriorityWeightAge=1000, **WITH_ACCOUNTING)
+        rows = [job(3, NumCPUs=3, Account="phys"), job(4, NumCPUs=3, Account="chem")]
+        for mode in ("backfill", "prioritize"):
+            self.configure(f"mode = {mode}")
+            for phys, chem, lifted in ((0.9, 0.6, "3"), (0.6, 0.9, "4")):
+                self.slurm.put("sshare.out", f"phys|alice|{phys}|\nchem|alice|{chem}|\nphys|bob|0.5|\n")
+                self.assertEqual(self.would_lift(*gap(), *rows)[0], lifted)
+
+    def test_a_corrected_request_is_lifted(self):
+        self.assertEqual(self.lifted(*gap(), job(3, TimeLimit="2-00:00:00", **AS_BOB)), [])
+        self.assertEqual(self.lifted(*gap(), job(3, TimeLimit="5:00", **AS_BOB)), ["3"])
+
     def test_gpus_in_each_spelling_are_counted(self):
         self.slurm.set_machine({"n1": {"Gres": "gpu:2080ti:2(S:0,1)"}})
         runner, first = gap()
@@ -99,6 +119,8 @@ class Choices(SiteTest):
         self.configure(policy='when account == "chem" or qos == "low" or user == "eve": admit = false')
         rows = [job(3, Account="chem"), job(4, QOS="low"), job(5, UserName="eve"), job(6)]
         self.assertEqual(self.would_lift(*gap(), *rows), ["6"])
+        self.configure(policy="when memory > 1GiB: admit = false")
+        self.assertEqual(self.would_lift(*gap(), job(3, tres_alloc="cpu=1,mem=2G,node=1", MinMemory="2G"), job(4)), ["4"])
         self.configure(policy='when name == "job2": score = 9\nscore = 0')
         rows = [job(3, NumCPUs=3), job(4, NumCPUs=3, Name="job2")]
         self.assertEqual(self.would_lift(*gap(), *rows), ["4"])
