@@ -97,6 +97,10 @@ exec sed "s/<>/$2/g" sacct.out
 }
 
 
+# A job is known by its submit time, so ages count from when the test's Slurm began.
+began = int(time.time())
+
+
 def clock(seconds):
     return f"{seconds // 3600}:{seconds // 60 % 60:02}:{seconds % 60:02}"
 
@@ -105,7 +109,7 @@ def job(number, age=60, **fields):
     """A waiting job. Underscores in the names of fields stand for hyphens."""
     fields = {name if name in JOB_FIELDS else name.replace("_", "-"): v for name, v in fields.items()}
     row = {**JOB_FIELDS, "JobID": number, "ArrayJobID": number, **fields}
-    cpus, submit = row["NumCPUs"], int(time.time()) - age
+    cpus, submit = row["NumCPUs"], began - age
     usual = {"SubmitTime": submit, "EligibleTime": submit, "NumTasks": cpus}
     usual["tres-alloc"] = f"cpu={cpus},mem={100 * cpus}M,node={row['NumNodes']}"
     return {name: usual[name] if value is None else value for name, value in row.items()}
@@ -118,7 +122,8 @@ def started(row, ago, nodes="n1"):
 
 
 def ended(row, seconds, state="COMPLETED"):
-    return {**started(row, seconds), "State": state, "EndTime": int(time.time())}
+    row = started(row, seconds)
+    return {**row, "State": state, "EndTime": row["StartTime"] + seconds}
 
 
 def line(fields):
@@ -131,6 +136,8 @@ def words(record):
 
 class FakeSlurm:
     def __init__(self, folder):
+        global began
+        began = int(time.time())
         self.folder = folder
         (folder / "jobs").mkdir(parents=True)
         for name, body in CLIENTS.items():

@@ -27,10 +27,11 @@ class Learning(SiteTest):
         nothing = [ended(job(4), 30, "NODE_FAIL"), ended(job(5), 0, "CANCELLED")]
         for _ in range(2):
             self.cycle(*done, *nothing)
-        self.slurm.put("sacct.out", "".join(map(accounted, [*done, *nothing, ended(job(6), 9)])))
+        missed = ended(job(6), 9)
+        self.slurm.put("sacct.out", "".join(map(accounted, [*done, *nothing, missed])))
         counts = json.loads(self.qbid("warm", "--json", "--days", 1))
         self.assertEqual(counts, {"learned": 1, "known": 3, "not_run": 2, "unknown_user": 0})
-        self.cycle(*done, ended(job(6), 9))
+        self.cycle(*done, missed)
         self.qbid("sync")
         status = self.status()
         self.assertEqual((status["learned"], status["imported"], status["in_flight"]), (4, 1, 0))
