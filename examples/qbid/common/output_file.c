@@ -208,6 +208,19 @@ static void discard_drafts(void)
         unlink(drafts[i].temporary);
 }
 
+/* Signals wait until the new file is listed, or they would leave it behind. */
+static bool create_draft(draft_t *draft)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    int descriptor = g_mkstemp_full(draft->temporary, O_WRONLY, DEFFILEMODE);
+    draft->file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
+    draft_count += descriptor >= 0;
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    return draft->file;
+}
+
 static FILE *open_draft(const char *path)
 {
     g_assert(draft_count < MOST_DRAFTS);
@@ -219,14 +232,11 @@ static FILE *open_draft(const char *path)
         if (g_str_equal(drafts[i].path, draft->path))
             die_named_twice(path);
     draft->temporary = g_strconcat(draft->path, ".new-XXXXXX", NULL);
-    int descriptor = g_mkstemp_full(draft->temporary, O_WRONLY, DEFFILEMODE);
-    if (descriptor < 0)
+    if (!create_draft(draft))
         return NULL;
-    draft->file = fdopen(descriptor, "w");
-    draft_count++;
     struct stat old;
     if (stat(path, &old) == 0 &&
-        fchmod(descriptor, old.st_mode & ACCESSPERMS) != 0)
+        fchmod(fileno(draft->file), old.st_mode & ACCESSPERMS) != 0)
         return NULL;
     return draft->file;
 }
