@@ -155,6 +155,18 @@ static size_t count_byte(qb_span_t text, char wanted)
     return count;
 }
 
+/* In UTF-16, each ASCII character has one byte that is zero. */
+static bool starts_with_wide_characters(qb_span_t text)
+{
+    enum {
+        BYTES = 16
+    };
+    for (size_t i = 0; i < BYTES; i += 2)
+        if (i + 1 >= text.length || !text.text[i] == !text.text[i + 1])
+            return false;
+    return true;
+}
+
 /* Some hold stretches of plain text, which must not pass for the whole log. */
 static qbid_status_t refuse_containers(qb_source_t *source, qb_span_t window)
 {
@@ -170,6 +182,9 @@ static qbid_status_t refuse_containers(qb_source_t *source, qb_span_t window)
         window.text[TAR_MAGIC_OFFSET - 1] == '\0' &&
         qb_span_starts(qb_span_after(window, TAR_MAGIC_OFFSET), "ustar"))
         return refuse(source, "this is a tar archive; unpack it");
+    if (starts_with_wide_characters(window))
+        return refuse(source, "this is UTF-16 text with no byte-order mark; "
+                              "save it as UTF-8");
     return QBID_OK;
 }
 

@@ -131,6 +131,18 @@ START_TEST(what_is_no_log_is_refused_with_the_cause)
 }
 END_TEST
 
+START_TEST(unmarked_utf16_is_refused_as_that)
+{
+    for (size_t high_first = 0; high_first < 2; high_first++) {
+        char wide[2 * (sizeof RECORD - 1)] = {0};
+        for (size_t i = 0; i < sizeof RECORD - 1; i++)
+            wide[2 * i + high_first] = RECORD[i];
+        assert_fails(read_bytes(wide, sizeof wide), QBID_ERR_FORMAT,
+                     "log: this is UTF-16 text with no byte-order mark");
+    }
+}
+END_TEST
+
 START_TEST(limits_end_the_reading_early)
 {
     char *endless = repeat(RECORD, "0123456789abcdef", (17 << 20) / 16);
@@ -247,6 +259,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, every_truncation_of_a_gzipped_log_is_an_error);
     tcase_add_test(tests, gzipped_files_can_be_joined_and_padded);
     tcase_add_test(tests, what_is_no_log_is_refused_with_the_cause);
+    tcase_add_test(tests, unmarked_utf16_is_refused_as_that);
     tcase_add_test(tests, limits_end_the_reading_early);
     tcase_add_test(tests, a_failure_stays_and_leaves_the_job_alone);
     tcase_add_test(tests, a_file_is_read_by_its_path);
