@@ -1,3 +1,4 @@
+#include "support/checksum.h"
 #include "support/support.h"
 
 #include <qbid/state.h>
@@ -9,7 +10,6 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 /* A bundle with the piece "ab" under the name "n", laid out by hand. */
 static unsigned char sample[] = "QBIDSTAT\2\0\0\0\6\0\0\0\x38\0\0\0\0\0\0\0"
@@ -27,9 +27,7 @@ enum {
 
 static void seal(void)
 {
-    uLong checksum = crc32(0, sample, SAMPLE_SIZE - 4);
-    for (int i = 0; i < 4; i++)
-        sample[SAMPLE_SIZE - 4 + i] = (unsigned char)(checksum >> 8 * i);
+    reseal(sample, SAMPLE_SIZE);
 }
 
 static qbid_status_t load_sample(size_t size)

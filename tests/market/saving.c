@@ -1,14 +1,12 @@
 #include "market/harness.h"
+#include "support/checksum.h"
 
 #include <qbid/random.h>
 #include <qbid/state.h>
 
 #include <stdlib.h>
 #include <string.h>
-#include <zlib.h>
 
-#define CHECKSUM_SIZE 4
-#define HEADER_SIZE 24
 #define KINDS 8
 
 static const char *const kinds[KINDS][2] = {{"dlgm", ""},
@@ -142,10 +140,8 @@ START_TEST(forged_state_is_refused_or_safe_to_run)
         memcpy(bytes, saved, size);
         bytes[HEADER_SIZE + qbid_random_below(&random, body - HEADER_SIZE)] ^=
             1 << qbid_random_below(&random, 8);
+        reseal(bytes, size);
 
-        uLong checksum = crc32(0, bytes, (uInt)body);
-        for (int i = 0; i < CHECKSUM_SIZE; i++)
-            bytes[body + i] = (unsigned char)(checksum >> 8 * i);
         refused += qbid_market_load(bytes, size, &market, NULL) != QBID_OK;
         qbid_market_accept(market, h->job, NULL, QBID_ANY_PROVIDER, 0, NULL,
                            NULL);

@@ -1,8 +1,8 @@
 #include "plan/helpers.h"
+#include "support/checksum.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <zlib.h>
 
 /* Something of everything that is saved. */
 static qbid_planner_t *busy_planner(void)
@@ -102,14 +102,6 @@ static void run_to_the_end(qbid_planner_t *planner)
     }
 }
 
-/* The last four bytes are the checksum of the others. */
-static void reseal(unsigned char *bytes, size_t size)
-{
-    uLong sum = crc32(0, bytes, (uInt)(size - 4));
-    for (size_t i = 0; i < 4; i++)
-        bytes[size - 4 + i] = (unsigned char)(sum >> 8 * i);
-}
-
 START_TEST(damage_behind_a_good_checksum_is_refused_or_harmless)
 {
     qbid_planner_t *planner = _i ? busy_cluster() : busy_planner();
@@ -117,7 +109,7 @@ START_TEST(damage_behind_a_good_checksum_is_refused_or_harmless)
     unsigned char *bytes = save(planner, &size);
     size_t loads = 0;
     size_t refusals = 0;
-    for (size_t bit = 0; bit < 8 * (size - 4); bit += 5) {
+    for (size_t bit = 0; bit < 8 * (size - CHECKSUM_SIZE); bit += 5) {
         bytes[bit / 8] ^= 1U << bit % 8;
         reseal(bytes, size);
         qbid_planner_t *loaded = NULL;

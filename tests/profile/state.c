@@ -1,16 +1,14 @@
 /* Saving, loading and damage. */
 #include "profile/helpers.h"
+#include "support/checksum.h"
 
 #include <qbid/state.h>
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <zlib.h>
 
 #define JOBS 600
-#define HEADER_SIZE 24
-#define CHECKSUM_SIZE 4
 
 START_TEST(save_load_and_continue_equals_one_run)
 {
@@ -88,13 +86,6 @@ START_TEST(every_truncation_and_flipped_bit_is_refused)
     }
     ck_assert_ptr_null(profiler);
     qbid_free(bytes);
-}
-
-static void reseal(unsigned char *bytes, size_t size)
-{
-    uLong sum = crc32_z(0, bytes, size - CHECKSUM_SIZE);
-    for (size_t i = 0; i < CHECKSUM_SIZE; i++)
-        bytes[size - CHECKSUM_SIZE + i] = (unsigned char)(sum >> 8 * i);
 }
 
 static void exercise(qbid_profiler_t *profiler)

@@ -1,13 +1,12 @@
 #include "state/learners.h"
 
+#include "support/checksum.h"
+
 #include <qbid/qbid.h>
 
 #include <string.h>
-#include <zlib.h>
 
 #define LENGTH_OFFSET 16
-#define HEADER_SIZE 24
-#define CHECKSUM_SIZE 4
 #define FORGERY_STEPS 8
 
 #define DEFINE_ADAPTERS(name)                                                 \
@@ -81,19 +80,13 @@ uint64_t practise(const learner_t *learner, exercise_t *exercise,
     return digest;
 }
 
-static void put_little_endian(uint8_t *bytes, uint64_t value, size_t size)
-{
-    for (size_t i = 0; i < size; i++)
-        bytes[i] = (uint8_t)(value >> 8 * i);
-}
-
 forgery_t try_forgery(uint8_t *bytes, size_t size, qbid_error_t *err)
 {
     if (size < HEADER_SIZE + CHECKSUM_SIZE)
         return FORGERY_REFUSED;
-    size_t body = size - CHECKSUM_SIZE;
-    put_little_endian(bytes + LENGTH_OFFSET, size, HEADER_SIZE - LENGTH_OFFSET);
-    put_little_endian(bytes + body, crc32_z(0, bytes, body), CHECKSUM_SIZE);
+    uint64_t length = htole64(size);
+    memcpy(bytes + LENGTH_OFFSET, &length, sizeof length);
+    reseal(bytes, size);
     qbid_state_info_t info = {.size = sizeof info};
     if (qbid_state_inspect(bytes, size, &info, err) != QBID_OK)
         return FORGERY_REFUSED;
