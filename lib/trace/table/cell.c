@@ -176,13 +176,14 @@ qbid_status_t qb_cell_duration(qb_cells_t cells, qb_field_t field,
     qb_span_t text = cells.row->cells[field];
     if (!has_value(text))
         return QBID_OK;
-    if (qb_span_find(text, ':') && qb_parse_clock(text, &out->value)) {
+    bool has_colon = qb_span_find(text, ':');
+    if (has_colon && qb_parse_clock(text, &out->value)) {
         if (has_two_parts(text))
             out->form = QB_DURATION_TWO_PARTS;
         return QBID_OK;
     }
     /* A spreadsheet has taken it for a time of day. */
-    if (qb_span_find(text, ':') && qb_parse_time_of_day(text, &out->value))
+    if (has_colon && qb_parse_time_of_day(text, &out->value))
         return QBID_OK;
     QB_TRY(try_number(cells, field, false, &out->value));
     if (!isnan(out->value)) {
