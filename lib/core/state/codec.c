@@ -9,6 +9,8 @@
 #include <string.h>
 
 #define TAG_SIZE 4
+
+/* Leaves room to count on, and for the index that a planner adds in a tie. */
 #define MOST_SERIAL ((uint64_t)1 << 56)
 
 void qb_put_bytes(qb_writer_t *writer, const void *bytes, size_t size)
