@@ -207,8 +207,9 @@ static void finish(xmlNode *node)
     if (node->type == XML_TEXT_NODE)
         return;
     node->ns->_private = node;
-    if (node->properties && node->properties->ns)
-        node->properties->ns->_private = node;
+    for (const xmlAttr *each = node->properties; each; each = each->next)
+        if (each->ns)
+            each->ns->_private = node;
     for (xmlNode *child = node->children; child; child = child->next)
         finish(child);
 }

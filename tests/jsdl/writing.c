@@ -122,10 +122,25 @@ START_TEST(a_kept_element_takes_the_prefixes_that_it_uses)
 }
 END_TEST
 
+START_TEST(every_foreign_attribute_keeps_its_namespace)
+{
+    qbid_job_t *job = job_from(
+        "<JobDefinition id='j' xmlns='" JSDL "' xmlns:x='urn:x' "
+        "xmlns:y='urn:y' x:a='1' y:b='2'><JobDescription/></JobDefinition>");
+    char *text = NULL;
+    assert_ok(qbid_job_to_jsdl(job, &text, &error));
+    ck_assert_ptr_nonnull(strstr(text, " xmlns:a1=\"urn:x\" xmlns:a2=\"urn:y\" "
+                                       "id=\"j\" a1:a=\"1\" a2:b=\"2\""));
+    qbid_free(text);
+    qbid_job_free(job);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, what_a_job_needs_of_a_cluster_reads_back_the_same);
     add_cases(tests, a_text_that_xml_cannot_hold_is_refused, unfit);
     tcase_add_test(tests, a_kept_element_takes_the_prefixes_that_it_uses);
+    tcase_add_test(tests, every_foreign_attribute_keeps_its_namespace);
     tcase_add_loop_test(tests, random_jobs_read_back_the_same, 0, 60);
 }
