@@ -136,6 +136,13 @@ static bool is_parallel(const qbid_job_t *job)
            *qb_job_any_text(job, QBID_JOB_PARALLELISM);
 }
 
+/* Only by these does a reader know a foreign element for a program. */
+static bool has_command(const qbid_job_t *job)
+{
+    return *qb_job_any_text(job, QBID_JOB_EXECUTABLE) ||
+           qbid_job_item(job, QBID_LIST_ARGUMENTS, 0);
+}
+
 /* In the element that it was read from, if that can still hold all of it. */
 static void write_program(qb_jsdl_writing_t *writing)
 {
@@ -149,7 +156,7 @@ static void write_program(qb_jsdl_writing_t *writing)
         (!is_foreign && qb_is_word(name, strlen(name), qb_jsdl_spmd.name)))
         row = &qb_jsdl_spmd;
     else if (is_foreign)
-        row = &foreign;
+        row = has_command(job) ? &foreign : &qb_jsdl_posix;
     else if (*name)
         row = &qb_jsdl_hpc;
 

@@ -136,11 +136,27 @@ START_TEST(every_foreign_attribute_keeps_its_namespace)
 }
 END_TEST
 
+START_TEST(a_foreign_program_with_no_command_keeps_its_limits)
+{
+    qbid_job_t *job = job_from(JOB("<Application><x:Run><p:Executable/>"
+                                   "<p:WallTimeLimit>7200</p:WallTimeLimit>"
+                                   "</x:Run></Application>"));
+    char *text = NULL;
+    assert_ok(qbid_job_to_jsdl(job, &text, &error));
+    qbid_job_t *copy = job_from(text);
+    assert_number(copy, QBID_JOB_WALL_TIME, 7200);
+    qbid_free(text);
+    qbid_job_free(copy);
+    qbid_job_free(job);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, what_a_job_needs_of_a_cluster_reads_back_the_same);
     add_cases(tests, a_text_that_xml_cannot_hold_is_refused, unfit);
     tcase_add_test(tests, a_kept_element_takes_the_prefixes_that_it_uses);
     tcase_add_test(tests, every_foreign_attribute_keeps_its_namespace);
+    tcase_add_test(tests, a_foreign_program_with_no_command_keeps_its_limits);
     tcase_add_loop_test(tests, random_jobs_read_back_the_same, 0, 60);
 }
